@@ -1,0 +1,69 @@
+# Finds MPI, Kokkos and parallel HDF5, and checks that they belong together.
+
+# halocart_require(NAME PACKAGE [find_package arguments]): names the Debian package that is missing.
+macro(halocart_require name package)
+  find_package(${name} ${ARGN})
+  if(NOT ${name}_FOUND)
+    message(FATAL_ERROR "halocart needs ${name}. On Debian: apt-get install ${package}. "
+                        "Elsewhere, add its prefix to CMAKE_PREFIX_PATH.")
+  endif()
+endmacro()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+halocart_require(MPI libopenmpi-dev 3.0 COMPONENTS CXX)
+halocart_require(Kokkos libtrilinos-kokkos-dev CONFIG)
+
+# The target in Debian's Kokkos 3.4 names an include directory that does not exist.
+if(TARGET trilinos_kokkoscore)
+  find_path(HALOCART_KOKKOS_INCLUDE_DIR Kokkos_Core.hpp HINTS ${Kokkos_INSTALL_DIR}/include/trilinos
+            REQUIRED)
+  set_target_properties(Kokkos::kokkos PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES ${HALOCART_KOKKOS_INCLUDE_DIR})
+endif()
+
+# Debian installs one HDF5 for each MPI, under the suffix that the MPI's own programs have.
+if(MPI_EXECUTABLE_SUFFIX AND NOT HDF5_ROOT)
+  find_program(HDF5_C_COMPILER_EXECUTABLE h5pcc${MPI_EXECUTABLE_SUFFIX})
+endif()
+set(HDF5_PREFER_PARALLEL ON)
+halocart_require(HDF5 libhdf5-openmpi-dev 1.10.7 COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial, and halocart needs a parallel "
+                      "one. On Debian: apt-get install libhdf5-openmpi-dev. Elsewhere, set "
+                      "HDF5_ROOT. Then configure in a new directory.")
+endif()
+
+# Open MPI and the MPICH family link against each other without complaint, and then crash or run as
+# separate one-rank jobs.
+include(CheckCXXSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+set(CMAKE_REQUIRED_QUIET ON)
+check_cxx_symbol_exists(OPEN_MPI mpi.h HALOCART_OPEN_MPI)
+cmake_pop_check_state()
+
+function(halocart_check_mpi_family what is_open_mpi way_out)
+  if((is_open_mpi AND NOT HALOCART_OPEN_MPI) OR (HALOCART_OPEN_MPI AND NOT is_open_mpi))
+    message(FATAL_ERROR "${what} belongs to another MPI than ${MPI_CXX_COMPILER}. On Debian, "
+                        "choose all of them with -DMPI_EXECUTABLE_SUFFIX=.openmpi or .mpich. "
+                        "Elsewhere, set ${way_out}. Then configure in a new directory.")
+  endif()
+endfunction()
+
+foreach(library IN LISTS HDF5_C_LIBRARIES)
+  if(library MATCHES "libhdf5[^/]*$" AND EXISTS "${library}")
+    file(STRINGS "${library}" open_mpi_symbol REGEX "^_?ompi_mpi_" LIMIT_COUNT 1)
+    halocart_check_mpi_family("${library}" "${open_mpi_symbol}" HDF5_ROOT)
+    break()
+  endif()
+endforeach()
+
+# Other launchers, such as srun, serve either family.
+execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET
+                TIMEOUT 20)
+if(launcher MATCHES "OpenRTE|Open MPI")
+  halocart_check_mpi_family("${MPIEXEC_EXECUTABLE}" TRUE MPIEXEC_EXECUTABLE)
+elseif(launcher MATCHES "HYDRA")
+  halocart_check_mpi_family("${MPIEXEC_EXECUTABLE}" FALSE MPIEXEC_EXECUTABLE)
+endif()

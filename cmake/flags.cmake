@@ -1,0 +1,43 @@
+# Compiler flags: those that every kernel needs, users' too, and the project's own warnings.
+
+include(CheckCXXCompilerFlag)
+
+add_library(halocart_kernel_flags INTERFACE)
+target_compile_features(halocart_kernel_flags INTERFACE cxx_std_20)
+
+# A fused multiply-add rounds differently, and a compiler may fuse in the vector loop but not in its
+# remainder; the split would then show. With errno set, sqrt keeps a loop from vectorising.
+set(host_flags -ffp-contract=off -fno-math-errno -fopenmp-simd)
+if(HALOCART_ARCH)
+  check_cxx_compiler_flag(-march=${HALOCART_ARCH} HALOCART_HAS_MARCH_${HALOCART_ARCH})
+  if(HALOCART_HAS_MARCH_${HALOCART_ARCH})
+    list(APPEND host_flags -march=${HALOCART_ARCH})
+  elseif(NOT HALOCART_ARCH STREQUAL native)
+    message(FATAL_ERROR "The compiler refuses -march=${HALOCART_ARCH}; change HALOCART_ARCH.")
+  endif()
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Not every kernel can be vectorised, and that is no fault of its author.
+  list(APPEND host_flags -Wno-pass-failed)
+elseif(Kokkos_ENABLE_CUDA)
+  list(APPEND host_flags --fmad=false)
+endif()
+target_compile_options(halocart_kernel_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+target_compile_definitions(halocart_kernel_flags INTERFACE
+  $<$<BOOL:${HALOCART_CHECKED}>:HALOCART_CHECKED>
+  $<$<BOOL:${HALOCART_EMULATE_DEVICE}>:HALOCART_EMULATE_DEVICE>)
+
+if(HALOCART_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(halocart_kernel_flags INTERFACE ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(halocart_kernel_flags INTERFACE ${sanitizers})
+endif()
+
+# These reach the project's own targets only: they are properties of this directory.
+add_compile_options(-Wall -Wextra -Wshadow)
+if(NOT Kokkos_ENABLE_CUDA)
+  add_compile_options(-Wpedantic -Wconversion -Wno-sign-conversion)
+endif()
+if(HALOCART_WERROR)
+  add_compile_options(-Werror)
+endif()

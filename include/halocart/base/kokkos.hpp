@@ -1,0 +1,48 @@
+#pragma once
+
+// Kokkos, and all that differs between its versions and back ends.
+
+#include <type_traits>
+
+#include <Kokkos_Core.hpp>
+
+namespace halocart {
+
+/// Where kernels run, and where fields live.
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+namespace detail {
+
+/// Whether fields are out of the host's reach, and kernels run one thread for each point.
+#ifdef HALOCART_EMULATE_DEVICE
+inline constexpr bool on_device = true;
+#else
+inline constexpr bool on_device = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
+#endif
+
+#if KOKKOS_VERSION >= 40100
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<Kokkos::complex<T>> = true;
+
+}  // namespace detail
+}  // namespace halocart
+
+// g++ 12 fuses complex products in vector code even with -ffp-contract=off, so a value would depend
+// on where its row starts. A function with this mark, and all that it calls, stays scalar.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define HALOCART_UNFUSED         \
+  [[gnu::noinline, gnu::flatten, \
+    gnu::optimize("no-tree-vectorize", "no-tree-slp-vectorize", "fp-contract=off")]]
+#else
+#define HALOCART_UNFUSED
+#endif

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <halocart/base/value_traits.hpp>
+#include <halocart/field/field_core.hpp>
+
+namespace halocart {
+
+/// A block with its ghosts, indexed by x, y, z and the component. The block's first value has the
+/// index `halo` on each axis. The view does not keep the field alive, nor follow `swap_values`.
+template <class T>
+using FieldView =
+    Kokkos::View<T****, Kokkos::LayoutStride, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+/// The scope in which a field is written through a view; see Field::modify.
+template <class T>
+class Modification {
+ public:
+  Modification(const AnyField& field, FieldView<T> view) : field_(field), view_(std::move(view)) {}
+  Modification(const Modification&) = delete;
+  Modification& operator=(const Modification&) = delete;
+  ~Modification() { field_.mark_modified(); }
+
+  [[nodiscard]] const FieldView<T>& view() const& { return view_; }
+  void view() const&& = delete;  ///< the scope would end before the writes
+
+ private:
+  AnyField field_;
+  FieldView<T> view_;
+};
+
+/// Values on a grid: float, double, Kokkos::complex of either, or integers of 8, 32 or 64 bits.
+template <class T>
+class Field : public AnyField {
+ public:
+  using value_type = T;
+
+  /// All values start at 0, and all walls as `neumann(0)`. Collective.
+  Field(const Grid& grid, std::string name, const FieldOptions& options = {})
+      : AnyField(grid, std::move(name), detail::value_type_of<T>(), options) {}
+
+  /// A new field with the same options and walls. Collective.
+  [[nodiscard]] Field like(std::string name) const { return Field(*this, std::move(name)); }
+
+  /// Sets `dirichlet(g)`, `neumann(g)` or `custom(kernel)`. Setting it again at every step is
+  /// cheap. Collective, without communication.
+  template <detail::WallKind Kind, class Given>
+  void set_boundary(const detail::Condition<Kind, Given>& condition, Wall wall = Wall::all,
+                    int component = all_components) const {
+    detail::FieldState& state = detail::state_of(*this);
+    const Given& given = condition.given;
+    if constexpr (Kind == detail::WallKind::custom) {
+      detail::set_custom_wall(
+          state, wall, component, [given](const detail::GhostLayer& layer, const Box& ghosts) {
+            detail::for_each_point<detail::is_complex<T>>(
+                "halocart custom wall", ghosts, detail::CustomGhost<T, Given>{given, layer});
+          });
+    } else if constexpr (std::is_invocable_v<const Given&, Position>) {
+      detail::set_varying_wall(state, wall, component, Kind, [&](const Position& at, void* g) {
+        *static_cast<T*>(g) = static_cast<T>(given(at));
+      });
+    } else {
+      const T g = static_cast<T>(given);
+      detail::set_constant_wall(state, wall, component, Kind, &g);
+    }
+  }
+
+  /// Sets all values from a constant, a device function of `Position`, or one of `Position` and the
+  /// component. Collective, without communication.
+  template <class Given>
+  void fill(const Given& given) const {
+    const auto steps = strides();
+    const detail::PositionTable positions = detail::device_positions(detail::state_of(*this));
+    for (int c = 0; c < components(); ++c) {
+      detail::for_each_point<detail::is_complex<T>>(
+          name(), {{}, block().extents()},
+          detail::FillPoint<T, Given>{given, data() + c * steps[3], steps[1], steps[2], c,
+                                      positions});
+    }
+    mark_modified();
+  }
+
+  /// As `fill`, with a host function, which is called from this thread. Where it throws on any
+  /// rank, all throw Error. Collective.
+  template <class Function>
+  void fill_from_host(Function&& function) const {
+    detail::fill_from_host(detail::state_of(*this), [&](const Position& at, int c, void* value) {
+      if constexpr (std::is_invocable_v<Function&, Position, int>) {
+        *static_cast<T*>(value) = static_cast<T>(function(at, c));
+      } else {
+        *static_cast<T*>(value) = static_cast<T>(function(at));
+      }
+    });
+  }
+
+  /// Takes this rank's values from an array; `source` points at the first. Collective, without
+  /// communication.
+  void copy_from(const T* source, const ArrayLayout& layout = {}) const {
+    detail::copy_in(detail::state_of(*this), source, layout);
+  }
+
+  /// Puts this rank's values into an array. Not collective.
+  void copy_to(T* target, const ArrayLayout& layout = {}) const {
+    detail::copy_out(detail::state_of(*this), target, layout);
+  }
+
+  /// For reading in Kokkos code. Ghosts are fresh after `exchange_halos`. Not collective.
+  [[nodiscard]] FieldView<const T> view() const { return writable_view(); }
+
+  /// For writing in Kokkos code: `auto scope = u.modify();`, then use `scope.view()`. The end of
+  /// the scope is collective, without communication.
+  [[nodiscard]] Modification<T> modify() const { return {*this, writable_view()}; }
+
+  /// The block's first value, in MemorySpace; ghosts lie around it at `strides()`. Call
+  /// `mark_modified` after writing. `swap_values` changes the pointer. Not collective.
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(detail::origin_of(detail::state_of(*this)));
+  }
+
+  /// Where halocart launches its kernels, which may still run when a call returns.
+  [[nodiscard]] ExecutionSpace execution_space() const { return {}; }
+
+ private:
+  Field(const Field& model, std::string name) : AnyField(model, std::move(name)) {}
+
+  [[nodiscard]] FieldView<T> writable_view() const {
+    const auto steps = strides();
+    Kokkos::LayoutStride layout;
+    T* corner = data();
+    for (int axis = 0; axis < 4; ++axis) {
+      const Index ghosts = axis < 3 ? halo()[axis] : 0;
+      const Index values = axis < 3 ? block().extent(axis) : components();
+      layout.dimension[axis] = static_cast<std::size_t>(values + 2 * ghosts);
+      layout.stride[axis] = static_cast<std::size_t>(steps[axis]);
+      corner -= ghosts * steps[axis];
+    }
+    return FieldView<T>(corner, layout);
+  }
+};
+
+}  // namespace halocart

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+namespace halocart {
+
+/// The offsets at which a stencil reads a field. The default is the point itself.
+struct Shape {
+  std::array<int, 3> lower{};  ///< at most 0
+  std::array<int, 3> upper{};  ///< at least 0
+  bool diagonals = false;      ///< whether an offset may be non-zero on more than one axis
+};
+
+/// Offsets up to `radius` along one axis at a time: `star(1)` has 7 points.
+constexpr Shape star(int radius) {
+  return {{-radius, -radius, -radius}, {radius, radius, radius}, false};
+}
+
+/// Every offset from `lower` to `upper`, both included. It may be one-sided.
+constexpr Shape offsets(const std::array<int, 3>& lower, const std::array<int, 3>& upper) {
+  return {lower, upper, true};
+}
+
+/// Every offset up to `radius` on each axis: `box(1)` has 27 points.
+constexpr Shape box(int radius) {
+  return offsets({-radius, -radius, -radius}, {radius, radius, radius});
+}
+
+}  // namespace halocart

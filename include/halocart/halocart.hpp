@@ -1,0 +1,14 @@
+#pragma once
+
+// The whole library, without the app driver.
+
+#include <halocart/base/error.hpp>
+#include <halocart/field/field.hpp>
+#include <halocart/field/gather.hpp>
+#include <halocart/grid/grid.hpp>
+#include <halocart/io/checkpoint.hpp>
+#include <halocart/probe/point_sets.hpp>
+#include <halocart/probe/probes.hpp>
+#include <halocart/runtime/runtime.hpp>
+#include <halocart/stencil/apply.hpp>
+#include <halocart/stencil/reductions.hpp>

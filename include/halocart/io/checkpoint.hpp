@@ -1,0 +1,63 @@
+#pragma once
+
+// One HDF5 file holds a state, whatever the number of ranks; see docs/file-format.md.
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <halocart/field/any_field.hpp>
+
+namespace halocart {
+
+using UserValue =
+    std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>>;
+/// The application's own state, such as running means.
+using UserData = std::map<std::string, UserValue>;
+
+struct Metadata {
+  std::int64_t step = 0;
+  double time = 0;
+  UserData user{};
+};
+
+struct FieldInfo {
+  std::string name;
+  ValueType type = ValueType::float64;
+  Location location = Location::cell;
+  int components = 1;
+  std::uint64_t checksum = 0;
+};
+
+/// All that a file holds beside the fields' values.
+struct FileInfo : Metadata {
+  std::string kind;  ///< "checkpoint" or "snapshot"
+  Index3 cells{};
+  std::array<bool, 3> periodic{};
+  std::array<std::vector<double>, 3> faces;
+  std::vector<FieldInfo> fields;  ///< sorted by name
+};
+
+/// Saves fields of one grid under their names, with rank 0's metadata. The file appears, or
+/// replaces an older one, only when it is whole, on disk and read back. Missing directories are
+/// made. Collective.
+void write_checkpoint(const std::filesystem::path& path, FieldList fields,
+                      const Metadata& metadata = {});
+
+/// Loads the fields by name, from a file of any number of ranks; the file may hold others too. All
+/// is checked first, so after an Error the fields are as they were. Collective.
+Metadata read_checkpoint(const std::filesystem::path& path, FieldList fields);
+
+/// Not collective, and needs no Runtime.
+FileInfo read_metadata(const std::filesystem::path& path);
+
+/// Loads a field from a dataset of numbers in any HDF5 file, converted to the field's type. Its
+/// shape is (z, y, x), or (z, y, x, components). Each rank reads its own block. Collective.
+void read_dataset(const std::filesystem::path& path, const std::string& dataset,
+                  const AnyField& field);
+
+}  // namespace halocart

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include <halocart/stencil/traversal.hpp>
+
+namespace halocart {
+namespace detail {
+
+template <class Kernel, class... Parameters, bool... Overwritten>
+void run_kernel(std::string_view label, const Box* box, const Kernel& kernel,
+                const Typed<Parameters, Overwritten>&... arguments) {
+  static_assert(sizeof...(arguments) >= 1 && sizeof...(arguments) <= max_arguments,
+                "a stencil takes 1 to 32 arguments before its kernel");
+  static_assert(std::is_invocable_v<const Kernel&, Parameters...>,
+                "the kernel needs one parameter for each argument: In<T> for read, Out<T> for "
+                "write, update and reductions, Position for position");
+  using Loops =
+      Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Overwritten>...>;
+  const std::array<Argument, sizeof...(arguments)> plain{arguments...};
+  sweep(label, box, plain, &kernel, &Loops::run, Loops::chunk);
+}
+
+/// Moves the kernel from the last place to the first.
+template <class... Given, std::size_t... I>
+void run_last(std::string_view label, const Box* box, const std::tuple<const Given&...>& given,
+              std::index_sequence<I...> /*arguments*/) {
+  run_kernel(label, box, std::get<sizeof...(I)>(given), std::get<I>(given)...);
+}
+
+}  // namespace detail
+
+/// `apply(label, arguments..., kernel)` runs the kernel at every point of the written fields. The
+/// arguments are `read`, `write`, `update` and `position`, and the kernel has one parameter for
+/// each. Stale ghosts are exchanged while the interior is computed. Collective; it waits for
+/// neighbours only.
+template <std::derived_from<detail::Argument> First, class... Rest>
+void apply(std::string_view label, const First& first, const Rest&... rest) {
+  detail::run_last(label, nullptr, std::tie(first, rest...), std::index_sequence_for<Rest...>{});
+}
+
+/// The same, at the points in a box of global indices only.
+template <class First, class... Rest>
+void apply(std::string_view label, const Box& box, const First& first, const Rest&... rest) {
+  detail::run_last(label, &box, std::tie(first, rest...), std::index_sequence_for<Rest...>{});
+}
+
+/// As `apply`, with `sum_into`, `min_into` or `max_into` among the arguments. Where no field is
+/// written, the points are those of the first one. A sum is exact, then rounded once, and NaN
+/// propagates. Every rank gets the results. Collective.
+template <std::derived_from<detail::Argument> First, class... Rest>
+void reduce(std::string_view label, const First& first, const Rest&... rest) {
+  halocart::apply(label, first, rest...);
+}
+
+/// The same, over a box of global indices.
+template <class First, class... Rest>
+void reduce(std::string_view label, const Box& box, const First& first, const Rest&... rest) {
+  halocart::apply(label, box, first, rest...);
+}
+
+}  // namespace halocart

@@ -1,0 +1,60 @@
+#pragma once
+
+// Between `apply` and the compiled code that checks arguments, exchanges halos and cuts tiles.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <halocart/field/position_table.hpp>
+#include <halocart/geometry/shape.hpp>
+#include <halocart/stencil/accessors.hpp>
+
+namespace halocart::detail {
+
+inline constexpr int max_arguments = 32;
+/// Fields with more components than this are written with ordinary stores.
+inline constexpr int max_streamed_components = 4;
+
+enum class Role : std::uint8_t { read, write, update, position, sum, min, max };
+
+/// One argument of `apply` or `reduce`, without its type.
+struct Argument {
+  Role role;
+  FieldState* field = nullptr;
+  Shape shape{};
+  /// Of a reduction: a double or an int64, or a vector of them where an axis is kept.
+  void* result = nullptr;
+  bool integer = false;
+  int kept_axis = -1;
+};
+
+/// Where an argument's values are: `base[bias + i + j * steps.y + k * steps.z]`.
+struct Slot {
+  void* base = nullptr;
+  Index bias = 0;
+  Steps steps{};
+  int components = 0;
+  bool streamed = false;  ///< written past the cache
+  bool prefetched = false;
+  Index lead = 0;  ///< from a point to the plane that the stencil touches first
+};
+
+/// A box of points, in local indices, to run the kernel on.
+struct Tile {
+  std::string_view label;
+  const void* kernel;
+  const Slot* slots;
+  const PositionTable* positions;
+  Box box;
+  /// Whether the fields exceed the cache, so that prefetching and streaming stores pay.
+  bool from_memory;
+};
+
+/// Runs `run_tile` over `box`, or over the whole field where that is null. `chunk` is the number of
+/// points that it handles at once along x.
+void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
+           const void* kernel, void (*run_tile)(const Tile&), int chunk);
+
+}  // namespace halocart::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+// The loops around a kernel: the only code that is compiled again for each one.
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include <halocart/base/for_each_point.hpp>
+#include <halocart/stencil/cursor.hpp>
+
+// A checked kernel branches at every access, so inlining and vectorising it would only slow the
+// build.
+#if defined(HALOCART_CHECKED) || defined(__CUDACC__)
+#define HALOCART_TILE_LOOP [[gnu::noinline]]
+#define HALOCART_VECTOR_ROW
+#else
+#define HALOCART_TILE_LOOP [[gnu::noinline, gnu::flatten]]
+#define HALOCART_VECTOR_ROW _Pragma("omp simd")
+#endif
+
+namespace halocart::detail {
+
+template <class Kernel, class Indices, class... Arguments>
+struct Traversal;
+
+/// It is also the functor for one point. Each loop works on a local copy of it, so the compiler
+/// knows that no store changes the kernel's captures or a stride.
+template <class Kernel, std::size_t... I, class... Arguments>
+struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
+  /// Whole cache lines of every field.
+  static constexpr int chunk = std::max({16, Cursor<Arguments>::line...});
+
+  static void run(const Tile& tile) {
+    if constexpr (on_device) {
+      launch_on_device(tile.label, tile.box, of(tile));
+    } else if constexpr ((Cursor<Arguments>::is_complex_valued || ...)) {
+      loop_unfused_over(tile.box, of(tile));
+    } else if constexpr (checked) {
+      run_rows(tile, tile.box);
+    } else {
+      tile.from_memory
+          ? run_chunked_rows(tile, typename Cursor<Arguments>::template Stage<chunk>{}...)
+          : run_rows(tile, tile.box);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    visit(0, Cursor<Arguments>(slots[I], positions, i, j, k)...);
+  }
+
+  /// A function of its own, so that the parameters are no variables of the vector loop; g++ would
+  /// turn those into arrays.
+  KOKKOS_FORCEINLINE_FUNCTION void visit(Index n, const Cursor<Arguments>&... cursors) const {
+    kernel(cursors.at(n)...);
+  }
+
+  static Traversal of(const Tile& tile) {
+    return {*static_cast<const Kernel*>(tile.kernel), {{tile.slots[I]...}}, *tile.positions};
+  }
+
+  void run_points(Index count, const Cursor<Arguments>&... cursors) const {
+    HALOCART_VECTOR_ROW
+    for (Index n = 0; n < count; ++n) visit(n, cursors...);
+  }
+
+  HALOCART_TILE_LOOP static void run_rows(const Tile& tile, const Box box) {
+    const Traversal self = of(tile);
+    for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+        self.run_points(box.extent(0),
+                        Cursor<Arguments>(self.slots[I], self.positions, box.lower[0], j, k)...);
+      }
+    }
+  }
+
+  template <class... Stages>
+  void run_chunks(Index count, Index rows, Index planes, const Cursor<Arguments>&... cursors,
+                  Stages&... stages) const {
+    for (Index n = 0; n < count; n += chunk) {
+      run_points(chunk, cursors.template begin_chunk<chunk>(n, rows, planes, stages)...);
+      (cursors.template end_chunk<chunk>(n, stages), ...);
+    }
+  }
+
+  /// Prefetches the next row while it computes this one, and streams the results out.
+  template <class... Stages>
+  HALOCART_TILE_LOOP static void run_chunked_rows(const Tile& tile, Stages... stages) {
+    const Traversal self = of(tile);
+    const Box box = tile.box;
+    const Index first = std::min((box.lower[0] + chunk - 1) / chunk * chunk, box.upper[0]);
+    const Index last = std::max(box.upper[0] / chunk * chunk, first);
+    for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+        const bool wraps = j + 1 == box.upper[1];
+        if (box.lower[0] < first) run_rows(tile, {{box.lower[0], j, k}, {first, j + 1, k + 1}});
+        self.template run_chunks<Stages...>(
+            last - first, wraps ? box.lower[1] - j : 1, wraps ? 1 : 0,
+            Cursor<Arguments>(self.slots[I], self.positions, first, j, k)..., stages...);
+        if (last < box.upper[0]) run_rows(tile, {{last, j, k}, {box.upper[0], j + 1, k + 1}});
+      }
+    }
+    end_streaming();
+  }
+
+  Kernel kernel;
+  Kokkos::Array<Slot, sizeof...(I)> slots;
+  PositionTable positions;
+};
+
+}  // namespace halocart::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+// Arithmetic on indices and boxes.
+
+#include <algorithm>
+
+#include <halocart/base/box.hpp>
+
+namespace halocart::detail {
+
+constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
+/// `a` modulo `b`, from 0 up to `b` also for a negative `a`.
+constexpr Index wrap(Index a, Index b) { return (a % b + b) % b; }
+
+constexpr Box intersect(const Box& a, const Box& b) {
+  Box common;
+  for (int axis = 0; axis < 3; ++axis) {
+    common.lower[axis] = std::max(a.lower[axis], b.lower[axis]);
+    common.upper[axis] = std::max(common.lower[axis], std::min(a.upper[axis], b.upper[axis]));
+  }
+  return common;
+}
+
+constexpr Index3 relative_to(const Index3& index, const Index3& origin) {
+  return {index[0] - origin[0], index[1] - origin[1], index[2] - origin[2]};
+}
+constexpr Box relative_to(const Box& box, const Index3& origin) {
+  return {relative_to(box.lower, origin), relative_to(box.upper, origin)};
+}
+
+/// `box` with another range on one axis.
+constexpr Box with_range(Box box, int axis, Index lower, Index upper) {
+  box.lower[axis] = lower;
+  box.upper[axis] = upper;
+  return box;
+}
+
+/// A box cut into pieces of one size, numbered with x fastest.
+class Pieces {
+ public:
+  constexpr Pieces(const Box& box, const Index3& size) : box_(box) {
+    for (int axis = 0; axis < 3; ++axis) {
+      size_[axis] = std::max<Index>(size[axis], 1);
+      counts_[axis] = ceil_div(box.extent(axis), size_[axis]);
+    }
+  }
+
+  /// Pieces of at most `points`: whole planes where they fit, else whole rows where those do.
+  static constexpr Pieces of_at_most(const Box& box, Index points) {
+    const Index row = std::max<Index>(box.extent(0), 1);
+    const Index plane = std::max<Index>(row * box.extent(1), 1);
+    return {box, {points, points / row, points / plane}};
+  }
+
+  [[nodiscard]] constexpr Index count() const { return counts_[0] * counts_[1] * counts_[2]; }
+
+  /// Empty from `count()` on, for a rank that has fewer pieces than others in a collective loop.
+  constexpr Box operator[](Index n) const {
+    if (n >= count()) return {box_.lower, box_.lower};
+    Box piece;
+    for (int axis = 0; axis < 3; ++axis) {
+      piece.lower[axis] = box_.lower[axis] + n % counts_[axis] * size_[axis];
+      piece.upper[axis] = std::min(piece.lower[axis] + size_[axis], box_.upper[axis]);
+      n /= counts_[axis];
+    }
+    return piece;
+  }
+
+ private:
+  Box box_;
+  Index3 size_{};
+  Index3 counts_{};
+};
+
+}  // namespace halocart::detail

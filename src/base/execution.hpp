@@ -1,0 +1,24 @@
+#pragma once
+
+// What compiled code needs of Kokkos, for files that launch no kernel and so need not include it.
+
+#include <string_view>
+
+#include <halocart/base/box.hpp>
+#include <halocart/base/function_ref.hpp>
+
+namespace halocart::detail {
+
+/// The value of `on_device`.
+bool fields_on_device();
+bool kokkos_running();
+const char* back_end_name();
+int host_threads();
+
+/// Calls `task(n)` for each n below `count`. Each host thread takes one run of consecutive tasks.
+void run_tasks(std::string_view label, Index count, FunctionRef<void(Index)> task);
+
+/// Waits for the kernels launched so far. Those of host back ends have ended already.
+void wait_for_device();
+
+}  // namespace halocart::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+// Text for messages. It does not depend on the locale.
+
+#include <array>
+#include <concepts>
+#include <string>
+#include <string_view>
+
+#include <halocart/base/box.hpp>
+#include <halocart/base/error.hpp>
+
+namespace halocart::detail {
+
+inline constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
+
+inline std::string to_text(std::string_view words) { return std::string(words); }
+template <std::integral T>
+std::string to_text(T number) {
+  return std::to_string(number);
+}
+/// The fewest digits that give the same double back.
+std::string to_text(double number);
+std::string to_text(const Box& box);
+
+template <class T>
+std::string to_text(const std::array<T, 3>& values) {
+  std::string joined(1, '(');
+  for (int axis = 0; axis < 3; ++axis)
+    joined.append(to_text(values[axis])).append(axis < 2 ? ", " : ")");
+  return joined;
+}
+
+/// As in "4 x 2 x 1".
+template <class T>
+std::string size_text(const std::array<T, 3>& counts) {
+  return to_text(counts[0])
+      .append(" x ")
+      .append(to_text(counts[1]))
+      .append(" x ")
+      .append(to_text(counts[2]));
+}
+
+/// As in "1.5 GiB".
+std::string bytes_text(double bytes);
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::string joined;
+  ((joined += to_text(parts)), ...);
+  return joined;
+}
+
+template <class... Parts>
+[[noreturn]] void fail(const Parts&... parts) {
+  throw Error(text(parts...));
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include <halocart/base/for_each_point.hpp>
+
+#include "base/boxes.hpp"
+#include "base/with_type.hpp"
+#include "field/halo_update.hpp"
+
+namespace halocart {
+namespace detail {
+namespace {
+
+/// Adds an array to a box of the field, or zeroes the box where `from` is null.
+template <class T>
+struct AddPoint {
+  T* to;
+  const T* from;
+  Index to_y, to_z, from_y, from_z;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    T& value = to[i + j * to_y + k * to_z];
+    value = from == nullptr ? T{} : static_cast<T>(value + from[i + j * from_y + k * from_z]);
+  }
+};
+
+template <class T>
+void add_values_of(const FieldState& field, const Box& box, const std::byte* from,
+                   const Strides& steps) {
+  const Strides& strides = field.layout.strides;
+  for (int c = 0; c < field.options.components; ++c) {
+    for_each_point(
+        "halocart accumulate", {{}, box.extents()},
+        AddPoint<T>{reinterpret_cast<T*>(field.address(box.lower)) + c * strides[3],
+                    from == nullptr ? nullptr : reinterpret_cast<const T*>(from) + c * steps[3],
+                    strides[1], strides[2], steps[1], steps[2]});
+  }
+}
+
+void add_values(const FieldState& field, const Box& box, const std::byte* from,
+                const Strides& steps) {
+  with_type(field.type, [&]<class T>(T) { add_values_of<T>(field, box, from, steps); });
+}
+
+void zero_ghosts(const FieldState& field) {
+  const Box& all = field.layout.allocated;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Box& slab : {with_range(all, axis, all.lower[axis], 0),
+                            with_range(all, axis, field.layout.own.upper[axis], all.upper[axis])}) {
+      if (!slab.empty()) add_values(field, slab, nullptr, {});
+    }
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+void accumulate_halos(FieldList fields) {
+  detail::GridState& grid = detail::common_grid("accumulate_halos", fields);
+  detail::HaloWorkspace& work = detail::HaloWorkspace::of(grid);
+  work.parts.clear();
+  for (const AnyField& handle : fields) {
+    grid.check_call("accumulate_halos", handle.name());
+    if (std::ranges::count(fields, handle) > 1) {
+      detail::fail("accumulate_halos: field '", handle.name(), "' is given twice");
+    }
+    detail::FieldState& field = detail::state_of(handle);
+    const detail::Layers ghosts = detail::Coverage{}.missing(field.whole_halo());
+    work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
+  }
+
+  work.messages.send(work.parts, detail::HaloMessages::Direction::from_ghosts);
+  for (const auto& [field, routes] : work.parts) {
+    for (const detail::Routes::Copy& copy : routes->copies) {
+      const Box values =
+          detail::relative_to(copy.ghosts, detail::relative_to(copy.ghosts.lower, copy.source));
+      detail::add_values(*field, values, field->address(copy.ghosts.lower), field->layout.strides);
+    }
+  }
+  work.messages.receive([](detail::FieldState& field, const Box& box, const std::byte* values) {
+    detail::add_values(field, box, values, detail::dense_strides(box.extents()));
+  });
+  for (const detail::HaloPart& part : work.parts) {
+    detail::zero_ghosts(*part.field);
+    detail::after_write(*part.field);
+  }
+}
+
+}  // namespace halocart

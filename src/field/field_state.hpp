@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <halocart/field/any_field.hpp>
+
+#include "base/buffer.hpp"
+#include "base/value_info.hpp"
+#include "field/layout.hpp"
+#include "geometry/coverage.hpp"
+#include "grid/grid_state.hpp"
+
+namespace halocart::detail {
+
+struct Walls;
+
+/// What `swap_values` exchanges.
+struct Storage {
+  Buffer memory;
+  std::byte* origin = nullptr;
+  /// The ghosts that equal their owner's values. Alike on every rank.
+  Coverage exchanged;
+};
+
+struct FieldState {
+  FieldState(const Grid& on, std::string field_name, ValueType value_type,
+             const FieldOptions& chosen);
+
+  Grid handle;
+  GridState& grid;
+  std::string name;
+  ValueType type;
+  FieldOptions options;
+  int value_bytes;
+  Layout layout;
+  /// Coordinates, widths and gaps along each axis; see PositionTable.
+  std::array<Table<double>, 3> coordinates;
+  Storage storage;
+  std::shared_ptr<Walls> walls;
+  /// The reaches for which the ghosts beyond walls are fresh. Alike on every rank.
+  Coverage walled;
+
+  [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
+  [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
+  [[nodiscard]] std::byte* address(const Index3& local) const {
+    return storage.origin + offset_of(local, layout.strides) * value_bytes;
+  }
+  /// Every ghost that the field has.
+  [[nodiscard]] Reach whole_halo() const;
+};
+
+/// Makes ghosts stale, and restores the values stored on Dirichlet walls.
+void after_write(FieldState& field);
+
+/// The grid of all `fields`. Throws Error where there is none, or more than one.
+GridState& common_grid(std::string_view call, FieldList fields);
+
+/// The first of the components that `component` stands for, and the one past the last. Throws Error
+/// where the field has no such component.
+std::pair<int, int> chosen_components(std::string_view call, int component,
+                                      const FieldState& field);
+
+/// Throws Error unless `box`, in global indices, is within the field.
+void require_within(std::string_view call, const Box& box, const FieldState& field);
+
+}  // namespace halocart::detail

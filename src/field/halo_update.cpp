@@ -1,0 +1,213 @@
+#include "field/halo_update.hpp"
+
+#include <algorithm>
+
+#include "base/boxes.hpp"
+#include "base/stopwatch.hpp"
+#include "field/host_copies.hpp"
+#include "field/walls.hpp"
+#include "geometry/staggering.hpp"
+
+namespace halocart::detail {
+namespace {
+
+/// Leaves out the axes without ghost storage, and adds what wall ghosts are made from.
+Reach complete(const FieldState& field, Reach reach) {
+  const Geometry& geometry = field.grid.geometry;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::array<int, 2>& widths = reach.widths[axis];
+    const int wider = std::max(widths[0], widths[1]);
+    if (field.layout.collapsed[axis]) {
+      widths = {0, 0};
+    } else if (widths[0] != widths[1] && !geometry.axes[axis].periodic() &&
+               wider >= geometry.split.thinnest(axis)) {
+      widths = {wider, wider};  // a mirror image may lie among the opposite side's ghosts
+    }
+  }
+  return reach;
+}
+
+/// The block and its ghosts within `reach`, in local indices.
+Box region_of(const Layout& layout, const Reach& reach) {
+  Box region = layout.own;
+  for (int axis = 0; axis < 3; ++axis) {
+    region.lower[axis] -= reach.widths[axis][0];
+    region.upper[axis] += reach.widths[axis][1];
+    if (reach.overhang[axis] && layout.at_wall[axis][1]) ++region.upper[axis];
+  }
+  return region;
+}
+
+/// Whether the block is so thin that a wall ghost mirrors a value of another rank.
+bool mirrors_neighbour(const HaloWorkspace::StaleWalls& stale) {
+  const Layout& layout = stale.field->layout;
+  const Box region = region_of(layout, stale.reach);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index count = layout.own.upper[axis];
+    const Index mirrored = on_faces(stale.field->options.location, axis) ? count - 1 : count;
+    const std::array depths{-region.lower[axis], region.upper[axis] - count};
+    for (int side = 0; side < 2; ++side) {
+      if (layout.at_wall[axis][side] && layout.at_neighbour[axis][1 - side] &&
+          depths[side] > mirrored) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void fill_local_walls(const FieldState& field, const Reach& reach) {
+  Box region = region_of(field.layout, reach);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (field.layout.at_neighbour[axis][0]) region.lower[axis] = 0;
+    if (field.layout.at_neighbour[axis][1]) region.upper[axis] = field.layout.own.upper[axis];
+  }
+  fill_walls(field, region, reach.diagonals);
+}
+
+/// The wall ghosts beside those that came from other ranks.
+void fill_walls_by_neighbours(const FieldState& field, const Reach& reach) {
+  if (!reach.diagonals) return;
+  const Layout& layout = field.layout;
+  const Box region = region_of(layout, reach);
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::array slabs{with_range(region, axis, region.lower[axis], 0),
+                           with_range(region, axis, layout.own.upper[axis], region.upper[axis])};
+    for (int side = 0; side < 2; ++side) {
+      if (layout.at_neighbour[axis][side] && !slabs[side].empty())
+        fill_walls(field, slabs[side], true);
+    }
+  }
+}
+
+void copy_within_block(const HaloPart& part) {
+  const FieldState& field = *part.field;
+  const Strides& strides = field.layout.strides;
+  for (const Routes::Copy& copy : part.routes->copies) {
+    copy_on_device({field.address(copy.ghosts.lower), strides, field.address(copy.source), strides,
+                    copy.ghosts.extents(), field.options.components, field.value_bytes});
+  }
+}
+
+void unpack(FieldState& field, const Box& box, const std::byte* values) {
+  copy_on_device({field.address(box.lower), field.layout.strides, values,
+                  dense_strides(box.extents()), box.extents(), field.options.components,
+                  field.value_bytes});
+}
+
+std::uint64_t ghost_checksum(const HaloPart& part) {
+  Checksum checksum;
+  std::vector<std::byte> bytes;
+  const auto add = [&](const Box& box) {
+    bytes.resize(box.count() * part.field->point_bytes());
+    download(*part.field, box, bytes.data(), dense_strides(box.extents()));
+    checksum.add(bytes);
+  };
+  for (const Routes::Neighbour& neighbour : part.routes->neighbours) {
+    std::ranges::for_each(neighbour.receives, add);
+  }
+  for (const Routes::Copy& copy : part.routes->copies) add(copy.ghosts);
+  return checksum.value();
+}
+
+}  // namespace
+
+HaloWorkspace& HaloWorkspace::of(GridState& grid) {
+  if (!grid.halo) grid.halo = std::make_shared<HaloWorkspace>(grid);
+  return *grid.halo;
+}
+
+HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::of(grid)) {
+  work_.parts.clear();
+  work_.walls.clear();
+}
+
+void HaloUpdate::need(FieldState& field, const Reach& reach) {
+  const Reach wanted = field.walled.widened(complete(field, reach));
+  need_copies(field, wanted);
+  if (field.walled.covers(wanted)) return;
+  field.walled = field.walled.with(wanted);
+  work_.walls.push_back({&field, wanted});
+}
+
+void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
+  const Reach wanted = complete(field, reach);
+  waiting_ = widest(waiting_, wanted.widths);
+  Coverage& exchanged = field.storage.exchanged;
+  const Layers missing = exchanged.missing(wanted);
+  exchanged = exchanged.with(wanted);
+  if (missing == Layers{}) return;
+  work_.parts.push_back({&field, &work_.messages.routes(field.options.location, missing)});
+}
+
+void HaloUpdate::start() {
+  const Stopwatch stopwatch(grid_.halo_seconds);
+  if (!work_.parts.empty()) {
+    ++grid_.exchanges;
+    work_.messages.send(work_.parts, HaloMessages::Direction::to_ghosts);
+    std::ranges::for_each(work_.parts, copy_within_block);
+    pending_ = work_.messages.in_flight();
+  }
+  if (pending_ && std::ranges::any_of(work_.walls, mirrors_neighbour)) receive();
+  if (!pending_) waiting_ = {};
+  for (const auto& [field, reach] : work_.walls) {
+    if (pending_) {
+      fill_local_walls(*field, reach);
+    } else {
+      fill_walls(*field, region_of(field->layout, reach), reach.diagonals);
+    }
+  }
+}
+
+void HaloUpdate::poll() {
+  if (pending_ && work_.messages.in_flight()) work_.messages.poll();
+}
+
+void HaloUpdate::receive() {
+  work_.messages.receive([](FieldState& field, const Box& box, const std::byte* values) {
+    unpack(field, box, values);
+  });
+  pending_ = false;
+}
+
+void HaloUpdate::finish() {
+  if (!pending_) return;
+  const Stopwatch stopwatch(grid_.halo_seconds);
+  receive();
+  for (const auto& [field, reach] : work_.walls) fill_walls_by_neighbours(*field, reach);
+}
+
+void check_ghosts(FieldState& field) {
+  if (!checked || field.storage.exchanged == Coverage{}) return;
+  HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
+  const HaloPart part{&field,
+                      &messages.routes(field.options.location, field.storage.exchanged.layers())};
+  const std::uint64_t before = ghost_checksum(part);
+  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts);
+  copy_within_block(part);
+  messages.receive([](FieldState& target, const Box& box, const std::byte* values) {
+    unpack(target, box, values);
+  });
+  agree(field.grid.graph, [&] {
+    if (ghost_checksum(part) == before) return;
+    fail("ghosts of field '", field.name, "' on rank ", field.grid.rank,
+         " differ from their owner's values; call mark_modified() after writing through data()");
+  });
+}
+
+}  // namespace halocart::detail
+
+void halocart::exchange_halos(FieldList fields) {
+  detail::GridState& grid = detail::common_grid("exchange_halos", fields);
+  for (const AnyField& field : fields) {
+    grid.check_call("exchange_halos", field.name());
+    field.mark_modified();
+  }
+  detail::HaloUpdate update(grid);
+  for (const AnyField& field : fields) {
+    update.need(detail::state_of(field), detail::state_of(field).whole_halo());
+  }
+  update.start();
+  update.finish();
+  detail::wait_for_device();
+}

@@ -1,0 +1,112 @@
+#include "field/host_copies.hpp"
+
+#include <halocart/field/field_core.hpp>
+
+namespace halocart::detail {
+namespace {
+
+StridedCopy copy_of(const FieldState& field, const Box& box, void* to, const Strides& to_strides,
+                    const void* from, const Strides& from_strides) {
+  return {to,
+          to_strides,
+          from,
+          from_strides,
+          box.extents(),
+          field.options.components,
+          field.value_bytes};
+}
+
+/// Calls `move(piece, buffer, its strides, bytes, offset in the host's array)` for each piece.
+template <class Move>
+void stage(const FieldState& field, const Box& box, const Strides& strides, const Move& move) {
+  const Pieces pieces = staging_pieces(field, box);
+  SharedBuffer buffer;
+  buffer.reserve("halocart staging", pieces[0].count() * field.point_bytes());
+  for (Index n = 0; n < pieces.count(); ++n) {
+    const Box piece = pieces[n];
+    move(piece, buffer, dense_strides(piece.extents()), piece.count() * field.point_bytes(),
+         offset_of(relative_to(piece.lower, box.lower), strides) * field.value_bytes);
+  }
+  wait_for_device();
+}
+
+Strides strides_of(const FieldState& field, const ArrayLayout& layout) {
+  return layout.strides == Strides{} ? dense_strides(field.layout.own.upper) : layout.strides;
+}
+
+}  // namespace
+
+void download(const FieldState& field, const Box& box, void* host, const Strides& strides) {
+  const Strides& own = field.layout.strides;
+  if (!on_device)
+    return copy_on_host(copy_of(field, box, host, strides, field.address(box.lower), own));
+  stage(field, box, strides,
+        [&](const Box& piece, const SharedBuffer& buffer, const Strides& dense, Index bytes,
+            Index at) {
+          copy_on_device(
+              copy_of(field, piece, buffer.device(), dense, field.address(piece.lower), own));
+          buffer.to_host(bytes);
+          copy_on_host(copy_of(field, piece, static_cast<std::byte*>(host) + at, strides,
+                               buffer.host(), dense));
+        });
+}
+
+void upload(const FieldState& field, const Box& box, const void* host, const Strides& strides) {
+  const Strides& own = field.layout.strides;
+  if (!on_device)
+    return copy_on_host(copy_of(field, box, field.address(box.lower), own, host, strides));
+  stage(field, box, strides,
+        [&](const Box& piece, const SharedBuffer& buffer, const Strides& dense, Index bytes,
+            Index at) {
+          copy_on_host(copy_of(field, piece, buffer.host(), dense,
+                               static_cast<const std::byte*>(host) + at, strides));
+          buffer.to_device(bytes);
+          copy_on_device(
+              copy_of(field, piece, field.address(piece.lower), own, buffer.device(), dense));
+        });
+}
+
+void copy_in(FieldState& field, const void* source, const ArrayLayout& layout) {
+  field.grid.check_call("copy_from", field.name);
+  const Box& own = field.layout.own;
+  const Strides strides = strides_of(field, layout);
+  if (layout.memory == Memory::host) {
+    upload(field, own, source, strides);
+  } else {
+    copy_on_device(
+        copy_of(field, own, field.storage.origin, field.layout.strides, source, strides));
+    wait_for_device();
+  }
+  after_write(field);
+}
+
+void copy_out(const FieldState& field, void* target, const ArrayLayout& layout) {
+  const Box& own = field.layout.own;
+  const Strides strides = strides_of(field, layout);
+  if (layout.memory == Memory::host) return download(field, own, target, strides);
+  copy_on_device(copy_of(field, own, target, strides, field.storage.origin, field.layout.strides));
+  wait_for_device();
+}
+
+void fill_from_host(FieldState& field, FunctionRef<void(const Position&, int, void*)> evaluate) {
+  field.grid.check_call("fill_from_host", field.name);
+  after_write(field);  // also where it fails half way
+  agree(field.grid.graph, [&] {
+    const PositionTable positions = host_positions(field);
+    const Pieces pieces = staging_pieces(field, field.layout.own);
+    std::vector<std::byte> values(pieces[0].count() * field.point_bytes());
+    for (Index n = 0; n < pieces.count(); ++n) {
+      std::byte* value = values.data();
+      for (int c = 0; c < field.options.components; ++c) {
+        loop_over(pieces[n], [&](Index i, Index j, Index k) {
+          evaluate(positions.at(i, j, k), c, value);
+          value += field.value_bytes;
+        });
+      }
+      upload(field, pieces[n], values.data(), dense_strides(pieces[n].extents()));
+    }
+  });
+  after_write(field);
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,58 @@
+#include "field/layout.hpp"
+
+#include <halocart/base/build.hpp>
+
+#include "base/boxes.hpp"
+#include "geometry/staggering.hpp"
+
+namespace halocart::detail {
+namespace {
+
+/// A distance of an odd number of cache lines puts consecutive rows or planes into different cache
+/// sets. Only multiples of 4 lines and more do harm, and short distances are not worth the memory.
+Index off_powers_of_two(Index distance, Index line, Index shortest) {
+  const Index lines = ceil_div(distance, line);
+  return (lines >= shortest && lines % 4 == 0 ? lines + 1 : lines) * line;
+}
+
+}  // namespace
+
+Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options,
+               int value_bytes)
+    : block(geometry.values(options.location, part)),
+      own{{}, block.extents()},
+      allocated(own),
+      within_walls(own) {
+  const Box cells = geometry.split.block(part);
+  for (int axis = 0; axis < 3; ++axis) {
+    const GridAxis& along = geometry.axes[axis];
+    collapsed[axis] = axis > 0 && along.periodic() && along.cells() == 1;
+    if (collapsed[axis]) continue;
+    at_wall[axis] = {!along.periodic() && cells.lower[axis] == 0,
+                     !along.periodic() && cells.upper[axis] == along.cells()};
+    for (int side = 0; side < 2; ++side) {
+      at_neighbour[axis][side] = geometry.split.divides(axis) && !at_wall[axis][side];
+    }
+    allocated.lower[axis] -= options.halo[axis];
+    allocated.upper[axis] += options.halo[axis];
+    if (!at_wall[axis][0]) within_walls.lower[axis] = allocated.lower[axis];
+    if (!at_wall[axis][1]) within_walls.upper[axis] = allocated.upper[axis];
+    // For stencils that write a field with a value on the wall; see Reach::overhang.
+    if (at_wall[axis][1] && !on_faces(options.location, axis)) ++allocated.upper[axis];
+  }
+
+  const Index line = cache_line / value_bytes;
+  aligned = own.extent(0) >= 2 * line;
+  // A row's lower ghosts lie in the padding of the row before.
+  const Index row =
+      aligned ? off_powers_of_two(allocated.extent(0), line, 32) : allocated.extent(0);
+  const Index plane =
+      aligned ? off_powers_of_two(row * allocated.extent(1), line, 64) : row * allocated.extent(1);
+  const Index component = off_powers_of_two(plane * allocated.extent(2), line, 64);
+  strides = {1, collapsed[1] ? 0 : row, collapsed[2] ? 0 : plane, component};
+  const Index lead = round_up(-allocated.lower[0], line);
+  origin = lead - allocated.lower[1] * row - allocated.lower[2] * plane;
+  size = lead + component * options.components;
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+#include <halocart/field/any_field.hpp>
+
+#include "base/strided.hpp"
+#include "geometry/geometry.hpp"
+
+namespace halocart::detail {
+
+/// How one block of a field lies in memory. Local indices count from the block's first value.
+struct Layout {
+  Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes);
+
+  Box block;      ///< the stored values, in global indices
+  Box own;        ///< the same in local indices
+  Box allocated;  ///< with ghosts, in local indices
+  /// `allocated` without the ghosts beyond walls.
+  Box within_walls;
+  Strides strides{};
+  Index origin = 0;  ///< values before local index 0
+  Index size = 0;    ///< values in all
+  /// Every row starts on a cache line. Very short rows are not padded to that.
+  bool aligned = false;
+  /// A periodic y or z axis of one cell: its stride is 0, so its ghosts are its values.
+  std::array<bool, 3> collapsed{};
+  /// By axis and side: whether the block touches a wall there, or else another rank's block.
+  std::array<std::array<bool, 2>, 3> at_wall{};
+  std::array<std::array<bool, 2>, 3> at_neighbour{};
+};
+
+}  // namespace halocart::detail

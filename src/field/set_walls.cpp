@@ -1,0 +1,92 @@
+// Stores wall conditions.
+
+#include <cstring>
+
+#include "base/boxes.hpp"
+#include "field/walls.hpp"
+#include "geometry/staggering.hpp"
+
+namespace halocart::detail {
+namespace {
+
+/// Calls `change(condition, axis, side, first)` for each chosen condition. `first` is that wall's
+/// first chosen component.
+void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
+                  FunctionRef<void(WallCondition&, int, int, const WallCondition&)> change) {
+  field.grid.check_call("set_boundary", field.name, wall, component, kind);
+  const auto [first, last] = chosen_components("set_boundary", component, field);
+  auto& conditions = field.walls->conditions;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int side = 0; side < 2; ++side) {
+      if (wall != Wall::all && static_cast<int>(wall) != 2 * axis + side) continue;
+      if (field.grid.geometry.axes[axis].periodic()) {
+        if (wall == Wall::all) continue;
+        fail("set_boundary: the ", axis_names[axis], " axis is periodic, so field '", field.name,
+             "' has no wall there");
+      }
+      for (int c = first; c < last; ++c) {
+        change(conditions[c][axis][side], axis, side, conditions[first][axis][side]);
+        conditions[c][axis][side].kind = kind;
+      }
+    }
+  }
+  after_wall_change(field);
+}
+
+void tabulate(const FieldState& field, int axis, int side, std::vector<std::byte>& table,
+              FunctionRef<void(const Position&, void*)> evaluate) {
+  const Box plane = wall_plane(field, axis, side);
+  const GridAxis& along = field.grid.geometry.axes[axis];
+  const PositionTable positions = host_positions(field);
+  const auto normal = std::array{&Position::x, &Position::y, &Position::z}[axis];
+  table.resize(plane.count() * field.value_bytes);
+  if (plane.empty()) return;
+  std::byte* g = table.data();
+  loop_over(plane, [&](Index i, Index j, Index k) {
+    Position position = positions.at_ghost(i, j, k);
+    position.*normal = side == 0 ? along.lower() : along.upper();
+    evaluate(position, g);
+    g += field.value_bytes;
+  });
+}
+
+}  // namespace
+
+Box wall_plane(const FieldState& field, int axis, int side) {
+  const Layout& layout = field.layout;
+  const Index index = (side == 0 ? 0 : field.domain().upper[axis] - 1) - layout.block.lower[axis];
+  // Values on a wall can be among the ghosts of a block that does not touch it.
+  const Box& held = on_faces(field.options.location, axis) ? layout.allocated : layout.own;
+  if (index < held.lower[axis] || index >= held.upper[axis]) return {};
+  return with_range(layout.allocated, axis, index, index + 1);
+}
+
+void set_constant_wall(FieldState& field, Wall wall, int component, WallKind kind, const void* g) {
+  change_walls(field, wall, component, kind,
+               [&](WallCondition& condition, int, int, const WallCondition&) {
+                 std::memcpy(condition.constant.data(), g, field.value_bytes);
+                 condition.varies = false;
+               });
+}
+
+void set_varying_wall(FieldState& field, Wall wall, int component, WallKind kind,
+                      FunctionRef<void(const Position&, void*)> evaluate) {
+  change_walls(field, wall, component, kind,
+               [&](WallCondition& condition, int axis, int side, const WallCondition& first) {
+                 if (&condition == &first) {
+                   tabulate(field, axis, side, condition.table.values, evaluate);
+                   condition.table.publish();
+                 } else {
+                   condition.table = first.table;
+                 }
+                 condition.varies = true;
+               });
+}
+
+void set_custom_wall(FieldState& field, Wall wall, int component, const CustomWall& fill) {
+  change_walls(
+      field, wall, component, WallKind::custom,
+      [&](WallCondition& condition, int, int, const WallCondition&) { condition.custom = fill; });
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,55 @@
+#include "geometry/weights.hpp"
+
+#include <algorithm>
+
+namespace halocart::detail {
+namespace {
+
+/// The value just below the point. A point on a value belongs to the interval below it.
+Index value_below(const GridAxis& axis, bool staggered, const AxisPoint& point) {
+  if (point.on_face) return point.cell - 1;
+  return staggered || point.coordinate > axis.coordinate(false, point.cell) ? point.cell
+                                                                            : point.cell - 1;
+}
+
+Index nearest_value(const GridAxis& axis, bool staggered, const AxisPoint& point) {
+  // Faces are nearest to the points between two centres, and centres to those between two faces.
+  return value_below(axis, !staggered, point) + (staggered ? 1 : 0);
+}
+
+}  // namespace
+
+Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPoint& point,
+                              Interpolation method) {
+  const Index values = axis.values(staggered);
+  if (values == 1) return {{0}, {1.0}, 1};
+
+  Index size = 1;
+  Index first = 0;
+  if (method == Interpolation::nearest) {
+    first = nearest_value(axis, staggered, point);
+  } else {
+    size = Index{2} * halo_needed(method);
+    first = value_below(axis, staggered, point) + 1 - size / 2;
+  }
+  if (!axis.periodic()) {
+    size = std::min(size, values);
+    first = std::clamp<Index>(first, 0, values - size);
+  }
+
+  std::array<double, 4> nodes{};
+  for (Index n = 0; n < size; ++n) nodes[n] = axis.coordinate(staggered, first + n);
+  Weights weights;
+  for (Index n = 0; n < size; ++n) {
+    double weight = 1;
+    for (Index m = 0; m < size; ++m) {
+      if (m != n) weight *= (point.coordinate - nodes[m]) / (nodes[n] - nodes[m]);
+    }
+    if (weight == 0) continue;
+    weights.index[weights.count] = first + n;
+    weights.weight[weights.count++] = weight;
+  }
+  return weights;
+}
+
+}  // namespace halocart::detail

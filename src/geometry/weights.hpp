@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+#include <halocart/geometry/interpolation.hpp>
+
+#include "geometry/grid_axis.hpp"
+
+namespace halocart::detail {
+
+/// The values along one axis that make up an interpolated one. None has weight 0. On a periodic
+/// axis the indices are not wrapped: they lie around the point's cell.
+struct Weights {
+  std::array<Index, 4> index{};
+  std::array<double, 4> weight{};
+  int count = 0;
+};
+
+/// Lagrange weights, from global coordinates alone. Near a wall the support shifts inward, so no
+/// wall ghost is part of it.
+Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPoint& point,
+                              Interpolation method);
+
+/// How far beyond its block an owner reads.
+constexpr int halo_needed(Interpolation method) { return method == Interpolation::cubic ? 2 : 1; }
+
+/// In the order of Interpolation's values.
+inline constexpr std::array<const char*, 3> interpolation_names{"nearest", "linear", "cubic"};
+
+}  // namespace halocart::detail

@@ -1,0 +1,132 @@
+#include <optional>
+
+#include <unistd.h>
+
+#include "base/execution.hpp"
+#include "grid/grid_state.hpp"
+
+namespace halocart {
+namespace detail {
+namespace {
+
+/// This rank's share of the last cache level, as far as the system tells.
+Index cache_share(MPI_Comm comm) {
+  Index bytes = 0;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#endif
+  Communicator node;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  // Some systems report the sum over a socket, of which a core reaches only a part.
+  constexpr Index usual = Index{32} << 20U;
+  const Index per_thread = usual / 2;
+  return std::min((bytes > 0 ? bytes : usual) / size_of(node), per_thread * host_threads());
+}
+
+Axes agreed_axes(MPI_Comm comm, const GridOptions& options) {
+  if (!mpi_running() || !kokkos_running()) {
+    fail("a Grid needs MPI and Kokkos running; make a halocart::Runtime first");
+  }
+  if (comm == MPI_COMM_NULL) fail("a Grid needs a communicator, but got MPI_COMM_NULL");
+  std::optional<Axes> made;
+  agree(comm, [&] { made = make_axes(options); });
+  Axes axes = std::move(made).value();
+  require_same_call(comm, "Grid",
+                    checksum_of(axes[0].faces(), axes[1].faces(), axes[2].faces(), options.periodic,
+                                options.ranks));
+  return axes;
+}
+
+}  // namespace
+
+GridState::GridState(MPI_Comm ordered, Geometry shape)
+    : geometry(std::move(shape)),
+      rank(rank_in(ordered)),
+      part(geometry.split.part_of_rank(rank)),
+      neighbours(geometry.neighbours(part)) {
+  const Parts parts = geometry.split.parts();
+  std::array<int, 3> periodic{};
+  for (int axis = 0; axis < 3; ++axis) periodic[axis] = geometry.axes[axis].periodic() ? 1 : 0;
+  MPI_Cart_create(ordered, 3, parts.data(), periodic.data(), 0, cartesian.receive());
+
+  // Arrays of full size are never null, which some MPIs refuse even for no neighbours.
+  std::array<int, 26> edges{};
+  std::array<int, 26> weights{};
+  std::ranges::copy(neighbours, edges.begin());
+  weights.fill(1);
+  const auto degree = static_cast<int>(neighbours.size());
+  MPI_Dist_graph_create_adjacent(ordered, degree, edges.data(), weights.data(), degree,
+                                 edges.data(), weights.data(), MPI_INFO_NULL, 0, graph.receive());
+  MPI_Comm_set_errhandler(graph, MPI_ERRORS_ARE_FATAL);
+  thresholds.cache_bytes = cache_share(ordered);
+}
+
+GridState& state_of(const Grid& grid) { return *grid.state_; }
+
+}  // namespace detail
+
+Grid::Grid(MPI_Comm comm, const GridOptions& options) {
+  detail::Axes axes = detail::agreed_axes(comm, options);
+  const detail::Parts parts =
+      detail::choose_parts(options.cells, detail::size_of(comm), options.ranks);
+  state_ = std::make_shared<detail::GridState>(
+      comm, detail::Geometry{std::move(axes), detail::Split::even(options.cells, parts)});
+}
+
+Grid Grid::adopt(MPI_Comm comm, const GridOptions& options, const Box& block) {
+  detail::Axes axes = detail::agreed_axes(comm, options);
+  std::vector<Box> blocks(detail::size_of(comm));
+  MPI_Allgather(&block, sizeof(Box), MPI_BYTE, blocks.data(), sizeof(Box), MPI_BYTE, comm);
+  detail::Split split = detail::Split::from_blocks(options.cells, blocks);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (options.ranks[axis] != 0 && options.ranks[axis] != split.parts(axis)) {
+      detail::fail("the adopted blocks make ", detail::size_text(split.parts()),
+                   " ranks, but the options say ", options.ranks, "; leave `ranks` out");
+    }
+  }
+  detail::Communicator ordered;
+  MPI_Comm_split(comm, 0, split.rank_of(split.part_of(block.lower)), ordered.receive());
+  return Grid(std::make_shared<detail::GridState>(
+      ordered, detail::Geometry{std::move(axes), std::move(split)}));
+}
+
+MPI_Comm Grid::comm() const { return state_->cartesian; }
+int Grid::rank() const { return state_->rank; }
+std::array<int, 3> Grid::ranks() const { return state_->geometry.split.parts(); }
+Index3 Grid::cells() const { return state_->geometry.cells(); }
+
+int Grid::size() const {
+  const auto [x, y, z] = ranks();
+  return x * y * z;
+}
+
+Point Grid::lower() const {
+  const auto& [x, y, z] = state_->geometry.axes;
+  return {x.lower(), y.lower(), z.lower()};
+}
+
+Point Grid::upper() const {
+  const auto& [x, y, z] = state_->geometry.axes;
+  return {x.upper(), y.upper(), z.upper()};
+}
+
+std::array<bool, 3> Grid::periodic() const {
+  const auto& [x, y, z] = state_->geometry.axes;
+  return {x.periodic(), y.periodic(), z.periodic()};
+}
+
+const std::vector<double>& Grid::faces(Axis axis) const {
+  return state_->geometry.axes.at(static_cast<int>(axis)).faces();
+}
+
+Box Grid::block() const { return block(rank()); }
+
+Box Grid::block(int rank) const {
+  if (rank < 0 || rank >= size()) {
+    detail::fail("there is no rank ", rank, "; the grid has ranks 0 to ", size() - 1);
+  }
+  const detail::Split& split = state_->geometry.split;
+  return split.block(split.part_of_rank(rank));
+}
+
+}  // namespace halocart

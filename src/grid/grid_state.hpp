@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <halocart/base/build.hpp>
+#include <halocart/grid/grid.hpp>
+
+#include "base/checksum.hpp"
+#include "base/text.hpp"
+#include "geometry/geometry.hpp"
+#include "runtime/agreement.hpp"
+#include "runtime/communicator.hpp"
+
+namespace halocart::detail {
+
+struct HaloWorkspace;
+struct SweepWorkspace;
+
+/// Sizes at which the code changes its path. Tests lower them, to take every path on small grids.
+struct Thresholds {
+  /// Large transfers (files, gathers, copies to a device) go in pieces of this many bytes.
+  Index piece_bytes = Index{16} << 20U;
+  /// A stencil whose fields have more bytes than this on a rank expects them to come from memory.
+  Index cache_bytes = 0;
+};
+
+enum Tag : std::uint8_t { halo_tag = 1, gather_tag };
+
+struct GridState {
+  /// `ordered` has its ranks in the order of the split.
+  GridState(MPI_Comm ordered, Geometry shape);
+
+  Geometry geometry;
+  int rank;
+  Parts part;
+  std::vector<int> neighbours;
+  Communicator cartesian;  ///< the user's
+  /// halocart's own: the same ranks, with each distinct neighbour as one edge. A Cartesian
+  /// communicator lacks the diagonals, and both Open MPI 4.1 and MPICH 4.0 mix up the blocks of a
+  /// neighbour collective in which a rank is the neighbour on both sides.
+  Communicator graph;
+
+  Thresholds thresholds;
+  int fields_made = 0;
+  std::int64_t exchanges = 0;  ///< how often ghosts had to be fetched
+  double halo_seconds = 0;     ///< spent on ghosts: packing, waiting and walls
+
+  // Buffers that grow to their steady size and stay.
+  std::shared_ptr<HaloWorkspace> halo;
+  std::shared_ptr<SweepWorkspace> sweep;
+
+  /// In a checked build, throws Error unless all ranks make this call on `subject` with the same
+  /// arguments. Otherwise it costs nothing.
+  template <class... Arguments>
+  void check_call(std::string_view call, std::string_view subject,
+                  const Arguments&... arguments) const {
+    if constexpr (checked) {
+      require_same_call(graph, text(call, "('", subject, "')"), checksum_of(arguments...));
+    }
+  }
+};
+
+}  // namespace halocart::detail

@@ -1,0 +1,106 @@
+#include <charconv>
+#include <cmath>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "io/log.hpp"
+
+namespace halocart::detail {
+namespace {
+
+constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
+
+std::string csv_cell(const std::string& name) {
+  // A spreadsheet would run a cell that starts like a formula.
+  std::string cell = name.find_first_of("=+-@") == 0 ? "'" + name : name;
+  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
+  std::string escaped = "\"";
+  for (const char letter : cell) escaped.append(letter == '"' ? 2 : 1, letter);
+  return escaped + '"';
+}
+
+class CsvLog : public Log {
+ public:
+  CsvLog(Path path, const std::vector<std::string>& columns) : path_(std::move(path)) {
+    for (const std::string& column : columns) header_.append(",").append(csv_cell(column));
+    header_ += '\n';
+  }
+
+  void require_continuable() const override {
+    std::ifstream file(path_, std::ios::binary);
+    if (header_.starts_with(start_of(file))) return;
+    fail(quoted(path_),
+         " has other columns than this run would add; move it away, or choose another output "
+         "directory");
+  }
+
+  void start_at(std::int64_t step) override {
+    std::ifstream file(path_, std::ios::binary);
+    std::uintmax_t kept = 0;
+    if (step > 0 && start_of(file) == header_) {
+      kept = header_.size();
+      // A row that a kill cut short has no line end.
+      for (std::string row; std::getline(file, row) && !file.eof(); kept += row.size() + 1) {
+        std::int64_t found = step;
+        std::from_chars(row.data(), row.data() + row.size(), found);
+        if (found >= step) break;
+      }
+    }
+    if (kept == 0) waiting_ = header_;
+    if (file.is_open()) std::filesystem::resize_file(path_, kept);
+    write_waiting();
+  }
+
+  void append(std::int64_t step, double time, std::span<const double> values) override {
+    add(step);
+    add_cell(time);
+    for (const double value : values) add_cell(value);
+    waiting_ += '\n';
+    if (waiting_.size() > buffer_bytes) write_waiting();
+  }
+
+  void flush() override {
+    write_waiting();
+    sync_to_disk(path_);
+  }
+
+ private:
+  /// As many bytes as the header has, or all that there are.
+  std::string start_of(std::ifstream& file) const {
+    std::string start(header_.size(), '\0');
+    start.resize(file.read(start.data(), std::ssize(start)).gcount());
+    return start;
+  }
+
+  template <class Number>
+  void add(Number number) {
+    std::array<char, 32> digits{};
+    waiting_.append(digits.data(),
+                    std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+  }
+
+  void add_cell(double value) {
+    waiting_ += ',';
+    add(std::isnan(value) ? std::abs(value) : value);  // the sign of a NaN may depend on the split
+  }
+
+  void write_waiting() {
+    std::ofstream file(path_, std::ios::binary | std::ios::app);
+    file << waiting_;
+    file.close();
+    if (!file) fail_on("write", path_);
+    waiting_.clear();
+  }
+
+  Path path_;
+  std::string header_ = "step,time";
+  std::string waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Log> csv_log(const Path& path, const std::vector<std::string>& columns) {
+  return std::make_unique<CsvLog>(path, columns);
+}
+
+}  // namespace halocart::detail

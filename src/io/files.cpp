@@ -1,0 +1,85 @@
+#include "io/files.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+
+namespace halocart::detail {
+namespace {
+
+class Descriptor {
+ public:
+  Descriptor(const Path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (number_ < 0) fail_on((flags & O_CREAT) != 0 ? "write" : "open", path);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(number_); }
+
+  operator int() const { return number_; }
+
+ private:
+  int number_;
+};
+
+}  // namespace
+
+std::string quoted(const Path& path) { return text("'", path.string(), "'"); }
+
+void fail_on(std::string_view action, const Path& path) {
+  const std::string reason = std::generic_category().message(errno);
+  fail("cannot ", action, " ", quoted(path), ": ", reason);
+}
+
+void require_readable(const Path& path) {
+  char byte = 0;
+  if (read(Descriptor(path, O_RDONLY), &byte, 1) < 0) fail_on("read", path);
+}
+
+std::string read_file(const Path& path, Index limit) {
+  const Descriptor file(path, O_RDONLY);
+  std::string content;
+  std::array<char, 65536> block{};
+  while (const ssize_t count = read(file, block.data(), block.size())) {
+    if (count < 0) fail_on("read", path);
+    content.append(block.data(), count);
+    if (std::ssize(content) > limit) {
+      fail(quoted(path), " is larger than the limit of ", bytes_text(static_cast<double>(limit)));
+    }
+  }
+  return content;
+}
+
+void make_directories(const Path& directory) {
+  std::error_code error;
+  if (!directory.empty()) std::filesystem::create_directories(directory, error);
+  if (error) fail("cannot make the directory ", quoted(directory), ": ", error.message());
+}
+
+void reserve_space(const Path& path, [[maybe_unused]] Index bytes) {
+  const Descriptor file(path, O_WRONLY | O_CREAT);
+#ifdef __linux__
+  // Not posix_fallocate: where the file system cannot, that writes to every block instead.
+  if (fallocate(file, 0, 0, bytes) != 0 && errno != EOPNOTSUPP && errno != ENOSYS) {
+    fail_on(text("reserve ", bytes_text(static_cast<double>(bytes)), " for"), path);
+  }
+#endif
+}
+
+void sync_to_disk(const Path& path) {
+  const Descriptor file(path, O_RDONLY);
+  if (fsync(file) != 0 && errno != EINVAL) fail_on("sync", path);
+}
+
+void replace_durably(const Path& from, const Path& to) {
+  sync_to_disk(from);
+  if (std::rename(from.c_str(), to.c_str()) != 0) fail_on("write", to);
+  sync_to_disk(to.has_parent_path() ? to.parent_path() : Path("."));
+}
+
+}  // namespace halocart::detail

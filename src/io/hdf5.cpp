@@ -1,0 +1,166 @@
+#include "io/hdf5.hpp"
+
+#include "base/text.hpp"
+
+namespace halocart::detail::h5 {
+namespace {
+
+Handle file_access() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Many parallel file systems have no locks, and a reader must not be able to stop a run.
+  check(H5Pset_file_locking(access, false, true));
+  return access;
+}
+
+Handle utf8(Handle properties) {
+  check(H5Pset_char_encoding(properties, H5T_CSET_UTF8));
+  return properties;
+}
+
+Handle complex_of(hid_t part) {
+  const std::size_t size = H5Tget_size(part);
+  Handle type(H5Tcreate(H5T_COMPOUND, 2 * size));
+  check(H5Tinsert(type, "r", 0, part));
+  check(H5Tinsert(type, "i", size, part));
+  return type;
+}
+
+template <class Info>
+herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+}  // namespace
+
+void fail_call() {
+  std::string reason = "HDF5 gives no reason";
+  const auto take_innermost = [](unsigned depth, const H5E_error2_t* error, void* into) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(into) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &reason);
+  throw Error(reason);
+}
+
+Quiet::Quiet() {
+  H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
+
+Handle create_file(const Path& path) {
+  const Handle access = file_access();
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access));
+}
+
+Handle open_file(const Path& path, unsigned access) {
+  return Handle(H5Fopen(path.c_str(), access, file_access()));
+}
+
+Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm) {
+  const Handle properties = file_access();
+  check(H5Pset_fapl_mpio(properties, comm, MPI_INFO_NULL));
+  check(H5Pset_all_coll_metadata_ops(properties, true));
+  std::string name = path.string();
+#ifdef MPICH
+  // ROMIO takes all before a colon for the name of a file system.
+  if (name.find(':') != std::string::npos) name.insert(0, "ufs:");
+#endif
+  return Handle(H5Fopen(name.c_str(), access, properties));
+}
+
+Handle timeless(hid_t property_class) {
+  Handle properties(H5Pcreate(property_class));
+  check(H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+Handle create_group(hid_t parent, const char* name) {
+  return Handle(H5Gcreate2(parent, name, H5P_DEFAULT, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
+}
+
+Handle create_dataset(hid_t parent, const std::string& name, hid_t type, hid_t space,
+                      hid_t properties) {
+  return Handle(H5Dcreate2(parent, name.c_str(), type, space,
+                           utf8(Handle(H5Pcreate(H5P_LINK_CREATE))), properties, H5P_DEFAULT));
+}
+
+Handle space_of(const Dimensions& dimensions) {
+  if (dimensions.empty()) return Handle(H5Screate(H5S_SCALAR));
+  return Handle(H5Screate_simple(static_cast<int>(dimensions.size()), dimensions.data(), nullptr));
+}
+
+Dimensions dimensions_of(hid_t dataset) {
+  const Handle space(H5Dget_space(dataset));
+  Dimensions dimensions(check(H5Sget_simple_extent_ndims(space)));
+  check(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
+  return dimensions;
+}
+
+Handle type_of(ValueType type) {
+  if (type == ValueType::complex64) return complex_of(H5T_NATIVE_FLOAT);
+  if (type == ValueType::complex128) return complex_of(H5T_NATIVE_DOUBLE);
+  const std::array real_types{H5T_NATIVE_INT8,   H5T_NATIVE_UINT8, H5T_NATIVE_INT32,
+                              H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
+                              H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
+  return Handle(H5Tcopy(real_types[static_cast<int>(type)]));
+}
+
+Handle text_type(std::size_t bytes) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, bytes + 1));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+void write_attribute(hid_t object, const std::string& name, hid_t type,
+                     const Dimensions& dimensions, const void* values) {
+  const Handle attribute(H5Acreate2(object, name.c_str(), type, space_of(dimensions),
+                                    utf8(Handle(H5Pcreate(H5P_ATTRIBUTE_CREATE))), H5P_DEFAULT));
+  if (dimensions != Dimensions{0}) check(H5Awrite(attribute, type, values));
+}
+
+void write_text(hid_t object, const std::string& name, const std::string& text) {
+  write_attribute(object, name, text_type(text.size()), {}, text.c_str());
+}
+
+void read_attribute(hid_t object, const std::string& name, hid_t type, std::size_t count,
+                    void* values) {
+  const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+  const hssize_t found = check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))));
+  if (std::cmp_not_equal(found, count))
+    fail("attribute '", name, "' has ", found, " values instead of ", count);
+  if (count > 0) check(H5Aread(attribute, type, values));
+}
+
+std::string read_text(hid_t object, const std::string& name) {
+  const Handle type(H5Aget_type(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT))));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0) {
+    fail("attribute '", name, "' is no text of fixed length");
+  }
+  std::string text(H5Tget_size(type), '\0');
+  read_attribute(object, name, type, 1, text.data());
+  if (text.ends_with('\0')) text.pop_back();
+  return text;
+}
+
+std::vector<std::string> member_names(hid_t group) {
+  std::vector<std::string> names;
+  check(
+      H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name<H5L_info_t>, &names));
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> attribute_names(hid_t object) {
+  std::vector<std::string> names;
+  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name<H5A_info_t>,
+                    &names));
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace halocart::detail::h5

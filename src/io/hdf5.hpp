@@ -1,0 +1,96 @@
+#pragma once
+
+// A thin layer over HDF5's C interface: handles with owners, and failures as Error.
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hdf5.h>
+#include <mpi.h>
+
+#include <halocart/base/value_type.hpp>
+
+#include "io/files.hpp"
+
+namespace halocart::detail::h5 {
+
+/// Throws Error with HDF5's own reason.
+[[noreturn]] void fail_call();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) fail_call();
+  return status;
+}
+
+/// Stops HDF5 from printing its errors, and restores what the program had set.
+class Quiet {
+ public:
+  Quiet();
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+  ~Quiet();
+
+ private:
+  H5E_auto2_t handler_ = nullptr;
+  void* data_ = nullptr;
+};
+
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  /// Unlike the destructor, this reports a failure.
+  void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+using Dimensions = std::vector<hsize_t>;
+
+/// For one process. New files have checksums on HDF5's own structures.
+Handle create_file(const Path& path);
+Handle open_file(const Path& path, unsigned access);
+/// Collective.
+Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm);
+
+/// Creation properties that record no times, so that equal states give equal files.
+Handle timeless(hid_t property_class);
+Handle create_group(hid_t parent, const char* name);
+Handle create_dataset(hid_t parent, const std::string& name, hid_t type, hid_t space,
+                      hid_t properties);
+
+/// No dimensions make a scalar.
+Handle space_of(const Dimensions& dimensions);
+Dimensions dimensions_of(hid_t dataset);
+/// Complex values are the compound {r, i}.
+Handle type_of(ValueType type);
+/// UTF-8 of a fixed length. Variable ones would lie in a heap that HDF5 has no checksum for.
+Handle text_type(std::size_t bytes);
+
+void write_attribute(hid_t object, const std::string& name, hid_t type,
+                     const Dimensions& dimensions, const void* values);
+void write_text(hid_t object, const std::string& name, const std::string& text);
+/// Throws Error unless the attribute has `count` values.
+void read_attribute(hid_t object, const std::string& name, hid_t type, std::size_t count,
+                    void* values);
+std::string read_text(hid_t object, const std::string& name);
+
+/// Sorted.
+std::vector<std::string> member_names(hid_t group);
+std::vector<std::string> attribute_names(hid_t object);
+
+}  // namespace halocart::detail::h5

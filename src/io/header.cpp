@@ -1,0 +1,243 @@
+#include "io/header.hpp"
+
+#include <algorithm>
+
+#include "base/checksum.hpp"
+#include "base/text.hpp"
+#include "base/value_info.hpp"
+#include "geometry/grid_axis.hpp"
+#include "geometry/staggering.hpp"
+
+namespace halocart::detail {
+namespace {
+
+using h5::check;
+using h5::Handle;
+
+constexpr std::int64_t format_version = 1;
+constexpr const char* format_name = "halocart";
+
+template <class T>
+hid_t native() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
+  return H5T_NATIVE_INT64;
+}
+
+template <class T>
+void write_value(hid_t object, const std::string& name, const T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    h5::write_text(object, name, value);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    h5::write_attribute(object, name, native<T>(), {}, &value);
+  } else {
+    h5::write_attribute(object, name, native<typename T::value_type>(), {value.size()},
+                        value.data());
+  }
+}
+
+template <class T>
+T read_number(hid_t object, const std::string& name) {
+  T value{};
+  h5::read_attribute(object, name, native<T>(), 1, &value);
+  return value;
+}
+
+template <class T>
+std::vector<T> read_list(hid_t object, const std::string& name, std::size_t count) {
+  std::vector<T> values(count);
+  h5::read_attribute(object, name, native<T>(), count, values.data());
+  return values;
+}
+
+std::uint64_t metadata_checksum(const FileInfo& file) {
+  Checksum sum;
+  sum.add(format_version, file.kind, file.step, file.time, file.faces, file.periodic,
+          file.fields.size());
+  for (const FieldInfo& field : file.fields) {
+    sum.add(field.name, std::string_view(info(field.type).name),
+            std::string_view(name_of(field.location)), field.components, field.checksum);
+  }
+  sum.add(file.user.size());
+  for (const auto& [name, value] : file.user) {
+    sum.add(name, value.index());
+    std::visit([&](const auto& held) { sum.add(held); }, value);
+  }
+  return sum.value();
+}
+
+Index3 values_of(const FileInfo& file, Location location) {
+  Index3 values = file.cells;
+  for (int axis = 0; axis < 3; ++axis)
+    values[axis] += on_faces(location, axis) && !file.periodic[axis] ? 1 : 0;
+  return values;
+}
+
+/// A little more than the file will have.
+Index bytes_needed(const FileInfo& file) {
+  constexpr Index structures = 4096;  // for each object
+  Index bytes = 8 * (structures + file.cells[0] + file.cells[1] + file.cells[2]);
+  for (const FieldInfo& field : file.fields) {
+    bytes += structures + Box{{}, values_of(file, field.location)}.count() * field.components *
+                              info(field.type).bytes;
+  }
+  for (const auto& [name, value] : file.user) {
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (requires { held.size(); }) bytes += 8 * std::ssize(held);
+        },
+        value);
+    bytes += structures;
+  }
+  return bytes;
+}
+
+void write_groups(hid_t root, const FileInfo& file) {
+  const Handle grid = h5::create_group(root, "grid");
+  const Handle properties = h5::timeless(H5P_DATASET_CREATE);
+  check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  write_value(grid, "periodic",
+              std::vector<std::int64_t>(file.periodic.begin(), file.periodic.end()));
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& faces = file.faces[axis];
+    const Handle dataset = h5::create_dataset(grid, axis_names[axis], H5T_NATIVE_DOUBLE,
+                                              h5::space_of({faces.size()}), properties);
+    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, faces.data()));
+  }
+  const Handle user = h5::create_group(root, "user");
+  for (const auto& entry : file.user) {
+    std::visit([&](const auto& held) { write_value(user, entry.first, held); }, entry.second);
+  }
+  const Handle fields = h5::create_group(root, "fields");
+  for (const FieldInfo& field : file.fields) {
+    const Handle space =
+        h5::space_of(dataset_shape(values_of(file, field.location), field.components));
+    const Handle dataset =
+        h5::create_dataset(fields, field.name, h5::type_of(field.type), space, properties);
+    h5::write_text(dataset, "location", name_of(field.location));
+    write_value(dataset, "checksum", field.checksum);
+  }
+}
+
+void read_grid(hid_t root, FileInfo& file) {
+  const Handle grid(H5Gopen2(root, "grid", H5P_DEFAULT));
+  const auto periodic = read_list<std::int64_t>(grid, "periodic", 3);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Handle dataset(H5Dopen2(grid, axis_names[axis], H5P_DEFAULT));
+    const h5::Dimensions shape = h5::dimensions_of(dataset);
+    if (shape.size() != 1 || shape[0] < 2 || shape[0] > max_cells_per_axis + 1) {
+      fail("/grid/", axis_names[axis], " is no list of faces");
+    }
+    file.faces[axis].resize(shape[0]);
+    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                  file.faces[axis].data()));
+    file.cells[axis] = std::ssize(file.faces[axis]) - 1;
+    file.periodic[axis] = periodic[axis] != 0;
+  }
+}
+
+ValueType value_type_in(hid_t dataset, const std::string& name) {
+  const Handle type(H5Tget_native_type(Handle(H5Dget_type(dataset)), H5T_DIR_ASCEND));
+  for (std::size_t n = 0; n < value_infos.size(); ++n) {
+    if (H5Tequal(type, h5::type_of(static_cast<ValueType>(n))) > 0)
+      return static_cast<ValueType>(n);
+  }
+  fail("field '", name, "' has an unknown type");
+}
+
+FieldInfo read_field(hid_t fields, const std::string& name, const FileInfo& file) {
+  const Handle dataset(H5Dopen2(fields, name.c_str(), H5P_DEFAULT));
+  const auto* const location =
+      std::ranges::find(location_names, h5::read_text(dataset, "location"));
+  if (location == location_names.end()) fail("field '", name, "' has an unknown location");
+  const h5::Dimensions shape = h5::dimensions_of(dataset);
+  FieldInfo field{name, value_type_in(dataset, name),
+                  static_cast<Location>(location - location_names.begin()),
+                  shape.size() == 4 ? static_cast<int>(shape[3]) : 1,
+                  read_number<std::uint64_t>(dataset, "checksum")};
+  if (shape != dataset_shape(values_of(file, field.location), field.components)) {
+    fail("field '", name, "' does not have the shape of the grid");
+  }
+  return field;
+}
+
+UserValue read_user_value(hid_t user, const std::string& name) {
+  const Handle attribute(H5Aopen(user, name.c_str(), H5P_DEFAULT));
+  const H5T_class_t kind = H5Tget_class(Handle(H5Aget_type(attribute)));
+  if (kind == H5T_STRING) return h5::read_text(user, name);
+  const Handle space(H5Aget_space(attribute));
+  if (H5Sget_simple_extent_type(space) == H5S_SCALAR) {
+    if (kind == H5T_INTEGER) return read_number<std::int64_t>(user, name);
+    return read_number<double>(user, name);
+  }
+  const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space)));
+  if (kind == H5T_INTEGER) return read_list<std::int64_t>(user, name, count);
+  return read_list<double>(user, name, count);
+}
+
+FileInfo read_version_1(hid_t root) {
+  FileInfo file;
+  file.kind = h5::read_text(root, "kind");
+  file.step = read_number<std::int64_t>(root, "step");
+  file.time = read_number<double>(root, "time");
+  read_grid(root, file);
+  const Handle fields(H5Gopen2(root, "fields", H5P_DEFAULT));
+  for (const std::string& name : h5::member_names(fields))
+    file.fields.push_back(read_field(fields, name, file));
+  const Handle user(H5Gopen2(root, "user", H5P_DEFAULT));
+  for (const std::string& name : h5::attribute_names(user))
+    file.user[name] = read_user_value(user, name);
+  if (metadata_checksum(file) != read_number<std::uint64_t>(root, "checksum")) {
+    fail("its metadata do not match their checksum");
+  }
+  return file;
+}
+
+}  // namespace
+
+h5::Dimensions dataset_shape(const Index3& values, int components) {
+  h5::Dimensions shape(values.rbegin(), values.rend());
+  if (components > 1) shape.push_back(components);
+  return shape;
+}
+
+void write_header(const Path& path, const FileInfo& info) {
+  // HDF5 cannot close a file on a full disk, so try for the space before it starts. Creating the
+  // file gives the space up again.
+  reserve_space(path, bytes_needed(info));
+  try {
+    Handle root = h5::create_file(path);
+    h5::write_text(root, "format", format_name);
+    write_value(root, "format_version", format_version);
+    write_value(root, "kind", info.kind);
+    write_value(root, "step", info.step);
+    write_value(root, "time", info.time);
+    write_value(root, "checksum", metadata_checksum(info));
+    write_groups(root, info);
+    root.close();
+  } catch (const Error& error) {
+    fail("cannot write ", quoted(path), ": ", error.what());
+  }
+  reserve_space(path, static_cast<Index>(std::filesystem::file_size(path)));
+}
+
+FileInfo read_header(const Path& path) {
+  require_readable(path);
+  std::int64_t version = 0;
+  try {
+    const Handle root = h5::open_file(path, H5F_ACC_RDONLY);
+    if (check(H5Aexists(root, "format")) > 0 && h5::read_text(root, "format") == format_name) {
+      version = read_number<std::int64_t>(root, "format_version");
+    }
+    if (version == format_version) return read_version_1(root);
+  } catch (const Error& error) {
+    fail(quoted(path), " is damaged, or no HDF5 file: ", error.what());
+  }
+  if (version < format_version)
+    fail(quoted(path), " is an HDF5 file, but not one that halocart wrote");
+  fail(quoted(path), " has format version ", version, ", but this halocart reads up to ",
+       format_version, "; use a newer one");
+}
+
+}  // namespace halocart::detail

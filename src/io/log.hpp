@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/files.hpp"
+
+namespace halocart::detail {
+
+/// A file with a row of numbers for some steps, written by one process. Rows wait in memory until
+/// there are many, or until `flush`.
+class Log {
+ public:
+  Log() = default;
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  virtual ~Log() = default;
+
+  /// Throws Error where a file exists that has other columns. It changes nothing.
+  virtual void require_continuable() const = 0;
+  /// Keeps the whole rows before `step` and drops the rest, or makes the file.
+  virtual void start_at(std::int64_t step) = 0;
+  virtual void append(std::int64_t step, double time, std::span<const double> values) = 0;
+  /// Puts every row so far on disk.
+  virtual void flush() = 0;
+};
+
+/// `columns` follow the step and the time. Numbers have the digits to give the same double back.
+std::unique_ptr<Log> csv_log(const Path& path, const std::vector<std::string>& columns);
+
+/// What an HDF5 probe log holds. A row has each point's numbers together, in the order of `series`.
+struct ProbeColumns {
+  std::vector<std::string> series;
+  std::vector<std::string> names;
+  std::vector<Point> points;
+};
+
+std::unique_ptr<Log> hdf5_probe_log(const Path& path, ProbeColumns columns);
+
+}  // namespace halocart::detail

@@ -1,0 +1,113 @@
+#include "probe/injection.hpp"
+
+#include <algorithm>
+
+#include <halocart/base/for_each_point.hpp>
+
+#include "base/boxes.hpp"
+#include "geometry/staggering.hpp"
+#include "geometry/weights.hpp"
+
+namespace halocart::detail {
+namespace {
+
+/// The weights of the values that this rank stores, by local index.
+Weights stored_weights(const FieldState& field, int axis, const AxisPoint& point,
+                       Interpolation method) {
+  const GridAxis& along = field.grid.geometry.axes[axis];
+  const bool staggered = on_faces(field.options.location, axis);
+  const Weights all = interpolation_weights(along, staggered, point, method);
+  Weights stored;
+  for (int n = 0; n < all.count; ++n) {
+    const Index local =
+        wrap(all.index[n], along.values(staggered)) - field.layout.block.lower[axis];
+    if (local < 0 || local >= field.layout.own.upper[axis]) continue;
+    stored.index[stored.count] = local;
+    stored.weight[stored.count++] = all.weight[n];
+  }
+  return stored;
+}
+
+template <class S>
+struct AddShares {
+  const Injection::Target* targets;
+  const Injection::Share* shares;
+  const double* amounts;
+  S* origin;
+  Index y_step, z_step, component_step;
+  int components, scalars;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
+    const Injection::Target target = targets[n];
+    const Index width = Index{components} * scalars;
+    for (Index w = 0; w < width; ++w) {
+      const Index value =
+          target.i + target.j * y_step + target.k * z_step + w / scalars * component_step;
+      S& number = origin[value * scalars + w % scalars];
+      for (Index s = target.first_share; s < targets[n + 1].first_share; ++s) {
+        number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w]);
+      }
+    }
+  }
+};
+
+template <class S>
+void add_shares(const FieldState& field, const Table<Injection::Target>& targets,
+                const Table<Injection::Share>& shares, const double* amounts) {
+  const Strides& strides = field.layout.strides;
+  for_each_point("halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
+                 AddShares<S>{targets.device(), shares.device(), amounts,
+                              reinterpret_cast<S*>(field.storage.origin), strides[1], strides[2],
+                              strides[3], field.options.components, info(field.type).scalars});
+}
+
+}  // namespace
+
+void Injection::plan(const FieldState& field, const std::vector<Point>& points,
+                     Interpolation method) {
+  struct Entry {
+    Index value;
+    Share share;
+  };
+  const Strides dense = dense_strides(field.layout.own.upper);
+  std::vector<Entry> entries;
+  for (Index point = 0; point < std::ssize(points); ++point) {
+    const std::optional<GridPoint> located = field.grid.geometry.locate(points[point]);
+    if (!located) continue;
+    const Weights x = stored_weights(field, 0, (*located)[0], method);
+    const Weights y = stored_weights(field, 1, (*located)[1], method);
+    const Weights z = stored_weights(field, 2, (*located)[2], method);
+    loop_over({{}, {x.count, y.count, z.count}}, [&](Index i, Index j, Index k) {
+      entries.push_back({offset_of({x.index[i], y.index[j], z.index[k]}, dense),
+                         {point, x.weight[i] * y.weight[j] * z.weight[k]}});
+    });
+  }
+  std::ranges::stable_sort(entries, {}, &Entry::value);
+
+  shares_.values.clear();
+  targets_.values.clear();
+  Index previous = -1;
+  for (const auto& [value, share] : entries) {
+    if (value != previous) {
+      targets_.values.push_back({static_cast<std::int32_t>(value % dense[1]),
+                                 static_cast<std::int32_t>(value % dense[2] / dense[1]),
+                                 static_cast<std::int32_t>(value / dense[2]),
+                                 std::ssize(shares_.values)});
+    }
+    shares_.values.push_back(share);
+    previous = value;
+  }
+  targets_.values.push_back({0, 0, 0, std::ssize(shares_.values)});
+  shares_.publish();
+  targets_.publish();
+}
+
+void Injection::add_to(const FieldState& field, const double* amounts) const {
+  if (info(field.type).scalar_bytes() == sizeof(float)) {
+    add_shares<float>(field, targets_, shares_, amounts);
+  } else {
+    add_shares<double>(field, targets_, shares_, amounts);
+  }
+}
+
+}  // namespace halocart::detail

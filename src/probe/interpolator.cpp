@@ -1,0 +1,149 @@
+#include "probe/interpolator.hpp"
+
+#include "base/boxes.hpp"
+#include "base/with_type.hpp"
+#include "field/halo_update.hpp"
+#include "geometry/staggering.hpp"
+#include "geometry/weights.hpp"
+
+namespace halocart::detail {
+namespace {
+
+Interpolator::Taps local_taps(const FieldState& field, int axis, const AxisPoint& point,
+                              Interpolation method) {
+  const Geometry& geometry = field.grid.geometry;
+  const GridAxis& along = geometry.axes[axis];
+  const Weights weights =
+      interpolation_weights(along, on_faces(field.options.location, axis), point, method);
+  Index first = field.layout.block.lower[axis];
+  if (point.cell < first) first -= along.cells();  // the last block owns the seam from below
+  const bool wraps = along.periodic() && !geometry.split.divides(axis);
+  Interpolator::Taps taps{};
+  taps.count = weights.count;
+  for (int n = 0; n < weights.count; ++n) {
+    const Index index = weights.index[n] - first;
+    taps.index[n] = static_cast<std::int32_t>(wraps ? wrap(index, along.cells()) : index);
+    taps.weight[n] = weights.weight[n];
+  }
+  return taps;
+}
+
+/// One number of a field at every point. The parts of a complex value are interpolated apart.
+template <class S>
+struct InterpolateAt {
+  const Interpolator::Support* supports;
+  const S* origin;
+  Index x_step, y_step, z_step;
+  double* results;
+  Index width;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index point, Index /*j*/, Index /*k*/) const {
+    const auto& [x, y, z] = supports[point];
+    // -0 is the one start that adds nothing to any number.
+    double in_volume = -0.0;
+    for (int k = 0; k < z.count; ++k) {
+      double in_plane = -0.0;
+      for (int j = 0; j < y.count; ++j) {
+        const S* row = origin + y.index[j] * y_step + z.index[k] * z_step;
+        double in_row = -0.0;
+        for (int i = 0; i < x.count; ++i)
+          in_row += x.weight[i] * static_cast<double>(row[x.index[i] * x_step]);
+        in_plane += y.weight[j] * in_row;
+      }
+      in_volume += z.weight[k] * in_plane;
+    }
+    results[point * width] = in_volume;
+  }
+};
+
+template <class S>
+void interpolate(const FieldState& field, const Table<Interpolator::Support>& supports,
+                 double* results, Index width) {
+  const Index scalars = info(field.type).scalars;
+  const Strides& strides = field.layout.strides;
+  for (int c = 0; c < field.options.components; ++c) {
+    for (Index part = 0; part < scalars; ++part) {
+      const S* origin =
+          reinterpret_cast<const S*>(field.storage.origin) + c * strides[3] * scalars + part;
+      for_each_point("halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
+                     InterpolateAt<S>{supports.device(), origin, scalars, strides[1] * scalars,
+                                      strides[2] * scalars, results + c * scalars + part, width});
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<GridPoint> locate_probe(const Geometry& geometry, const Point& point, Index index,
+                                      const ProbeOptions& options) {
+  const std::optional<GridPoint> located = geometry.locate(point);
+  if (located || options.outside == Outside::nan) return located;
+  const auto& [x, y, z] = geometry.axes;
+  fail("point ", index, " at ", point, " is outside the domain, which runs from ",
+       Point{x.lower(), y.lower(), z.lower()}, " to ", Point{x.upper(), y.upper(), z.upper()});
+}
+
+int numbers_per_point(FieldList fields) {
+  int numbers = 0;
+  for (const AnyField& field : fields) numbers += field.components() * info(field.type()).scalars;
+  return numbers;
+}
+
+void prepare_for_probes(GridState& grid, FieldList fields, Interpolation method) {
+  if (&common_grid("sampling", fields) != &grid) {
+    fail("field '", fields.front().name(), "' is not on the grid that the probes were made for");
+  }
+  Reach reach{.diagonals = true};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.geometry.split.divides(axis)) reach.widths[axis].fill(halo_needed(method));
+  }
+  for (const AnyField& field : fields) {
+    grid.check_call("sample", field.name(), method);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (field.halo()[axis] >= reach.widths[axis][0]) continue;
+      fail(interpolation_names[static_cast<int>(method)], " probes need a halo of ",
+           halo_needed(method), ", but field '", field.name(), "' has ", field.halo()[axis],
+           " along ", axis_names[axis]);
+    }
+    check_ghosts(state_of(field));
+  }
+  HaloUpdate update(grid);
+  for (const AnyField& field : fields) update.need_copies(state_of(field), reach);
+  update.start();
+  update.finish();
+}
+
+void Interpolator::clear() {
+  points_.clear();
+  for (Table<Support>& table : supports_) table.values.clear();
+}
+
+const Table<Interpolator::Support>& Interpolator::supports(const FieldState& field) {
+  Table<Support>& table = supports_[static_cast<int>(field.options.location)];
+  if (table.values.size() == points_.size()) return table;
+  table.values.reserve(points_.size());
+  for (const auto& [x, y, z] : points_) {
+    table.values.push_back({local_taps(field, 0, x, method_), local_taps(field, 1, y, method_),
+                            local_taps(field, 2, z, method_)});
+  }
+  table.publish();
+  return table;
+}
+
+std::span<double> Interpolator::run(FieldList fields) {
+  if (points_.empty()) return {};
+  const Index width = numbers_per_point(fields);
+  const Index count = std::ssize(points_) * width;
+  results_.reserve("halocart probe values", count * 8);
+  auto* column = results_.device<double>();
+  for (const AnyField& handle : fields) {
+    const FieldState& field = state_of(handle);
+    with_type(field.type,
+              [&]<class T>(T) { interpolate<Scalar<T>>(field, supports(field), column, width); });
+    column += numbers_per_point(handle);
+  }
+  results_.to_host(count * 8);
+  return {results_.host<double>(), static_cast<std::size_t>(count)};
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "probe/injection.hpp"
+#include "probe/interpolator.hpp"
+#include "probe/limits.hpp"
+#include "probe/owner_reduction.hpp"
+
+namespace halocart {
+namespace detail {
+
+struct ProbeState {
+  ProbeState(const Grid& on, const ProbeOptions& chosen)
+      : handle(on),
+        grid(state_of(on)),
+        options(chosen),
+        interpolator(chosen.interpolation),
+        reduction(grid) {}
+
+  Grid handle;
+  GridState& grid;
+  ProbeOptions options;
+  std::vector<Point> points;
+  std::vector<Index> owned;
+  std::vector<Index> outside;
+  Interpolator interpolator;
+  OwnerReduction reduction;
+  std::array<Injection, 8> injections;  ///< by location; planned at first use
+  Table<double> amounts;
+};
+
+namespace {
+
+/// Asks the neighbours only, so that planning stays local on any number of ranks.
+void require_same_points(const GridState& grid, const std::vector<Point>& points,
+                         const ProbeOptions& options) {
+  const std::uint64_t mine = checksum_of(points, options.interpolation, options.outside);
+  if (checked) return require_same_call(grid.graph, "Probes", mine);
+  if (grid.neighbours.empty()) return;
+  std::array<std::uint64_t, 26> theirs{};
+  MPI_Neighbor_allgather(&mine, 1, MPI_UINT64_T, theirs.data(), 1, MPI_UINT64_T, grid.graph);
+  for (std::size_t n = 0; n < grid.neighbours.size(); ++n) {
+    if (theirs[n] == mine) continue;
+    abort_job(text(
+        "its probes differ from those of rank ", grid.neighbours[n],
+        "; every rank must pass the same points and options. For a rank's own points, use query"));
+  }
+}
+
+Owners owners_of(const ProbeState& state, Index point) {
+  if (point < 0 || point >= std::ssize(state.points)) {
+    fail("there is no probe ", point, "; there are ", state.points.size());
+  }
+  const std::optional<GridPoint> located = state.grid.geometry.locate(state.points[point]);
+  return located ? state.grid.geometry.owners(*located) : Owners{};
+}
+
+double mean(double a, double b) { return std::midpoint(a, b); }
+
+std::span<double> sample_here(ProbeState& state, FieldList fields) {
+  prepare_for_probes(state.grid, fields, state.options.interpolation);
+  const int width = numbers_per_point(fields);
+  require_probe_limit(std::ssize(state.points), width);
+  const std::span<double> numbers = state.interpolator.run(fields);
+  state.reduction.run(numbers, width, mean);
+  return numbers;
+}
+
+std::vector<double> reduce_over_owners(ProbeState& state, const char* call,
+                                       std::vector<double> numbers, int width,
+                                       OwnerReduction::Combine combine) {
+  state.grid.check_call(call, "probes", width);
+  require_probe_limit(std::ssize(state.points), width);
+  const Index expected = std::ssize(state.owned) * width;
+  if (std::ssize(numbers) != expected) {
+    abort_job(text(call, " got ", numbers.size(), " numbers, but needs ", expected, ": ", width,
+                   " for each of this rank's owned_indices()"));
+  }
+  state.reduction.run(numbers, width, combine);
+  return numbers;
+}
+
+}  // namespace
+}  // namespace detail
+
+Probes::Probes(const Grid& grid, const std::vector<Point>& points, const ProbeOptions& options)
+    : state_(std::make_shared<detail::ProbeState>(grid, options)) {
+  move_to(points);
+}
+
+void Probes::move_to(const std::vector<Point>& points) const {
+  detail::ProbeState& state = *state_;
+  const detail::Geometry& geometry = state.grid.geometry;
+  detail::require_same_points(state.grid, points, state.options);
+  detail::require_probe_limit(std::ssize(points), 1);
+  // Any Error comes here, before the old plan is given up.
+  for (Index n = 0; n < std::ssize(points); ++n) {
+    detail::locate_probe(geometry, points[n], n, state.options);
+  }
+
+  state.points = points;
+  state.owned.clear();
+  state.outside.clear();
+  state.interpolator.clear();
+  state.reduction.clear();
+  for (detail::Injection& injection : state.injections) injection.clear();
+  for (Index n = 0; n < std::ssize(points); ++n) {
+    const std::optional<detail::GridPoint> located = geometry.locate(points[n]);
+    if (!located) {
+      state.outside.push_back(n);
+      continue;
+    }
+    const detail::Owners owners = geometry.owners(*located);
+    if (std::ranges::find(owners, state.grid.rank) == owners.end()) continue;
+    state.reduction.add(std::ssize(state.owned), owners);
+    state.interpolator.add(*located);
+    state.owned.push_back(n);
+  }
+}
+
+const std::vector<Point>& Probes::points() const { return state_->points; }
+const std::vector<Index>& Probes::owned_indices() const { return state_->owned; }
+int Probes::owner_count(Index point) const { return detail::owners_of(*state_, point).count; }
+
+std::vector<int> Probes::owners(Index point) const {
+  const detail::Owners owners = detail::owners_of(*state_, point);
+  std::vector<int> ranks(owners.begin(), owners.end());
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+void Probes::sample_owned(FieldList fields, std::vector<double>& values) const {
+  const std::span<double> numbers = detail::sample_here(*state_, fields);
+  values.assign(numbers.begin(), numbers.end());
+}
+
+void Probes::sample(FieldList fields, std::vector<double>& values) const {
+  const std::span<double> numbers = detail::sample_here(*state_, fields);
+  const Index width = detail::numbers_per_point(fields);
+  values.assign(state_->points.size() * width, 0.0);
+  for (Index slot = 0; slot < std::ssize(state_->owned); ++slot) {
+    std::copy_n(&numbers[slot * width], width, &values[state_->owned[slot] * width]);
+  }
+  // A point's owners hold the same bits and the other ranks none, so an OR spreads them unchanged.
+  if (!values.empty()) {
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T,
+                  MPI_BOR, state_->grid.graph);
+  }
+  for (const Index point : state_->outside) {
+    std::fill_n(&values[point * width], width, std::numeric_limits<double>::quiet_NaN());
+  }
+}
+
+std::vector<double> Probes::sample(FieldList fields) const {
+  std::vector<double> values;
+  sample(fields, values);
+  return values;
+}
+
+std::vector<double> Probes::sample_owned(FieldList fields) const {
+  std::vector<double> values;
+  sample_owned(fields, values);
+  return values;
+}
+
+std::vector<double> Probes::average(std::vector<double> contributions, int width) const {
+  return detail::reduce_over_owners(*state_, "average", std::move(contributions), width,
+                                    detail::mean);
+}
+
+std::vector<double> Probes::sum(std::vector<double> contributions, int width) const {
+  return detail::reduce_over_owners(*state_, "sum", std::move(contributions), width,
+                                    [](double a, double b) { return a + b; });
+}
+
+std::vector<double> Probes::min(std::vector<double> contributions, int width) const {
+  return detail::reduce_over_owners(
+      *state_, "min", std::move(contributions), width,
+      [](double a, double b) { return std::isnan(b) || b < a ? b : a; });
+}
+
+std::vector<double> Probes::max(std::vector<double> contributions, int width) const {
+  return detail::reduce_over_owners(
+      *state_, "max", std::move(contributions), width,
+      [](double a, double b) { return std::isnan(b) || b > a ? b : a; });
+}
+
+void Probes::inject_numbers(const AnyField& field, const void* amounts, Index count) const {
+  detail::ProbeState& state = *state_;
+  std::vector<double>& numbers = state.amounts.values;
+  numbers.resize(count * detail::info(field.type()).scalars);
+  if (count > 0) std::memcpy(numbers.data(), amounts, numbers.size() * sizeof(double));
+  state.grid.check_call("inject", field.name(), numbers);
+  if (field.grid() != state.handle) {
+    detail::fail("field '", field.name(), "' is not on the grid that the probes were made for");
+  }
+  if (count != std::ssize(state.points) * field.components()) {
+    detail::fail("inject got ", count, " amounts, but needs one for each of ", state.points.size(),
+                 " points and each of the ", field.components(), " components of '", field.name(),
+                 "'");
+  }
+  state.amounts.publish();
+  detail::Injection& injection = state.injections[static_cast<int>(field.location())];
+  if (!injection.planned())
+    injection.plan(detail::state_of(field), state.points, state.options.interpolation);
+  injection.add_to(detail::state_of(field), state.amounts.device());
+  field.mark_modified();
+}
+
+}  // namespace halocart

@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+
+#include <halocart/base/kokkos.hpp>
+#include <halocart/runtime/runtime.hpp>
+
+#include "runtime/agreement.hpp"
+#include "runtime/communicator.hpp"
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+namespace halocart {
+namespace {
+
+/// OpenMP's own default gives every rank all cores that it may run on.
+void share_cores([[maybe_unused]] bool may_communicate) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (!may_communicate) return;
+  detail::Communicator node;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / detail::size_of(node);
+  omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
+#endif
+}
+
+void end_mpi_after_failure() {
+  if (!detail::mpi_running()) return;
+  if (!detail::all_ranks_arrive(MPI_COMM_WORLD)) {
+    detail::abort_job("an exception ended this rank, but not the others");
+  }
+  MPI_Finalize();
+}
+
+}  // namespace
+
+Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_exceptions()) {
+  if (!detail::mpi_running()) {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended != 0) throw Error("MPI has ended and cannot start again; keep one Runtime in main");
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    owns_mpi_ = true;
+  }
+  if (!Kokkos::is_initialized()) {
+    // In a program that started MPI itself, not every rank need come here.
+    share_cores(owns_mpi_);
+    Kokkos::initialize(argc, argv);
+    owns_kokkos_ = true;
+  }
+}
+
+Runtime::~Runtime() {
+  if (owns_kokkos_) Kokkos::finalize();
+  if (!owns_mpi_) return;
+  if (std::uncaught_exceptions() == exceptions_at_start_) {
+    MPI_Finalize();
+  } else if (std::atexit(end_mpi_after_failure) != 0) {
+    end_mpi_after_failure();
+  }
+}
+
+}  // namespace halocart

@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <thread>
+
+#include <halocart/stencil/streaming.hpp>
+#include <halocart/stencil/sweep.hpp>
+
+#include "field/halo_update.hpp"
+#include "geometry/staggering.hpp"
+#include "stencil/tiling.hpp"
+#include "stencil/totals.hpp"
+#include "stencil/validation.hpp"
+
+namespace halocart::detail {
+
+/// What one thread needs for reductions: the kernel writes some terms, which are then added up.
+struct alignas(cache_line) Reducer {
+  SharedBuffer terms;
+  Totals totals;
+};
+
+struct SweepWorkspace {
+  std::vector<Reducer> reducers;
+};
+
+namespace {
+
+/// Terms at a time: on a CPU they stay in the cache, and on a GPU they fill it with threads.
+constexpr Index terms_at_once = on_device ? Index{1} << 20U : 4096;
+/// Fewer points than this are done sooner than threads wake.
+constexpr Index fewest_threaded_points = 4096;
+
+using Slots = std::array<Slot, max_arguments>;
+
+/// The ghosts of `field` that a kernel with this shape reads, at the points of `box`.
+Reach reach_of(const FieldState& field, const Shape& shape, const Box& box) {
+  Reach reach{.diagonals = shape.diagonals};
+  const Box values = field.domain();
+  for (int axis = 0; axis < 3; ++axis) {
+    reach.widths[axis] = {std::max(-shape.lower[axis], 0), std::max(shape.upper[axis], 0)};
+    reach.overhang[axis] = box.upper[axis] > values.upper[axis];
+    reach.diagonals = reach.diagonals || reach.overhang[axis];
+  }
+  return reach;
+}
+
+class Sweep {
+ public:
+  Sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
+        const void* kernel, void (*run_tile)(const Tile&))
+      : arguments_(arguments),
+        run_tile_(run_tile),
+        domain_(validate_sweep(label, box, arguments)),
+        grid_(domain_.grid),
+        box_(box != nullptr ? *box : domain_.domain()),
+        points_(relative_to(intersect(box_, domain_.layout.block), domain_.layout.block.lower)),
+        checks_(label, arguments, grid_, points_),
+        halos_(grid_),
+        positions_(device_positions(domain_)),
+        reductions_(std::ranges::count_if(arguments, is_reduction, &Argument::role)),
+        threads_(on_device || points_.count() < fewest_threaded_points ? 1 : host_threads()),
+        model_{label, kernel, slots_.data(), &positions_, {}, false} {
+    bind_fields();
+    if (reductions_ > 0) prepare_reducers();
+  }
+
+  void run(int chunk) {
+    for (const Argument& argument : arguments_) {
+      if (argument.role == Role::read)
+        halos_.need(*argument.field, reach_of(*argument.field, argument.shape, box_));
+    }
+    halos_.start();
+    const auto [interior, rim] = separate_rim(points_, domain_.layout.own, waiting(), chunk);
+    traverse(interior);
+    halos_.finish();
+    for (const Box& part : rim) traverse(part);
+
+    for (const Argument& argument : arguments_) {
+      if (is_written(argument.role)) after_write(*argument.field);
+    }
+    checks_.conclude();
+    if (reductions_ > 0) deliver_reductions();
+  }
+
+ private:
+  void bind_fields() {
+    Index bytes = 0;
+    for (std::size_t n = 0; n < arguments_.size(); ++n) {
+      const Argument& argument = arguments_[n];
+      Slot& slot = slots_[n];
+      static_cast<Guard&>(slot.steps) = checks_.guard(n);
+      if (argument.field == nullptr) continue;
+      const FieldState& field = *argument.field;
+      const Strides& strides = field.layout.strides;
+      slot.base = field.storage.origin;
+      slot.steps.y = strides[1];
+      slot.steps.z = strides[2];
+      slot.steps.component = strides[3];
+      slot.components = field.options.components;
+      slot.streamed = has_streaming_stores && is_only_written(argument, arguments_) &&
+                      field.layout.aligned && slot.components <= max_streamed_components;
+      slot.prefetched = true;
+      // In a flat box the rows are the slowest index, so those ahead come from memory.
+      slot.lead = points_.extent(2) > 1 ? argument.shape.upper[2] * strides[2]
+                                        : argument.shape.upper[1] * strides[1];
+      bytes += points_.count() * field.point_bytes();
+      const int planes = argument.shape.upper[2] - argument.shape.lower[2] + 1;
+      cached_bytes_per_point_ += Index{planes} * field.point_bytes();
+    }
+    model_.from_memory = bytes > grid_.thresholds.cache_bytes;
+  }
+
+  void prepare_reducers() {
+    if (!grid_.sweep) grid_.sweep = std::make_shared<SweepWorkspace>();
+    std::vector<Reducer>& reducers = grid_.sweep->reducers;
+    if (std::ssize(reducers) < threads_) reducers.resize(threads_);
+    for (int thread = 0; thread < threads_; ++thread) {
+      reducers[thread].terms.reserve("halocart terms", reductions_ * terms_at_once * 8);
+      reducers[thread].totals.reset(arguments_, box_.extents());
+    }
+  }
+
+  void deliver_reductions() {
+    std::vector<Reducer>& reducers = grid_.sweep->reducers;
+    for (int thread = 1; thread < threads_; ++thread)
+      reducers[0].totals.merge(reducers[thread].totals);
+    reducers[0].totals.deliver(grid_.graph);
+  }
+
+  /// The layers that read ghosts from other ranks, which are still on their way.
+  [[nodiscard]] Widths waiting() const {
+    Widths widths = halos_.waiting();
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int side = 0; side < 2; ++side) {
+        if (!domain_.layout.at_neighbour[axis][side]) widths[axis][side] = 0;
+      }
+    }
+    return widths;
+  }
+
+  void traverse(const Box& box) {
+    if (box.empty()) return;
+    if (on_device) return visit(box, 0);
+    const int threads = box.count() < fewest_threaded_points ? 1 : threads_;
+    const Pieces tiles = cache_tiles(box, cached_bytes_per_point_, threads);
+    const std::thread::id caller = std::this_thread::get_id();
+    run_tasks(model_.label, threads, [&](Index thread) {
+      for (Index n = tiles.count() * thread / threads; n < tiles.count() * (thread + 1) / threads;
+           ++n) {
+        // Most MPIs move a large message only inside a call.
+        if (std::this_thread::get_id() == caller) halos_.poll();
+        visit(tiles[n], thread);
+      }
+    });
+  }
+
+  void visit(const Box& box, Index thread) const {
+    Tile tile = model_;
+    tile.box = box;
+    if (reductions_ == 0) return run_tile_(tile);
+
+    Reducer& reducer = grid_.sweep->reducers[thread];
+    Slots slots = slots_;
+    tile.slots = slots.data();
+    const Pieces pieces = Pieces::of_at_most(box, terms_at_once);
+    for (Index piece = 0; piece < pieces.count(); ++piece) {
+      tile.box = pieces[piece];
+      const Strides dense = dense_strides(tile.box.extents());
+      const Index bytes = dense[3] * 8;
+      for_each_reduction([&](std::size_t n, Index number) {
+        slots[n].base = reducer.terms.device() + number * bytes;
+        slots[n].bias = -offset_of(tile.box.lower, dense);
+        slots[n].steps.y = dense[1];
+        slots[n].steps.z = dense[2];
+      });
+      run_tile_(tile);
+      reducer.terms.to_host(reductions_ * bytes);
+      const Box within_box =
+          relative_to(tile.box, relative_to(box_.lower, domain_.layout.block.lower));
+      for_each_reduction([&](std::size_t n, Index number) {
+        reducer.totals.add(n, reducer.terms.host() + number * bytes, within_box);
+      });
+    }
+  }
+
+  /// Calls `function` with each one's place among the arguments, and among the reductions.
+  template <class Function>
+  void for_each_reduction(const Function& function) const {
+    Index number = 0;
+    for (std::size_t n = 0; n < arguments_.size(); ++n) {
+      if (is_reduction(arguments_[n].role)) function(n, number++);
+    }
+  }
+
+  std::span<const Argument> arguments_;
+  void (*run_tile_)(const Tile&);
+  FieldState& domain_;
+  GridState& grid_;
+  Box box_;     ///< the points of all ranks, in global indices
+  Box points_;  ///< those of this rank, in local indices
+  KernelChecks checks_;
+  HaloUpdate halos_;
+  PositionTable positions_;
+  Index reductions_;
+  int threads_;
+  Index cached_bytes_per_point_ = 0;
+  Slots slots_;
+  Tile model_;
+};
+
+}  // namespace
+
+void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
+           const void* kernel, void (*run_tile)(const Tile&), int chunk) {
+  Sweep(label, box, arguments, kernel, run_tile).run(chunk);
+}
+
+}  // namespace halocart::detail

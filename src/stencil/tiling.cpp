@@ -1,0 +1,62 @@
+#include "stencil/tiling.hpp"
+
+#include <numeric>
+
+#include <unistd.h>
+
+namespace halocart::detail {
+namespace {
+
+/// Rows are cut only where a few of them would fill the cache; cutting short ones costs a third.
+constexpr Index longest_row = 2048;
+/// Fewer rows than this load too many of their neighbours twice, and more gain nothing.
+constexpr Index fewest_rows = 16;
+constexpr Index most_rows = 64;
+
+Index private_cache_bytes() {
+  Index bytes = 0;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  bytes = reported;
+#endif
+  return bytes > 0 ? bytes : Index{512} << 10U;
+}
+
+}  // namespace
+
+Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads) {
+  if (box.empty()) return {box, {}};
+  const auto [nx, ny, nz] = box.extents();
+  const Index row = std::min(nx, longest_row);
+  const Index fitting = private_cache_bytes() / 2 / (row * std::max<Index>(bytes_per_point, 1));
+  const Index columns = ceil_div(nx, row);
+  Index strips = ceil_div(ny, std::clamp(fitting, fewest_rows, most_rows));
+  Index slabs = threads / std::gcd<Index>(threads, columns * strips);
+  if (nz < 4 * slabs) {  // too flat to share out along z
+    strips = std::min(round_up(strips, threads), ny);
+    slabs = std::min(ceil_div(threads, columns * strips), nz);
+  }
+  return {box, {row, ceil_div(ny, strips), ceil_div(nz, slabs)}};
+}
+
+InteriorAndRim separate_rim(const Box& box, const Box& block, const Widths& widths, int chunk) {
+  InteriorAndRim parts{box, {}};
+  Box& rest = parts.interior;
+  std::size_t filled = 0;
+  // From z down, so that most of the rim has whole rows.
+  for (int axis = 2; axis >= 0; --axis) {
+    const Index unit = axis == 0 ? chunk : 1;
+    const auto [below, above] = widths[axis];
+    const Index from = rest.lower[axis];
+    const Index to = rest.upper[axis];
+    const Index lower = std::clamp(round_up(block.lower[axis] + below, unit), from, to);
+    const Index upper =
+        above == 0 ? to : std::clamp((block.upper[axis] - above) / unit * unit, lower, to);
+    parts.rim[filled++] = with_range(rest, axis, from, lower);
+    parts.rim[filled++] = with_range(rest, axis, upper, to);
+    rest = with_range(rest, axis, lower, upper);
+  }
+  return parts;
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+// How a box of points is cut up for the cache, for threads and for overlap.
+
+#include <array>
+
+#include "base/boxes.hpp"
+#include "geometry/coverage.hpp"
+
+namespace halocart::detail {
+
+/// Tiles of some whole rows, each to be walked along z. `bytes_per_point` is what must stay in the
+/// cache for each point of a tile's plane. Where the box allows, every thread gets as many tiles.
+Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads);
+
+/// A box in parts that do not overlap. Any of them may be empty.
+struct InteriorAndRim {
+  Box interior;
+  std::array<Box, 6> rim;
+};
+
+/// The rim of `box` is what lies within `widths` of the sides of `block`. Along x it is widened to
+/// multiples of `chunk`: a thinner one would load as many cache lines, and not vectorise.
+InteriorAndRim separate_rim(const Box& box, const Box& block, const Widths& widths, int chunk);
+
+}  // namespace halocart::detail
