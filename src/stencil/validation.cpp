@@ -89,7 +89,9 @@ FieldState& validate_sweep(std::string_view label, const Box* box,
       call.add(argument.role, argument.kept_axis, argument.shape.lower, argument.shape.upper,
                argument.shape.diagonals);
       if (argument.field == nullptr) continue;
-      call.add(argument.field->name);
+      const Coverage& fresh =
+          argument.field->storage.exchanged;  // differs after a write on some ranks only
+      call.add(argument.field->name, fresh.faces, fresh.diagonals);
     }
     domain.grid.check_call("apply", label, call.value());
   }

@@ -1,0 +1,72 @@
+#pragma once
+
+// One step of p_tt + 2 damping p_t = speed^2 laplacian(p): second order in time, eighth in space.
+
+#include <array>
+
+#include <halocart/halocart.hpp>
+
+namespace wave {
+
+namespace hc = halocart;
+
+inline constexpr int radius = 4;
+/// The second derivative's weights, from the centre outward.
+inline constexpr std::array<double, radius + 1> weights{-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315,
+                                                        -1.0 / 560};
+
+/// The second derivative of the shortest wave, over -1 / h^2.
+inline constexpr double largest_eigenvalue =
+    -weights[0] + 2 * (weights[1] - weights[2] + weights[3] - weights[4]);
+
+/// dt^2 times the Laplacian.
+template <class T>
+struct Laplacian {
+  /// `inverse_squares` are 1 / h^2 for each axis.
+  Laplacian(const hc::Point& inverse_squares, double dt)
+      : centre(static_cast<T>(weights[0] *
+                              (inverse_squares[0] + inverse_squares[1] + inverse_squares[2]) * dt *
+                              dt)) {
+    for (int r = 1; r <= radius; ++r) {
+      x[r - 1] = static_cast<T>(weights[r] * inverse_squares[0] * dt * dt);
+      y[r - 1] = static_cast<T>(weights[r] * inverse_squares[1] * dt * dt);
+      z[r - 1] = static_cast<T>(weights[r] * inverse_squares[2] * dt * dt);
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T ring(const hc::In<T>& p, int r) const {
+    return x[r - 1] * (p(-r, 0, 0) + p(r, 0, 0)) + y[r - 1] * (p(0, -r, 0) + p(0, r, 0)) +
+           z[r - 1] * (p(0, 0, -r) + p(0, 0, r));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(const hc::In<T>& p) const {
+    return (ring(p, 4) + ring(p, 3)) + (ring(p, 2) + ring(p, 1)) + centre * p();
+  }
+
+  T centre;
+  Kokkos::Array<T, radius> x{}, y{}, z{};
+};
+
+/// Turns `other` from the step before `pressure` into the step after it.
+template <class T>
+void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
+              const Laplacian<T>& laplacian) {
+  hc::apply(
+      "wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::update(other),
+      KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::Out<T> q) {
+        q() = 2 * p() - q() + c() * c() * laplacian(p);
+      });
+}
+
+/// The same, in a medium that absorbs.
+template <class T>
+void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
+              const Laplacian<T>& laplacian, const hc::Field<T>& damping, T dt) {
+  hc::apply(
+      "damped wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::read(damping),
+      hc::update(other), KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::In<T> rate, hc::Out<T> q) {
+        const T loss = rate() * dt;
+        q() = (2 * p() - (1 - loss) * q() + c() * c() * laplacian(p)) / (1 + loss);
+      });
+}
+
+}  // namespace wave

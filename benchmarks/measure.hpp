@@ -1,0 +1,92 @@
+#pragma once
+
+// What the benchmarks share. On a noisy machine only ratios from one run mean anything, so the
+// contenders take turns and are compared round by round.
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <halocart/halocart.hpp>
+
+namespace benchmark {
+
+namespace hc = halocart;
+
+/// The seconds until the slowest rank is done.
+inline double seconds_of(const std::function<void()>& work) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  work();
+  Kokkos::fence();
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Wtime() - start;
+}
+
+struct Contender {
+  std::string name;
+  std::function<void()> work;
+  std::vector<double> seconds{};
+};
+
+/// One round to warm up, then `rounds` that count.
+inline void alternate(std::vector<Contender>& contenders, int rounds) {
+  for (const Contender& contender : contenders) contender.work();
+  for (int round = 0; round < rounds; ++round) {
+    for (Contender& contender : contenders) contender.seconds.push_back(seconds_of(contender.work));
+  }
+}
+
+inline double quantile(std::vector<double> values, double fraction) {
+  std::ranges::sort(values);
+  return values[std::lround(fraction * static_cast<double>(values.size() - 1))];
+}
+
+inline double median(const std::vector<double>& values) { return quantile(values, 0.5); }
+
+/// The time of `a` over that of `b`, for each round.
+inline std::vector<double> ratios(const Contender& a, const Contender& b) {
+  std::vector<double> all(a.seconds.size());
+  std::ranges::transform(a.seconds, b.seconds, all.begin(), std::divides());
+  return all;
+}
+
+/// A figure of /proc/self/status in bytes, summed over the ranks: "VmRSS:" is the memory in use,
+/// and "VmHWM:" its peak.
+inline double memory_bytes(const std::string& key) {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == key) status >> kibibytes;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &kibibytes, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  return 1024 * kibibytes;
+}
+
+inline hc::Index argument(int argc, char** argv, int place, hc::Index fallback) {
+  return place < argc ? std::strtol(argv[place], nullptr, 10) : fallback;
+}
+
+inline hc::Field<double> smooth_field(const hc::Grid& grid) {
+  hc::Field<double> u(grid, "u");
+  u.set_boundary(hc::dirichlet(0.0));
+  u.fill(KOKKOS_LAMBDA(hc::Position p) { return 1 + p.x * p.x + p.y * p.z; });
+  return u;
+}
+
+/// A whole step, with its halo exchange and walls.
+inline void heat_step(const hc::Field<double>& u, const hc::Field<double>& next) {
+  hc::apply(
+      "diffuse", hc::read(u, hc::star(1)), hc::write(next),
+      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> out) {
+        out() = t() + 0.1 * (t(-1, 0, 0) + t(1, 0, 0) + t(0, -1, 0) + t(0, 1, 0) + t(0, 0, -1) +
+                             t(0, 0, 1) - 6 * t());
+      });
+  hc::swap_values(u, next);
+}
+
+}  // namespace benchmark

@@ -1,0 +1,92 @@
+#pragma once
+
+// An app's view of the config file. Every rank holds the same one, and nothing here is collective.
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <halocart/base/box.hpp>
+
+namespace halocart::app {
+
+namespace detail {
+struct Document;
+struct CompiledFormula;
+}  // namespace detail
+
+/// A number, or arithmetic in some variables.
+class Formula {
+ public:
+  /// Throws Error where `text` is no formula in these variables.
+  Formula(const std::string& text, const std::vector<std::string>& variables);
+  explicit Formula(double constant) : constant_(constant) {}
+
+  /// The values are those of the variables, in their order.
+  double operator()(std::initializer_list<double> values) const;
+  [[nodiscard]] bool uses(std::string_view variable) const;
+  /// The value, where it uses no variable.
+  [[nodiscard]] std::optional<double> constant() const { return constant_; }
+
+ private:
+  std::shared_ptr<detail::CompiledFormula> compiled_;
+  std::optional<double> constant_;
+};
+
+/// A table of the config; one that the file lacks is empty. Asking for a key makes it known, and
+/// the driver refuses a config with keys that nobody asked for. A value that is missing or of the
+/// wrong kind throws an Error that names the file, line and key.
+class Table {
+ public:
+  Table(std::shared_ptr<detail::Document> document, const void* node, std::string name);
+
+  [[nodiscard]] bool has(std::string_view key) const;
+  [[nodiscard]] bool has_table(std::string_view key) const;
+  [[nodiscard]] bool has_list(std::string_view key) const;
+
+  /// T is bool, std::int64_t, double or std::string; a std::array of three of the first three; or a
+  /// std::vector of double or Point. Numbers are finite; `1` serves for `1.0`, and `1e6` for
+  /// 1000000.
+  template <class T>
+  [[nodiscard]] T get(std::string_view key) const;
+  template <class T>
+  [[nodiscard]] T get(std::string_view key, const T& fallback) const {
+    return has(key) ? get<T>(key) : fallback;
+  }
+  /// A number above 0, and a whole number from 0 up.
+  [[nodiscard]] double positive(std::string_view key) const;
+  [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
+  /// The place of the value among `choices`.
+  [[nodiscard]] int choice(std::string_view key, const std::vector<std::string>& choices,
+                           int fallback) const;
+  [[nodiscard]] Formula formula(std::string_view key,
+                                const std::vector<std::string>& variables) const;
+  /// An input file, relative to the config file.
+  [[nodiscard]] std::filesystem::path path(std::string_view key) const;
+
+  [[nodiscard]] Table table(std::string_view key) const;
+  /// A list of tables; empty where the key is missing.
+  [[nodiscard]] std::vector<Table> tables(std::string_view key) const;
+
+  /// Throws an Error such as "heat.toml:12: heat.diffusivity " followed by `problem`.
+  [[noreturn]] void refuse(std::string_view key, const std::string& problem) const;
+  /// Refuses the first key, here or below, that nobody has asked for, and names the nearest known
+  /// one.
+  void refuse_unknown_keys() const;
+
+ private:
+  [[nodiscard]] const void* find(std::string_view key) const;
+  [[nodiscard]] const void* require(std::string_view key) const;
+  [[nodiscard]] std::string name_of(std::string_view key) const;
+
+  std::shared_ptr<detail::Document> document_;
+  const void* node_;  ///< null where the table is missing
+  std::string name_;
+};
+
+}  // namespace halocart::app

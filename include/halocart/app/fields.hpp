@@ -1,0 +1,62 @@
+#pragma once
+
+// Values and walls of a field, from the config.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <halocart/app/config.hpp>
+#include <halocart/field/field.hpp>
+
+namespace halocart::app {
+
+/// The values of a field: a number, a formula in x, y and z, or `{ file = "...", dataset = "..."
+/// }`.
+class FieldSource {
+ public:
+  FieldSource(const Table& table, std::string_view key);
+
+  /// For fields of float or double. Throws Error where a value is not finite. Collective.
+  template <class T>
+  void fill(const Field<T>& field) const;
+
+ private:
+  Table table_;
+  std::string key_;
+  std::optional<Formula> formula_;
+  std::filesystem::path file_;
+  std::string dataset_;
+};
+
+/// The name of each wall in a config, in the order of Wall's values.
+inline constexpr std::array<const char*, 7> wall_names{"x_lower", "x_upper", "y_lower", "y_upper",
+                                                       "z_lower", "z_upper", "all"};
+
+/// A table that gives `all` walls, or single ones, as `{ dirichlet = g }` or `{ neumann = g }`,
+/// where `g` is a number or a formula in x, y, z and t.
+class Walls {
+ public:
+  Walls(const Table& table, const Grid& grid);
+
+  // For fields of float or double. Both are collective.
+
+  /// Sets every wall. Throws Error where a value is not finite.
+  template <class T>
+  void set(const Field<T>& field, double time) const;
+  /// Sets the walls that depend on time again, if any, without communication.
+  template <class T>
+  void update(const Field<T>& field, double time) const;
+
+ private:
+  struct Condition {
+    Wall wall;
+    bool is_dirichlet;
+    Formula g;
+    Table table;
+  };
+
+  std::vector<Condition> conditions_;
+};
+
+}  // namespace halocart::app

@@ -1,0 +1,33 @@
+halocart_require(tomlplusplus libtomlplusplus-dev CONFIG)
+halocart_require(CLI11 libcli11-dev CONFIG)
+halocart_require(fmt libfmt-dev CONFIG)
+halocart_require(muparser libmuparser-dev CONFIG)
+find_library(HALOCART_CSV_LIBRARY csv)
+find_path(HALOCART_CSV_INCLUDE_DIR csv.h)
+if(NOT HALOCART_CSV_LIBRARY OR NOT HALOCART_CSV_INCLUDE_DIR)
+  message(FATAL_ERROR "halocart's apps need libcsv. On Debian: apt-get install libcsv-dev.")
+endif()
+
+add_library(halocart_app
+  clock.cpp
+  command_line.cpp
+  document.cpp
+  driver.cpp
+  fields.cpp
+  formula.cpp
+  output_directory.cpp
+  point_list.cpp
+  progress.cpp
+  recorder.cpp
+  run.cpp
+  settings.cpp
+  table.cpp
+)
+add_library(halocart::app ALIAS halocart_app)
+target_include_directories(halocart_app PRIVATE ..)
+target_include_directories(halocart_app SYSTEM PRIVATE ${HALOCART_CSV_INCLUDE_DIR})
+target_compile_definitions(halocart_app PRIVATE HALOCART_VERSION="${PROJECT_VERSION}")
+target_link_libraries(halocart_app
+  PUBLIC halocart::halocart
+  PRIVATE tomlplusplus::tomlplusplus CLI11::CLI11 fmt::fmt muparser::muparser
+          ${HALOCART_CSV_LIBRARY})

@@ -1,0 +1,93 @@
+#include "app/clock.hpp"
+
+#include <cmath>
+
+#include "app/library.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+/// Beyond this, consecutive steps no longer have distinct times.
+constexpr double max_steps = 1e15;
+
+// Keys in a checkpoint.
+constexpr const char* dt_key = "halocart.dt";
+constexpr const char* origin_key = "halocart.origin_step";
+constexpr const char* origin_time_key = "halocart.origin_time";
+
+template <class T>
+std::optional<T> saved(const Metadata& metadata, const char* key) {
+  const auto entry = metadata.user.find(key);
+  if (entry == metadata.user.end() || !std::holds_alternative<T>(entry->second))
+    return std::nullopt;
+  return std::get<T>(entry->second);
+}
+
+}  // namespace
+
+Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& proposal)
+    : table_(table),
+      settings_(settings),
+      uniform_(proposal.uniform),
+      now_{.dt = settings.dt.value_or(proposal.preferred)} {
+  if (!(now_.dt > 0) || std::isinf(now_.dt))
+    table.refuse("dt", "is missing, and no stability limit suggests one");
+  if (now_.dt > proposal.limit * (1 + 1e-12)) {
+    table.refuse("dt", text("is ", now_.dt, ", which is unstable; the limit is ", proposal.limit,
+                            ". Use less, or leave it out"));
+  }
+  find_last_step();
+}
+
+void Clock::find_last_step() {
+  shortened_to_.reset();
+  if (!settings_.end) {
+    last_step_ = settings_.steps.value_or(0);
+    return;
+  }
+  const double steps = (*settings_.end - now_.origin_time) / now_.dt;
+  if (steps > max_steps)
+    table_.refuse("end",
+                  text("takes ", steps, " steps of ", now_.dt, "; the limit is ", max_steps));
+  const double rounding = 1e-9 + 1e-15 * std::abs(steps);
+  const double whole = std::ceil(std::max(steps, -1.0) - rounding);
+  last_step_ = now_.origin + static_cast<std::int64_t>(whole);
+  if (!uniform_ && whole - steps > rounding) shortened_to_ = settings_.end;
+}
+
+Steps Clock::take(std::int64_t most) {
+  Steps steps = now_;
+  const std::int64_t whole_steps = last_step_ - step() - (shortened_to_ ? 1 : 0);
+  if (shortened_to_ && whole_steps == 0) {
+    steps = {step(), 1, *shortened_to_ - time(), step(), time()};
+    now_.origin = last_step_;
+    now_.origin_time = *shortened_to_;
+  } else {
+    steps.count = std::min(most, whole_steps);
+  }
+  now_.first += steps.count;
+  return steps;
+}
+
+void Clock::save(Metadata& metadata) const {
+  metadata.step = step();
+  metadata.time = time();
+  metadata.user[dt_key] = now_.dt;
+  metadata.user[origin_key] = now_.origin;
+  metadata.user[origin_time_key] = now_.origin_time;
+}
+
+void Clock::restore(const Metadata& metadata) {
+  const std::optional<double> saved_dt = saved<double>(metadata, dt_key);
+  now_ = {metadata.step, 0, now_.dt, metadata.step, metadata.time};
+  if (saved_dt == now_.dt) {
+    now_.origin = saved<std::int64_t>(metadata, origin_key).value_or(now_.origin);
+    now_.origin_time = saved<double>(metadata, origin_time_key).value_or(now_.origin_time);
+  } else if (saved_dt && uniform_ && std::abs(*saved_dt - now_.dt) > 1e-12 * now_.dt) {
+    table_.refuse("dt", text("is ", now_.dt, ", but the checkpoint was made with ", *saved_dt,
+                             ", and this scheme cannot change its step; set time.dt to that"));
+  }
+  find_last_step();
+}
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <halocart/app/app.hpp>
+
+#include "app/settings.hpp"
+
+namespace halocart::app::detail {
+
+/// The step and the time of a run. The time is a product, not a running sum, so it does not depend
+/// on how often the run stops or restarts.
+class Clock {
+ public:
+  /// `table` is [time], for messages. Throws Error where the step is unstable.
+  Clock(const Table& table, const TimeSettings& settings, const TimeStep& proposal);
+
+  [[nodiscard]] std::int64_t step() const { return now_.first; }
+  [[nodiscard]] double time() const { return now_.time(0); }
+  [[nodiscard]] double dt() const { return now_.dt; }
+  [[nodiscard]] std::int64_t last_step() const { return last_step_; }
+
+  /// Moves on by 1 to `most` steps, no further than the last, and returns them.
+  Steps take(std::int64_t most);
+
+  void save(Metadata& metadata) const;
+  void restore(const Metadata& metadata);
+
+ private:
+  void find_last_step();
+
+  Table table_;
+  TimeSettings settings_;
+  bool uniform_;
+  Steps now_;
+  std::int64_t last_step_ = 0;
+  /// Where the last step is shortened, the time that it ends at.
+  std::optional<double> shortened_to_;
+};
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,46 @@
+#include "app/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "app/library.hpp"
+
+namespace halocart::app::detail {
+
+CommandLine parse_command_line(const std::vector<std::string>& arguments,
+                               const std::string& description) {
+  CommandLine line;
+  std::string config;
+  std::string restart_file;
+  CLI::App parser(description, std::filesystem::path(arguments.at(0)).filename().string());
+  parser.set_version_flag("--version", "halocart " HALOCART_VERSION);
+  parser.add_option("config", config, "The TOML file that describes the run")
+      ->required()
+      ->type_name("CONFIG");
+  parser.add_option("--set", line.changes, "Change a key of the config, as in time.steps=100")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  CLI::Option* restart =
+      parser
+          .add_option("--restart", restart_file,
+                      "Go on from FILE, or from the newest sound checkpoint if there is one")
+          ->expected(0, 1)
+          ->type_name("[FILE]");
+  parser.add_flag("--overwrite", line.overwrite, "Delete the output of an earlier run")
+      ->excludes(restart);
+  try {
+    parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
+  } catch (const CLI::CallForHelp&) {
+    line.answer = parser.help();
+  } catch (const CLI::CallForVersion& version) {
+    line.answer = text(version.what(), "\n");
+  } catch (const CLI::ParseError& error) {
+    fail(error.what(), ". Usage: ", parser.get_name(),
+         " CONFIG [--set KEY=VALUE]... [--restart [FILE]] [--overwrite]");
+  }
+  line.config = config;
+  line.restart = restart->count() > 0;
+  if (!restart_file.empty()) line.restart_file = restart_file;
+  return line;
+}
+
+}  // namespace halocart::app::detail

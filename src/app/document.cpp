@@ -1,0 +1,88 @@
+#include "app/document.hpp"
+
+#include "app/library.hpp"
+#include "app/load_config.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+std::string trimmed(const std::string& words) {
+  const std::size_t first = words.find_first_not_of(" \t");
+  return first == std::string::npos
+             ? ""
+             : words.substr(first, words.find_last_not_of(" \t") - first + 1);
+}
+
+/// A table whose key "value" holds it. What is no TOML value, nor starts like a list, table or
+/// quoted text, is text.
+toml::table parse_value(const std::string& value, const std::string& change) {
+  try {
+    toml::table parsed = toml::parse("value = " + value);
+    const toml::node& node = *parsed.get("value");
+    const bool is_date = node.is_date() || node.is_time() || node.is_date_time();
+    if (parsed.size() == 1 && !is_date) return parsed;
+  } catch (const toml::parse_error& error) {
+    if (value.find_first_of("[{\"'") == 0) fail("--set ", change, ": ", error.description());
+  }
+  return toml::table{{"value", value}};
+}
+
+void apply_change(toml::table& root, const std::string& change) {
+  const std::size_t equals = change.find('=');
+  if (equals == std::string::npos)
+    fail("--set ", change, ": write KEY=VALUE, as in time.steps=100");
+  const std::string dotted = trimmed(change.substr(0, equals));
+  toml::table* table = &root;
+  for (std::size_t start = 0;;) {
+    const std::size_t dot = dotted.find('.', start);
+    const std::string key = dotted.substr(start, dot - start);
+    if (key.empty()) fail("--set ", change, ": the key has an empty part");
+    if (dot == std::string::npos) {
+      toml::table parsed = parse_value(trimmed(change.substr(equals + 1)), change);
+      parsed.get("value")->visit(
+          [&](auto& value) { table->insert_or_assign(key, std::move(value)); });
+      return;
+    }
+    table = table->emplace<toml::table>(key).first->second.as_table();
+    if (table == nullptr)
+      fail("--set ", change, ": ", dotted.substr(0, dot), " is no table; set it as a whole");
+    start = dot + 1;
+  }
+}
+
+/// Of two keys that exclude each other, one from the command line replaces the file's other one.
+void drop_replaced(toml::table* table, std::string_view one, std::string_view other) {
+  if (table == nullptr || !table->contains(one) || !table->contains(other)) return;
+  const bool one_in_file = table->get(one)->source().path != nullptr;
+  const bool other_in_file = table->get(other)->source().path != nullptr;
+  if (one_in_file != other_in_file) table->erase(one_in_file ? one : other);
+}
+
+}  // namespace
+
+std::string Document::place_of(const toml::node* node) const {
+  if (node == nullptr || node == &root) return path.string();
+  if (node->source().path == nullptr) return "--set";
+  return text(path.string(), ":", node->source().begin.line);
+}
+
+Table load_config(const std::string& text, const std::filesystem::path& path,
+                  const std::vector<std::string>& changes) {
+  auto document = std::make_shared<Document>();
+  document->path = path;
+  try {
+    document->root = toml::parse(text, path.string());
+  } catch (const toml::parse_error& error) {
+    fail(path.string(), ":", error.source().begin.line, ": ", error.description());
+  }
+  toml::table& root = document->root;
+  for (const std::string& change : changes) apply_change(root, change);
+  drop_replaced(root["time"].as_table(), "steps", "end");
+  drop_replaced(root["probes"].as_table(), "points", "file");
+  if (toml::table* walls = root["boundary"].as_table()) {
+    for (auto&& [name, wall] : *walls) drop_replaced(wall.as_table(), "dirichlet", "neumann");
+  }
+  return {document, static_cast<const toml::node*>(&root), ""};
+}
+
+}  // namespace halocart::app::detail

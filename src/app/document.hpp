@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+
+#include <toml++/toml.h>
+
+namespace halocart::app::detail {
+
+/// A config, after the changes from the command line.
+struct Document {
+  toml::table root;
+  std::filesystem::path path;
+  /// For each table's name, the keys that were asked for.
+  std::map<std::string, std::set<std::string, std::less<>>> known;
+
+  /// As in "heat.toml:12", or "--set". Without a node, the file's name.
+  [[nodiscard]] std::string place_of(const toml::node* node) const;
+};
+
+}  // namespace halocart::app::detail

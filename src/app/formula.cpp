@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <numbers>
+
+#include <muParser.h>
+
+#include <halocart/app/config.hpp>
+
+#include "app/library.hpp"
+
+namespace halocart::app {
+
+struct detail::CompiledFormula {
+  mu::Parser parser;
+  std::vector<double> values;
+  std::vector<std::string> used;
+};
+
+Formula::Formula(const std::string& text, const std::vector<std::string>& variables)
+    : compiled_(std::make_shared<detail::CompiledFormula>()) {
+  auto& [parser, values, used] = *compiled_;
+  values.resize(variables.size());
+  std::string names;
+  try {
+    // muParser's own _pi has only 13 digits.
+    parser.ClearConst();
+    parser.DefineConst("pi", std::numbers::pi);
+    parser.DefineConst("e", std::numbers::e);
+    for (std::size_t n = 0; n < variables.size(); ++n) {
+      parser.DefineVar(variables[n], &values[n]);
+      names.append(n == 0 ? "" : ", ").append(variables[n]);
+    }
+    parser.SetExpr(text);
+    const double value = parser.Eval();
+    if (parser.GetNumResults() != 1)
+      detail::fail("it has a comma outside a function; write 0.5, not 0,5");
+    for (const auto& variable : parser.GetUsedVar()) used.push_back(variable.first);
+    if (used.empty()) constant_ = value;
+  } catch (const mu::Parser::exception_type& error) {
+    std::string reason = error.GetMsg();
+    if (reason.ends_with('.')) reason.pop_back();
+    detail::fail(reason, ". The variables are ", names, "; powers are written a^b");
+  }
+  // muParser would take a lone = for an assignment.
+  for (std::size_t at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
+    if (text[at + 1] != '=' && text.find_last_of("<>!=", at - 1) != at - 1) {
+      detail::fail("it has a lone =; compare with ==");
+    }
+  }
+}
+
+double Formula::operator()(std::initializer_list<double> values) const {
+  if (constant_) return *constant_;
+  std::copy_n(values.begin(), std::min(values.size(), compiled_->values.size()),
+              compiled_->values.begin());
+  return compiled_->parser.Eval();
+}
+
+bool Formula::uses(std::string_view variable) const {
+  return compiled_ && std::ranges::find(compiled_->used, variable) != compiled_->used.end();
+}
+
+}  // namespace halocart::app

@@ -1,0 +1,70 @@
+#include "app/output_directory.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+namespace halocart::app::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view prefix = "checkpoint_";
+
+}  // namespace
+
+fs::path OutputDirectory::checkpoint(std::int64_t step) const {
+  return path_ / fmt::format("{}{:09}.h5", prefix, step);
+}
+
+std::vector<std::int64_t> OutputDirectory::steps_with(const char* suffix) const {
+  std::vector<std::int64_t> steps;
+  if (!fs::is_directory(path_)) return steps;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(prefix)) continue;
+    std::int64_t step = 0;
+    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);
+    if (name == checkpoint(step).filename().concat(suffix)) steps.push_back(step);
+  }
+  std::ranges::sort(steps, std::greater());
+  return steps;
+}
+
+std::vector<std::int64_t> OutputDirectory::checkpoints() const { return steps_with(""); }
+
+std::vector<fs::path> OutputDirectory::output() const {
+  std::vector<fs::path> files{history(), probes(false), probes(true)};
+  std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
+  for (const std::int64_t step : checkpoints()) files.push_back(checkpoint(step));
+  std::ranges::sort(files);
+  return files;
+}
+
+void OutputDirectory::remove_output() const {
+  for (const fs::path& file : output()) fs::remove(file);
+}
+
+std::vector<fs::path> OutputDirectory::set_aside_after(std::int64_t step) const {
+  for (const std::int64_t unfinished : steps_with(".partial"))
+    fs::remove(checkpoint(unfinished).concat(".partial"));
+  std::vector<fs::path> renamed;
+  for (const std::int64_t later : checkpoints()) {
+    if (later <= step) break;
+    fs::path name = checkpoint(later).concat(".aside");
+    for (int n = 2; fs::exists(name); ++n)
+      name = checkpoint(later).concat(fmt::format(".aside{}", n));
+    fs::rename(checkpoint(later), name);
+    renamed.push_back(name);
+  }
+  return renamed;
+}
+
+void OutputDirectory::keep_newest(std::int64_t count) const {
+  const std::vector<std::int64_t> steps = checkpoints();
+  for (auto n = count; count > 0 && n < std::ssize(steps); ++n) fs::remove(checkpoint(steps[n]));
+}
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <halocart/base/box.hpp>
+
+namespace halocart::app::detail {
+
+struct ListedPoint {
+  Point point;
+  std::string name;  ///< may be empty
+  Index line = 0;    ///< in its file
+};
+
+/// Reads CSV whose header has the columns x, y, z and optionally name, in any order and letter
+/// case. Other columns are ignored. Throws an Error that names `file` and the line.
+std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file);
+
+}  // namespace halocart::app::detail

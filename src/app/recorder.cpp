@@ -1,0 +1,181 @@
+#include "app/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include "base/stopwatch.hpp"
+#include "base/value_info.hpp"
+#include "grid/grid_state.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+constexpr std::size_t most_probes_shown = 8;
+
+bool is_multiple(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
+
+/// "u", "u[1]" or "u.re", for each number at a point.
+std::vector<std::string> series_of(const std::vector<AnyField>& fields) {
+  std::vector<std::string> series;
+  for (const AnyField& field : fields) {
+    for (int c = 0; c < field.components(); ++c) {
+      const std::string name =
+          field.components() == 1 ? field.name() : text(field.name(), "[", c, "]");
+      if (info(field.type()).scalars == 1) {
+        series.push_back(name);
+      } else {
+        series.insert(series.end(), {name + ".re", name + ".im"});
+      }
+    }
+  }
+  return series;
+}
+
+std::vector<std::string> probe_columns(const std::vector<std::string>& series,
+                                       const std::vector<std::string>& probes) {
+  std::vector<std::string> columns;
+  for (const std::string& probe : probes) {
+    for (const std::string& name : series) columns.push_back(text(name, ":", probe));
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<AnyField> saved_fields(const Simulation& simulation) {
+  std::vector<AnyField> fields = simulation.fields();
+  for (const AnyField& field : simulation.hidden_fields()) fields.push_back(field);
+  return fields;
+}
+
+Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
+                   ProbeSettings probes, OutputSettings output)
+    : comm_(state_of(grid).graph),
+      simulation_(simulation),
+      clock_(clock),
+      fields_(simulation.fields()),
+      probe_settings_(std::move(probes)),
+      output_(std::move(output)),
+      directory_(output_.directory),
+      series_(series_of(fields_)) {
+  const auto& [points, names, every, interpolation, hdf5] = probe_settings_;
+  if (!points.empty() && every > 0) {
+    probes_.emplace(grid, points, ProbeOptions{.interpolation = interpolation});
+    probes_->sample(fields_, values_);  // shows at once whether the halos suffice
+    sampled_step_ = clock.step();
+    if (grid.rank() == 0) {
+      probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {series_, names, points})
+                        : csv_log(directory_.probes(false), probe_columns(series_, names));
+    }
+  }
+  if (output_.history_every > 0) {
+    std::vector<std::string> columns;
+    for (const Quantity& quantity : simulation.report()) columns.push_back(quantity.name);
+    if (grid.rank() == 0) history_log_ = csv_log(directory_.history(), columns);
+  }
+}
+
+void Recorder::require_continuable() const {
+  on_root(comm_, [&] {
+    if (probe_log_) probe_log_->require_continuable();
+    if (history_log_) history_log_->require_continuable();
+  });
+}
+
+void Recorder::start() {
+  on_root(comm_, [&] {
+    if (probe_log_) probe_log_->start_at(clock_.step());
+    if (history_log_) history_log_->start_at(clock_.step());
+  });
+}
+
+std::int64_t Recorder::steps_to_next() const {
+  std::int64_t steps = clock_.last_step() - clock_.step();
+  for (const std::int64_t every :
+       {probes_ ? probe_settings_.every : 0, output_.history_every, output_.checkpoint_every}) {
+    if (every > 0) steps = std::min(steps, every - clock_.step() % every);
+  }
+  return steps;
+}
+
+void Recorder::log(Log* to, std::span<const double> values) {
+  if (to == nullptr || failure_) return;
+  try {
+    to->append(clock_.step(), clock_.time(), values);
+  } catch (const std::exception& error) {
+    failure_ = error.what();
+  }
+}
+
+void Recorder::record(bool may_checkpoint) {
+  const std::int64_t step = clock_.step();
+  const auto is_due = [&](std::int64_t every) {
+    return is_multiple(step, every) || (every > 0 && step == clock_.last_step());
+  };
+  if (probes_ && is_multiple(step, probe_settings_.every)) {
+    // Waiting for ghosts counts as the halos' time, whoever asks for them.
+    const double& halo_seconds = state_of(fields_.front().grid()).halo_seconds;
+    seconds_.probes += halo_seconds;
+    {
+      const Stopwatch stopwatch(seconds_.probes);
+      probes_->sample(fields_, values_);
+      sampled_step_ = step;
+      log(probe_log_.get(), values_);
+    }
+    seconds_.probes -= halo_seconds;
+  }
+  if (is_due(output_.history_every)) {
+    const Stopwatch stopwatch(seconds_.history);
+    std::vector<double> values;
+    for (const Quantity& quantity : simulation_.report()) values.push_back(quantity.value);
+    log(history_log_.get(), values);
+    on_root(comm_, [&] {
+      if (failure_) throw Error(*failure_);
+    });
+  }
+  if (may_checkpoint && is_due(output_.checkpoint_every)) write_checkpoint();
+}
+
+void Recorder::flush() {
+  on_root(comm_, [&] {
+    if (failure_) throw Error(*failure_);
+    if (probe_log_) probe_log_->flush();
+    if (history_log_) history_log_->flush();
+  });
+}
+
+void Recorder::write_checkpoint() {
+  const Stopwatch stopwatch(seconds_.checkpoints);
+  flush();  // a restart from this checkpoint needs every row before it
+  Metadata metadata;
+  simulation_.save(metadata.user);
+  clock_.save(metadata);
+  const Path path = directory_.checkpoint(clock_.step());
+  halocart::write_checkpoint(path, saved_fields(simulation_), metadata);
+  on_root(comm_, [&] { directory_.keep_newest(output_.keep); });
+  last_checkpoint_ = path;
+}
+
+void Recorder::print_results() const {
+  if (probes_) {
+    const std::size_t count = probe_settings_.points.size();
+    fmt::print("\nProbes at step {}:\n  {:<10} {:<28} {:>6}", sampled_step_, "name", "position",
+               "owners");
+    for (const std::string& name : series_) fmt::print(" {:>16}", name);
+    for (std::size_t n = 0; n < std::min(count, most_probes_shown); ++n) {
+      const auto& [x, y, z] = probe_settings_.points[n];
+      fmt::print("\n  {:<10} {:<28} {:>6}", probe_settings_.names[n],
+                 fmt::format("({:g}, {:g}, {:g})", x, y, z),
+                 probes_->owner_count(static_cast<Index>(n)));
+      for (std::size_t s = 0; s < series_.size(); ++s)
+        fmt::print(" {:>16.9g}", values_[n * series_.size() + s]);
+    }
+    fmt::print("\n");
+    if (count > most_probes_shown) fmt::print("  and {} more\n", count - most_probes_shown);
+  }
+  fmt::print("\n");
+  if (probe_log_) fmt::print("Probe log:  {}\n", directory_.probes(probe_settings_.hdf5).string());
+  if (history_log_) fmt::print("History:    {}\n", directory_.history().string());
+  if (last_checkpoint_) fmt::print("Checkpoint: {}\n", last_checkpoint_->string());
+}
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <halocart/app/app.hpp>
+
+#include "app/clock.hpp"
+#include "app/library.hpp"
+#include "app/output_directory.hpp"
+#include "io/log.hpp"
+
+namespace halocart::app::detail {
+
+/// All fields of a simulation that a checkpoint holds.
+std::vector<AnyField> saved_fields(const Simulation& simulation);
+
+/// Writes a run's logs and checkpoints when they are due. All of it is collective.
+class Recorder {
+ public:
+  struct Seconds {
+    double probes = 0;
+    double history = 0;
+    double checkpoints = 0;
+  };
+
+  /// The simulation has its first state. Nothing on disk changes yet.
+  Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
+           OutputSettings output);
+
+  /// Throws Error where a restart could not continue the logs that exist.
+  void require_continuable() const;
+  /// Cuts the logs back to the rows before the clock's step.
+  void start();
+
+  /// How many steps from now something is due.
+  [[nodiscard]] std::int64_t steps_to_next() const;
+  /// Records what is due at the clock's step; `may_checkpoint` is false where that state is on
+  /// disk.
+  void record(bool may_checkpoint);
+  void flush();
+
+  /// The last probe values, the files and where they are. For rank 0, and not collective.
+  void print_results() const;
+  [[nodiscard]] const Seconds& seconds() const { return seconds_; }
+
+ private:
+  void log(Log* to, std::span<const double> values);
+  void write_checkpoint();
+
+  MPI_Comm comm_;
+  const Simulation& simulation_;
+  const Clock& clock_;
+  std::vector<AnyField> fields_;
+  ProbeSettings probe_settings_;
+  OutputSettings output_;
+  OutputDirectory directory_;
+  std::vector<std::string> series_;  ///< the numbers at one probe
+  std::optional<Probes> probes_;
+  std::vector<double> values_;
+  std::int64_t sampled_step_ = 0;
+  // On rank 0 only.
+  std::unique_ptr<Log> probe_log_;
+  std::unique_ptr<Log> history_log_;
+  /// What went wrong in a log. The others learn of it at the next flush, so no step pays for
+  /// asking.
+  std::optional<std::string> failure_;
+  std::optional<Path> last_checkpoint_;
+  Seconds seconds_;
+};
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,199 @@
+#include "app/run.hpp"
+
+#include <fmt/core.h>
+
+#include "app/load_config.hpp"
+#include "app/progress.hpp"
+#include "base/execution.hpp"
+#include "base/stopwatch.hpp"
+#include "geometry/weights.hpp"
+#include "grid/grid_state.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+constexpr Index max_config_bytes = Index{16} << 20U;
+/// A rank does about this many cell updates between two looks at the progress.
+constexpr double updates_at_once = 1e8;
+
+/// What the config describes.
+struct Ingredients {
+  Grid grid;
+  std::unique_ptr<Simulation> simulation;
+  Clock clock;
+  ProbeSettings probes;
+  OutputSettings output;
+};
+
+Ingredients configure(const App& app, const CommandLine& line) {
+  const Table config = load_config(share_file(MPI_COMM_WORLD, line.config, max_config_bytes),
+                                   line.config, line.changes);
+  const GridSettings shape = read_grid(config.table("grid"));
+  const TimeSettings time = read_time(config.table("time"));
+  OutputSettings output = read_output(config.table("output"), app.name);
+  const Grid grid(MPI_COMM_WORLD, shape.options);
+  ProbeSettings probes =
+      read_probes(config.table("probes"), shape.options, app.interpolation, MPI_COMM_WORLD);
+  std::unique_ptr<Simulation> simulation =
+      app.make({grid, shape.spacing, config.table(app.name), config.table("boundary"),
+                halo_needed(probes.interpolation)});
+  config.refuse_unknown_keys();
+  const Clock clock(config.table("time"), time, simulation->time_step());
+  return {grid, std::move(simulation), clock, std::move(probes), std::move(output)};
+}
+
+class Run {
+ public:
+  Run(const App& app, const CommandLine& line)
+      : app_(app),
+        line_(line),
+        parts_(blaming_input([&] { return configure(app, line); })),
+        grid_(state_of(parts_.grid)),
+        clock_(parts_.clock),
+        directory_(parts_.output.directory),
+        cells_(static_cast<double>(Box{{}, parts_.grid.cells()}.count())) {}
+
+  void perform() {
+    if (!line_.restart && !line_.overwrite) require_no_output();
+    const bool restarted = line_.restart && restart();
+    if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
+    if (clock_.step() > clock_.last_step()) {
+      return say(text("The checkpoint is at step ", clock_.step(),
+                      ", past the end of this run. Nothing was changed."));
+    }
+    Recorder recorder = blaming_input([&] {
+      return Recorder(parts_.grid, *parts_.simulation, clock_, std::move(parts_.probes),
+                      parts_.output);
+    });
+    if (restarted) recorder.require_continuable();
+    prepare_directory(restarted);
+    recorder.start();
+    introduce();
+
+    const std::int64_t first_step = clock_.step();
+    grid_.halo_seconds = 0;
+    double seconds = 0;
+    {
+      const Stopwatch stopwatch(seconds);
+      recorder.record(!restarted && clock_.last_step() == 0);
+      take_steps(recorder);
+      recorder.flush();
+    }
+    summarise(recorder, clock_.step() - first_step, seconds);
+  }
+
+ private:
+  void say(const std::string& words) const {
+    if (grid_.rank == 0) fmt::print("{}\n", words);
+    std::fflush(stdout);
+  }
+
+  void require_no_output() const {
+    on_root(grid_.graph, [&] {
+      const std::vector<Path> files = directory_.output();
+      if (files.empty()) return;
+      fail(quoted(directory_.path()), " holds the output of another run, such as ",
+           files.front().filename().string(),
+           "; add --restart to continue it, add --overwrite to delete it, or set output.directory");
+    });
+  }
+
+  /// Loads the checkpoint that the command line asks for. Returns whether there was one.
+  bool restart() {
+    std::vector<std::int64_t> steps;
+    if (!line_.restart_file) on_root(grid_.graph, [&] { steps = directory_.checkpoints(); });
+    broadcast(grid_.graph, steps);
+    std::vector<Path> candidates;
+    if (line_.restart_file) candidates.push_back(*line_.restart_file);
+    for (const std::int64_t step : steps) candidates.push_back(directory_.checkpoint(step));
+
+    std::vector<std::string> problems;
+    for (const Path& path : candidates) {
+      Metadata metadata;
+      try {
+        metadata = read_checkpoint(path, saved_fields(*parts_.simulation));
+      } catch (const Error& error) {
+        problems.emplace_back(error.what());
+        continue;
+      }
+      blaming_input([&] { clock_.restore(metadata); });
+      parts_.simulation->restore(metadata.user);
+      for (const std::string& problem : problems)
+        notes_.push_back("Passing over a checkpoint: " + problem);
+      notes_.push_back(text("Restarting from ", path.string(), " at step ", metadata.step));
+      return true;
+    }
+    if (!problems.empty())
+      fail(problems.front(), problems.size() > 1 ? "; no older checkpoint serves either" : "");
+    notes_.push_back(
+        text("No checkpoint in ", directory_.path().string(), " yet: starting from step 0"));
+    return false;
+  }
+
+  void prepare_directory(bool restarted) {
+    on_root(grid_.graph, [&] {
+      make_directories(directory_.path());
+      if (!restarted) directory_.remove_output();
+      for (const Path& path : directory_.set_aside_after(clock_.step())) {
+        notes_.push_back(text("A later checkpoint is kept as ", path.string()));
+      }
+    });
+  }
+
+  void introduce() const {
+    const int ranks = parts_.grid.size();
+    say(text(app_.name, ": ", size_text(parts_.grid.cells()), " cells on ", ranks,
+             ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), Kokkos ",
+             back_end_name(), " with ", host_threads(),
+             host_threads() == 1 ? " thread" : " threads",
+             " a rank, dt = ", fmt::format("{:g}", clock_.dt())));
+    for (const std::string& note : notes_) say(note);
+  }
+
+  void take_steps(Recorder& recorder) {
+    const auto at_once = static_cast<std::int64_t>(
+        std::clamp(updates_at_once * parts_.grid.size() / cells_, 1.0, 1e4));
+    Progress progress(clock_.step(), clock_.last_step(), cells_);
+    while (clock_.step() < clock_.last_step()) {
+      parts_.simulation->advance(clock_.take(std::min(at_once, recorder.steps_to_next())));
+      wait_for_device();
+      recorder.record(true);
+      if (grid_.rank == 0) progress.show(clock_.step(), clock_.time());
+    }
+  }
+
+  void summarise(const Recorder& recorder, std::int64_t steps, double seconds) const {
+    constexpr std::array names{"stencils", "halos and walls", "probes", "history", "checkpoints"};
+    const auto [probes, history, checkpoints] = recorder.seconds();
+    std::array shares{seconds - grid_.halo_seconds - probes - history - checkpoints,
+                      grid_.halo_seconds,
+                      probes,
+                      history,
+                      checkpoints,
+                      seconds};
+    MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
+    if (grid_.rank != 0) return;
+    fmt::print("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
+               rate_text(cells_ * static_cast<double>(steps) / seconds));
+    for (std::size_t n = 0; n < names.size(); ++n) {
+      fmt::print("  {:<16} {:>11} {:>5.1f}%\n", names[n],
+                 duration_text(shares[n] / parts_.grid.size()), 100 * shares[n] / shares.back());
+    }
+    recorder.print_results();
+  }
+
+  const App& app_;
+  const CommandLine& line_;
+  Ingredients parts_;
+  GridState& grid_;
+  Clock& clock_;
+  OutputDirectory directory_;
+  double cells_;
+  std::vector<std::string> notes_;  ///< held back until the run is sure to start
+};
+
+}  // namespace
+
+void run_simulation(const App& app, const CommandLine& line) { Run(app, line).perform(); }
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,160 @@
+#include "app/settings.hpp"
+
+#include <limits>
+#include <unordered_set>
+
+#include <halocart/probe/point_sets.hpp>
+
+#include "app/library.hpp"
+#include "app/point_list.hpp"
+#include "geometry/geometry.hpp"
+#include "geometry/weights.hpp"
+#include "io/files.hpp"
+#include "runtime/agreement.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+constexpr Index max_point_list_bytes = Index{256} << 20U;
+constexpr Index max_probes = 10'000'000;
+
+/// Collects the probes, and refuses those that the grid or the log could not take.
+class ProbeCollector {
+ public:
+  ProbeCollector(ProbeSettings& probes, const GridOptions& grid)
+      : probes_(probes), axes_(make_axes(grid)) {}
+
+  /// Returns what is wrong with it, if anything. Without a name it gets one from its number.
+  std::optional<std::string> add(const Point& point, std::string name = "") {
+    if (name.empty()) name = text("p", probes_.points.size());
+    if (std::ssize(probes_.points) == max_probes)
+      return text("has more than the limit of ", max_probes, " probes");
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axes_[axis].locate(point[axis])) continue;
+      return text("has probe ", name, " at ", point, ", outside the domain, where ",
+                  axis_names[axis], " runs from ", axes_[axis].lower(), " to ",
+                  axes_[axis].upper());
+    }
+    if (!taken_.insert(name).second) return text("has a second probe named '", name, "'");
+    probes_.points.push_back(point);
+    probes_.names.push_back(std::move(name));
+    return std::nullopt;
+  }
+
+ private:
+  ProbeSettings& probes_;
+  Axes axes_;
+  std::unordered_set<std::string> taken_;
+};
+
+void read_line(const Table& line, ProbeCollector& collector) {
+  const auto count = line.get<std::int64_t>("count");
+  if (count < 1 || count > max_probes)
+    line.refuse("count", text("must be 1 to ", max_probes, ", but is ", count));
+  const auto name = line.get<std::string>("name", "");
+  Index n = 0;
+  for (const Point& point : points_on_line(line.get<Point>("from"), line.get<Point>("to"), count)) {
+    if (const auto problem = collector.add(point, name.empty() ? "" : text(name, n)))
+      line.refuse(n == 0 ? "from" : "to", *problem);
+    ++n;
+  }
+}
+
+}  // namespace
+
+std::string share_file(MPI_Comm comm, const std::filesystem::path& path, Index limit) {
+  std::string content;
+  on_root(comm, [&] { content = read_file(path, limit); });
+  broadcast(comm, content);
+  return content;
+}
+
+GridSettings read_grid(const Table& table) {
+  GridOptions options;
+  options.cells = table.get<Index3>("cells");
+  options.lower = table.get("lower", options.lower);
+  options.upper = table.get("upper", options.upper);
+  options.periodic = table.get("periodic", options.periodic);
+  const auto ranks = table.get("ranks", Index3{});
+  Point spacing{};
+  bool stretched = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (options.cells[axis] < 1)
+      table.refuse("cells", text("must be 1 or more on each axis, but is ", options.cells));
+    if (ranks[axis] < 0 || ranks[axis] > std::numeric_limits<int>::max()) {
+      table.refuse("ranks",
+                   text("must be a count of ranks for each axis, or 0 to choose, but is ", ranks));
+    }
+    options.ranks[axis] = static_cast<int>(ranks[axis]);
+    spacing[axis] =
+        (options.upper[axis] - options.lower[axis]) / static_cast<double>(options.cells[axis]);
+
+    const char* name = axis_names[axis];
+    Faces& faces = *std::array{&options.x, &options.y, &options.z}[axis];
+    if (table.has_list(name)) {
+      faces = table.get<std::vector<double>>(name);
+    } else if (table.has(name)) {
+      faces = [formula = table.formula(name, {"s"})](double s) { return formula({s}); };
+    }
+    stretched = stretched || table.has(name);
+  }
+  table.refuse_unknown_keys();
+  return {options, stretched ? std::nullopt : std::optional(spacing)};
+}
+
+TimeSettings read_time(const Table& table) {
+  TimeSettings time;
+  if (table.has("steps")) time.steps = table.count("steps", 0);
+  if (table.has("end")) time.end = table.get<double>("end");
+  if (table.has("dt")) time.dt = table.positive("dt");
+  table.refuse_unknown_keys();
+  if (time.steps && time.end) table.refuse("end", "and time.steps are both given; keep one");
+  if (!time.steps && !time.end) table.refuse("steps", "or time.end is missing");
+  if (time.end && *time.end < 0) table.refuse("end", text("must be 0 or more, but is ", *time.end));
+  return time;
+}
+
+ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpolation fallback,
+                          MPI_Comm comm) {
+  ProbeSettings probes;
+  probes.every = table.count("every", probes.every);
+  probes.interpolation = static_cast<Interpolation>(
+      table.choice("interpolation", {interpolation_names.begin(), interpolation_names.end()},
+                   static_cast<int>(fallback)));
+  probes.hdf5 = table.choice("format", {"csv", "hdf5"}, 0) == 1;
+
+  ProbeCollector collector(probes, grid);
+  for (const Point& point : table.get<std::vector<Point>>("points", {})) {
+    if (const auto problem = collector.add(point)) table.refuse("points", *problem);
+  }
+  for (const Table& line : table.tables("lines")) read_line(line, collector);
+  if (table.has("file")) {
+    const std::string file = table.path("file").string();
+    for (ListedPoint& listed :
+         parse_point_list(share_file(comm, file, max_point_list_bytes), file)) {
+      if (const auto problem = collector.add(listed.point, std::move(listed.name)))
+        fail(file, ":", listed.line, ": it ", *problem);
+    }
+  }
+  table.refuse_unknown_keys();
+  return probes;
+}
+
+OutputSettings read_output(const Table& table, const std::string& app_name) {
+  OutputSettings output;
+  output.directory = table.get("directory", text("out/", app_name));
+  if (output.directory.empty())
+    table.refuse("directory", "is empty; the working directory is \".\"");
+  output.history_every = table.count("history_every", output.history_every);
+  output.checkpoint_every = table.count("checkpoint_every", output.checkpoint_every);
+  output.keep = table.count("keep", output.keep);
+  if (table.count("snapshot_every", 0) != 0) {
+    table.refuse("snapshot_every",
+                 "must be 0, since this version writes no snapshots; set checkpoint_every, with "
+                 "keep = 0 to keep all");
+  }
+  table.refuse_unknown_keys();
+  return output;
+}
+
+}  // namespace halocart::app::detail

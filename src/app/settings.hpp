@@ -1,0 +1,56 @@
+#pragma once
+
+// The tables of the config that the driver reads; docs/config.md describes their keys.
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <mpi.h>
+
+#include <halocart/app/config.hpp>
+#include <halocart/geometry/grid_options.hpp>
+#include <halocart/geometry/interpolation.hpp>
+
+namespace halocart::app::detail {
+
+struct GridSettings {
+  GridOptions options;
+  std::optional<Point> spacing;
+};
+
+/// It has either `steps` or `end`.
+struct TimeSettings {
+  std::optional<std::int64_t> steps;
+  std::optional<double> end;
+  std::optional<double> dt;
+};
+
+struct ProbeSettings {
+  std::vector<Point> points;
+  std::vector<std::string> names;
+  std::int64_t every = 1;
+  Interpolation interpolation = Interpolation::linear;
+  bool hdf5 = false;
+};
+
+struct OutputSettings {
+  std::filesystem::path directory;
+  std::int64_t history_every = 100;
+  std::int64_t checkpoint_every = 500;
+  std::int64_t keep = 2;
+};
+
+/// Rank 0 reads an input file, and all get its content. Collective.
+std::string share_file(MPI_Comm comm, const std::filesystem::path& path, Index limit);
+
+GridSettings read_grid(const Table& table);
+TimeSettings read_time(const Table& table);
+/// Refuses points outside the grid. Collective.
+ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpolation fallback,
+                          MPI_Comm comm);
+OutputSettings read_output(const Table& table, const std::string& app_name);
+
+}  // namespace halocart::app::detail

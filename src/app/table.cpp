@@ -1,0 +1,238 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <sstream>
+
+#include <halocart/app/config.hpp>
+
+#include "app/document.hpp"
+#include "app/library.hpp"
+
+namespace halocart::app {
+namespace {
+
+using detail::text;
+
+const toml::node* node_at(const void* node) { return static_cast<const toml::node*>(node); }
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t n = 1; n < row.size(); ++n) {
+      const std::size_t replaced =
+          diagonal + (std::tolower(letter & 0xff) == std::tolower(b[n - 1] & 0xff) ? 0 : 1);
+      diagonal = row[n];
+      row[n] = std::min({replaced, row[n] + 1, row[n - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string shown(const toml::node& node) {
+  if (node.is_table()) return "a table";
+  std::ostringstream stream;
+  node.visit([&](const auto& value) { stream << value; });
+  const std::string whole = stream.str();
+  return whole.size() <= 60 && whole.find('\n') == std::string::npos ? whole : "something else";
+}
+
+// Each `convert` says whether the node is of the kind that the matching `kind` names.
+
+bool convert(const toml::node& node, bool& value) {
+  value = node.value_or(false);
+  return node.is_boolean();
+}
+
+bool convert(const toml::node& node, double& value) {
+  value = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.value_or(0.0);
+  return node.is_number() && std::isfinite(value);
+}
+
+bool convert(const toml::node& node, std::int64_t& value) {
+  if (node.is_integer()) {
+    value = node.as_integer()->get();
+    return true;
+  }
+  double real = 0;
+  if (!convert(node, real) || real != std::trunc(real) || std::abs(real) > 9e18) return false;
+  value = static_cast<std::int64_t>(real);
+  return true;
+}
+
+bool convert(const toml::node& node, std::string& value) {
+  value = node.is_integer() ? text(node.as_integer()->get()) : node.value_or(std::string());
+  return node.is_string() || node.is_integer();
+}
+
+template <class T>
+bool convert(const toml::node& node, std::array<T, 3>& values) {
+  const toml::array* list = node.as_array();
+  return list != nullptr && list->size() == 3 && convert((*list)[0], values[0]) &&
+         convert((*list)[1], values[1]) && convert((*list)[2], values[2]);
+}
+
+template <class T>
+bool convert(const toml::node& node, std::vector<T>& values) {
+  const toml::array* list = node.as_array();
+  return list != nullptr && std::all_of(list->begin(), list->end(), [&](const toml::node& item) {
+           return convert(item, values.emplace_back());
+         });
+}
+
+const char* kind(const bool& /*value*/) { return "true or false"; }
+const char* kind(const double& /*value*/) { return "a finite number"; }
+const char* kind(const std::int64_t& /*value*/) { return "a whole number"; }
+const char* kind(const std::string& /*value*/) { return "text in quotes"; }
+const char* kind(const std::array<bool, 3>& /*value*/) {
+  return "three of true or false, as in [true, true, false]";
+}
+const char* kind(const Point& /*value*/) { return "three finite numbers, as in [0.5, 0, 1]"; }
+const char* kind(const Index3& /*value*/) { return "three whole numbers, as in [4, 2, 1]"; }
+const char* kind(const std::vector<double>& /*value*/) { return "a list of finite numbers"; }
+const char* kind(const std::vector<Point>& /*value*/) {
+  return "a list of points, as in [[0.5, 0, 1], [1, 1, 1]]";
+}
+
+}  // namespace
+
+Table::Table(std::shared_ptr<detail::Document> document, const void* node, std::string name)
+    : document_(std::move(document)), node_(node), name_(std::move(name)) {}
+
+std::string Table::name_of(std::string_view key) const {
+  return text(name_, name_.empty() ? "" : ".", key);
+}
+
+const void* Table::find(std::string_view key) const {
+  document_->known[name_].emplace(key);
+  return node_ == nullptr ? nullptr : node_at(node_)->as_table()->get(key);
+}
+
+const void* Table::require(std::string_view key) const {
+  if (const void* node = find(key)) return node;
+  // Where the table is missing too, its own name may be the one that is misspelt.
+  const toml::table& near = node_ == nullptr ? document_->root : *node_at(node_)->as_table();
+  const std::string_view wanted = node_ == nullptr ? name_ : key;
+  for (const auto& [other, node] : near) {
+    if (document_->known[node_ == nullptr ? "" : name_].contains(other.str())) continue;
+    if (edit_distance(other.str(), wanted) > wanted.size() / 3 + 1) continue;
+    detail::fail(document_->place_of(&node), ": ", name_of(key), " is missing, and '", other.str(),
+                 "' is unknown; did you mean '", wanted, "'?");
+  }
+  refuse(key, "is missing");
+}
+
+void Table::refuse(std::string_view key, const std::string& problem) const {
+  detail::fail(document_->place_of(node_at(find(key))), ": ", name_of(key), " ", problem);
+}
+
+bool Table::has(std::string_view key) const { return find(key) != nullptr; }
+bool Table::has_table(std::string_view key) const {
+  return has(key) && node_at(find(key))->is_table();
+}
+bool Table::has_list(std::string_view key) const {
+  return has(key) && node_at(find(key))->is_array();
+}
+
+template <class T>
+T Table::get(std::string_view key) const {
+  const toml::node& node = *node_at(require(key));
+  T value{};
+  if (!convert(node, value)) refuse(key, text("must be ", kind(value), ", but is ", shown(node)));
+  return value;
+}
+
+template bool Table::get(std::string_view) const;
+template double Table::get(std::string_view) const;
+template std::int64_t Table::get(std::string_view) const;
+template std::string Table::get(std::string_view) const;
+template std::array<bool, 3> Table::get(std::string_view) const;
+template Point Table::get(std::string_view) const;
+template Index3 Table::get(std::string_view) const;
+template std::vector<double> Table::get(std::string_view) const;
+template std::vector<Point> Table::get(std::string_view) const;
+
+double Table::positive(std::string_view key) const {
+  const auto value = get<double>(key);
+  if (value <= 0) refuse(key, text("must be above 0, but is ", value));
+  return value;
+}
+
+std::int64_t Table::count(std::string_view key, std::int64_t fallback) const {
+  const auto value = get(key, fallback);
+  if (value < 0) refuse(key, text("must be 0 or more, but is ", value));
+  return value;
+}
+
+int Table::choice(std::string_view key, const std::vector<std::string>& choices,
+                  int fallback) const {
+  if (!has(key)) return fallback;
+  const auto value = get<std::string>(key);
+  const auto found = std::ranges::find(choices, value);
+  if (found != choices.end()) return static_cast<int>(found - choices.begin());
+  std::string all;
+  for (const std::string& other : choices) all += text(all.empty() ? "\"" : ", \"", other, "\"");
+  refuse(key, text("must be one of ", all, ", but is \"", value, "\""));
+}
+
+Formula Table::formula(std::string_view key, const std::vector<std::string>& variables) const {
+  const toml::node& node = *node_at(require(key));
+  if (node.is_number()) return Formula(get<double>(key));
+  if (!node.is_string())
+    refuse(key, text("must be a number, or a formula in quotes, but is ", shown(node)));
+  try {
+    return {node.as_string()->get(), variables};
+  } catch (const Error& error) {
+    refuse(key, text("is no formula: ", error.what()));
+  }
+}
+
+std::filesystem::path Table::path(std::string_view key) const {
+  return document_->path.parent_path() / get<std::string>(key);
+}
+
+Table Table::table(std::string_view key) const {
+  if (has(key) && !has_table(key))
+    refuse(key, text("must be a table, but is ", shown(*node_at(find(key)))));
+  return {document_, find(key), name_of(key)};
+}
+
+std::vector<Table> Table::tables(std::string_view key) const {
+  std::vector<Table> all;
+  if (!has(key)) return all;
+  const toml::array* list = node_at(find(key))->as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    refuse(key, "must be a list of tables, as in [{ ... }, { ... }]");
+  }
+  for (const toml::node& item : *list)
+    all.emplace_back(document_, &item, text(name_of(key), "[", all.size(), "]"));
+  return all;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as the known tables
+void Table::refuse_unknown_keys() const {
+  if (node_ == nullptr) return;
+  for (const auto& [key, node] : *node_at(node_)->as_table()) {
+    if (document_->known[name_].contains(key.str())) {
+      if (node.is_table()) table(key.str()).refuse_unknown_keys();
+      if (!node.is_array_of_tables()) continue;
+      for (const Table& item : tables(key.str())) item.refuse_unknown_keys();
+      continue;
+    }
+    // The right key in the wrong table is as near as one wrong letter.
+    std::pair<std::size_t, std::string> nearest{std::string::npos, ""};
+    for (const auto& [table_name, keys] : document_->known) {
+      for (const std::string& known : keys) {
+        const std::size_t distance = 2 * edit_distance(key.str(), known);
+        if (table_name != name_ && distance > 0) continue;
+        nearest = std::min(nearest, {table_name == name_ ? distance : 3,
+                                     text(table_name, table_name.empty() ? "" : ".", known)});
+      }
+    }
+    detail::fail(document_->place_of(&node), ": unknown key ", name_of(key.str()),
+                 nearest.second.empty() ? "" : "; the nearest known one is ", nearest.second);
+  }
+}
+
+}  // namespace halocart::app
