@@ -38,21 +38,32 @@ struct InterpolateAt {
   Index width;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index point, Index /*j*/, Index /*k*/) const {
-    const auto& [x, y, z] = supports[point];
+    const Interpolator::Support& support = supports[point];
+    const int nx = support.x.count;
+    const int ny = support.y.count;
+    const int nz = support.z.count;
+    // The usual counts as constants, so that their loops unroll.
+    results[point * width] =
+        nx == 2 && ny == 2 && nz == 2 ? sum(support, 2, 2, 2) : sum(support, nx, ny, nz);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum(const Interpolator::Support& support, int nx,
+                                                       int ny, int nz) const {
+    const auto& [x, y, z] = support;
     // -0 is the one start that adds nothing to any number.
     double in_volume = -0.0;
-    for (int k = 0; k < z.count; ++k) {
+    for (int k = 0; k < nz; ++k) {
       double in_plane = -0.0;
-      for (int j = 0; j < y.count; ++j) {
+      for (int j = 0; j < ny; ++j) {
         const S* row = origin + y.index[j] * y_step + z.index[k] * z_step;
         double in_row = -0.0;
-        for (int i = 0; i < x.count; ++i)
+        for (int i = 0; i < nx; ++i)
           in_row += x.weight[i] * static_cast<double>(row[x.index[i] * x_step]);
         in_plane += y.weight[j] * in_row;
       }
       in_volume += z.weight[k] * in_plane;
     }
-    results[point * width] = in_volume;
+    return in_volume;
   }
 };
 

@@ -29,6 +29,16 @@ constexpr ValueType value_type_of() {
   }
 }
 
+/// A cast that also takes a double to a complex of floats without a warning.
+template <class T, class From>
+KOKKOS_FORCEINLINE_FUNCTION T convert(const From& value) {
+  if constexpr (is_complex<T> && std::is_arithmetic_v<From>) {
+    return T(static_cast<typename T::value_type>(value));
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
 /// What interpolating or multiplying values of type T gives.
 template <class T>
 using Widened = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;

@@ -61,10 +61,10 @@ class Field : public AnyField {
           });
     } else if constexpr (std::is_invocable_v<const Given&, Position>) {
       detail::set_varying_wall(state, wall, component, Kind, [&](const Position& at, void* g) {
-        *static_cast<T*>(g) = static_cast<T>(given(at));
+        *static_cast<T*>(g) = detail::convert<T>(given(at));
       });
     } else {
-      const T g = static_cast<T>(given);
+      const T g = detail::convert<T>(given);
       detail::set_constant_wall(state, wall, component, Kind, &g);
     }
   }
@@ -90,9 +90,9 @@ class Field : public AnyField {
   void fill_from_host(Function&& function) const {
     detail::fill_from_host(detail::state_of(*this), [&](const Position& at, int c, void* value) {
       if constexpr (std::is_invocable_v<Function&, Position, int>) {
-        *static_cast<T*>(value) = static_cast<T>(function(at, c));
+        *static_cast<T*>(value) = detail::convert<T>(function(at, c));
       } else {
-        *static_cast<T*>(value) = static_cast<T>(function(at));
+        *static_cast<T*>(value) = detail::convert<T>(function(at));
       }
     });
   }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <halocart/base/for_each_point.hpp>
+#include <halocart/base/value_traits.hpp>
 #include <halocart/field/any_field.hpp>
 #include <halocart/field/array_layout.hpp>
 #include <halocart/field/boundary.hpp>
@@ -50,7 +51,7 @@ struct CustomGhost {
     const Inner<T> inner(ghost + layer.depth * layer.inward, layer.inward, layer.component_step,
                          layer.component, layer.readable);
     ghost[layer.component * layer.component_step] =
-        static_cast<T>(kernel(inner, layer.depth, layer.positions.at_ghost(i, j, k)));
+        convert<T>(kernel(inner, layer.depth, layer.positions.at_ghost(i, j, k)));
   }
 };
 
@@ -59,11 +60,11 @@ template <class T, class Given>
 KOKKOS_FORCEINLINE_FUNCTION T value_at(const Given& given, const Position& position,
                                        int component) {
   if constexpr (std::is_invocable_v<const Given&, Position, int>) {
-    return static_cast<T>(given(position, component));
+    return convert<T>(given(position, component));
   } else if constexpr (std::is_invocable_v<const Given&, Position>) {
-    return static_cast<T>(given(position));
+    return convert<T>(given(position));
   } else {
-    return static_cast<T>(given);
+    return convert<T>(given);
   }
 }
 

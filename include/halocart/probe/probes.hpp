@@ -31,7 +31,7 @@ std::vector<Widened<T>> as_values(std::vector<double> numbers) {
   if constexpr (is_complex<T>) {
     std::vector<Widened<T>> values(numbers.size() / 2);
     for (std::size_t n = 0; n < values.size(); ++n)
-      values[n] = {numbers[2 * n], numbers[2 * n + 1]};
+      values[n] = Widened<T>(numbers[2 * n], numbers[2 * n + 1]);
     return values;
   } else {
     return numbers;

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Shared by the other scripts, which source it. It moves to the top of the checkout.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+
+# shellcheck disable=SC2034  # used by the scripts that source this one
+{
+  build_packages=(g++ cmake make libtrilinos-kokkos-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+    libmuparser-dev libcsv-dev zlib1g-dev)
+  open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
+  mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
+  test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
+    python3-h5py python3-numpy)
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the given Debian packages that are missing, and says which.
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is no Debian system; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing: ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}" >/dev/null
+}
+
+# One compiler for each core, but no more than there is memory for.
+build_jobs() {
+  awk -v cores="$(nproc)" '/^MemAvailable/ { n = int($2 / 1500000) }
+    END { print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo
+}

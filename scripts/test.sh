@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds in build-PRESET/, and runs the tests.
+#
+#   scripts/test.sh [checked|openmp] [arguments for ctest]
+#
+# checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
+# openmp: MPICH and Kokkos with OpenMP, optimised.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+preset=checked
+if [[ $# -gt 0 && $1 != -* ]]; then
+  preset=$1
+  shift
+fi
+case $preset in
+  checked)
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}"
+    ;;
+  openmp)
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
+    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
+    ;;
+  *)
+    echo "usage: scripts/test.sh [checked|openmp] [arguments for ctest]" >&2
+    exit 2
+    ;;
+esac
+
+cmake --preset "$preset" --log-level=WARNING
+cmake --build "build-$preset" --parallel "$(build_jobs)"
+ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"

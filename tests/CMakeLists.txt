@@ -1,0 +1,71 @@
+halocart_require(GTest "libgtest-dev libgmock-dev" CONFIG)
+halocart_require(rapidcheck librapidcheck-dev CONFIG)
+find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest and h5py" REQUIRED)
+
+function(halocart_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE halocart::app GTest::gmock)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+halocart_test_program(serial-tests
+  geometry/owners_test.cpp
+  geometry/split_test.cpp
+  geometry/weights_test.cpp
+  stencil/exact_sum_test.cpp
+  stencil/tiling_test.cpp
+  app/point_list_test.cpp
+)
+target_link_libraries(serial-tests PRIVATE rapidcheck GTest::gtest_main)
+add_test(NAME serial COMMAND serial-tests)
+set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+halocart_test_program(mpi-tests
+  support/counters.cpp
+  support/main.cpp
+  grid/grid_test.cpp
+  field/field_test.cpp
+  field/halo_test.cpp
+  field/wall_test.cpp
+  stencil/apply_test.cpp
+  stencil/checks_test.cpp
+  stencil/reduce_test.cpp
+  probe/probe_test.cpp
+  probe/property_test.cpp
+  io/checkpoint_test.cpp
+)
+halocart_test_program(scenarios programs/scenarios.cpp)
+
+# Tests run many ranks on few cores, so a waiting rank or thread must give its core up. MPI leaks by
+# design, so only the serial tests look for leaks.
+set(environment OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
+                ASAN_OPTIONS=detect_leaks=0)
+if(HALOCART_OPEN_MPI)
+  list(APPEND environment OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rmaps_base_oversubscribe=1
+       OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+       OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0)
+  execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(user EQUAL 0)
+    list(APPEND environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  endif()
+elseif(NOT HALOCART_SANITIZE)
+  add_library(yield-when-idle MODULE support/yield_when_idle.cpp)
+  target_link_libraries(yield-when-idle PRIVATE ${CMAKE_DL_LIBS})
+  list(APPEND environment LD_PRELOAD=$<TARGET_FILE:yield-when-idle> UCX_TLS=self,sm)
+endif()
+
+# Each test takes the ranks that it needs from these 12, and fails if the job has another number.
+foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint)
+  add_test(NAME ${suite} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 12
+           $<TARGET_FILE:mpi-tests> --gtest_filter=${suite}.*)
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+endforeach()
+
+list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
+     PYTHONDONTWRITEBYTECODE=1)
+foreach(script heat bad_input wave library)
+  add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
+  set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
+endforeach()

@@ -1,0 +1,107 @@
+// Uses of the library that need a job of their own. test_library.py runs them.
+
+#include <cstdio>
+#include <map>
+#include <optional>
+#include <stdexcept>
+
+#include <halocart/halocart.hpp>
+
+namespace hc = halocart;
+
+namespace {
+
+hc::Grid small_grid() { return {MPI_COMM_WORLD, {.cells = {8, 8, 8}}}; }
+
+void lone_exception(const hc::Grid& grid) {
+  const hc::Field<double> u(grid, "u");
+  if (grid.rank() == 1) throw std::runtime_error("trouble on one rank");
+  std::printf("%g\n", hc::sum(u));
+}
+
+void shared_exception(const hc::Grid& grid) { const hc::Probes outside(grid, {{2, 0, 0}}); }
+
+void different_points(const hc::Grid& grid) {
+  const hc::Probes own(grid, {{0.1 * grid.rank(), 0, 0}});
+}
+
+void wrong_count(const hc::Grid& grid) {
+  const hc::Probes probes(grid, {{0.5, 0.5, 0.5}});
+  std::printf("%g\n", probes.average(std::vector<double>(1 + grid.rank())).at(0));
+}
+
+/// One field of each kind of word, for an independent reader.
+void mixed_checkpoint(const hc::Grid& /*unused*/) {
+  const hc::Grid grid(MPI_COMM_WORLD, {.cells = {5, 4, 3},
+                                       .lower = {1, 2, 3},
+                                       .upper = {6, 6, 6},
+                                       .periodic = {false, true, false}});
+  const hc::Field<double> x(grid, "x", {.location = hc::Location::x_face});
+  const hc::Field<Kokkos::complex<float>> z(grid, "z", {.components = 2});
+  const hc::Field<std::int8_t> mask(grid, "mask");
+  x.fill(KOKKOS_LAMBDA(hc::Position p) { return p.x; });
+  z.fill(KOKKOS_LAMBDA(hc::Position p, int c) { return Kokkos::complex<double>(p.y, c * p.z); });
+  mask.fill(KOKKOS_LAMBDA(hc::Position p) { return -p.k; });
+  hc::write_checkpoint("mixed.h5", {x, z, mask},
+                       {.step = 7,
+                        .time = 0.5,
+                        .user = {{"count", -3},
+                                 {"mean", 0.25},
+                                 {"note", "naïve"},
+                                 {"bins", std::vector<std::int64_t>{1, 2}},
+                                 {"means", std::vector{0.5, 1.5}}}});
+}
+
+/// More than 2^31 values through scatter and gather. It needs 5 GiB.
+void huge_transfer(const hc::Grid& /*unused*/) {
+  const hc::Field<std::uint8_t> u(hc::Grid(MPI_COMM_WORLD, {.cells = {1301, 1301, 1301}}), "u",
+                                  {.halo = 0});
+  const auto expected = [](std::size_t n) { return static_cast<std::uint8_t>(n % 251); };
+  std::vector<std::uint8_t> values(u.grid().rank() == 0 ? u.domain().count() : 0);
+  for (std::size_t n = 0; n < values.size(); ++n) values[n] = expected(n);
+  hc::scatter(u, values);
+  std::int64_t wrong = 0;
+  hc::reduce(
+      "compare", hc::read(u), hc::position(), hc::sum_into(wrong),
+      KOKKOS_LAMBDA(hc::In<std::uint8_t> value, hc::Position p, hc::Out<std::int64_t> differs) {
+        differs() = value() == (p.i + 1301 * (p.j + 1301 * p.k)) % 251 ? 0 : 1;
+      });
+  values = std::vector<std::uint8_t>();
+  values = hc::gather(u);
+  for (std::size_t n = 0; n < values.size(); ++n) wrong += values[n] == expected(n) ? 0 : 1;
+  if (u.grid().rank() == 0)
+    std::printf("%zu values, %ld wrong\n", values.size(), static_cast<long>(wrong));
+}
+
+/// The program owns MPI and Kokkos, and its handles outlive both.
+int embedded(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  Kokkos::initialize(argc, argv);
+  {
+    const hc::Runtime runtime(argc, argv);
+  }
+  const hc::Field<double> u(small_grid(), "u");
+  u.fill(1);
+  const hc::Probes probes(u.grid(), {{0.5, 0.5, 0.5}});
+  std::printf("%g\n", probes.sample(u).at(0));
+  Kokkos::finalize();
+  MPI_Finalize();
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string name = argc > 1 ? argv[1] : "";
+  if (name == "embedded") return embedded(argc, argv);
+  if (name == "no_runtime") small_grid();
+  const std::map<std::string, void (*)(const hc::Grid&)> scenarios{
+      {"lone_exception", lone_exception},     {"shared_exception", shared_exception},
+      {"different_points", different_points}, {"wrong_count", wrong_count},
+      {"mixed_checkpoint", mixed_checkpoint}, {"huge_transfer", huge_transfer}};
+  const hc::Runtime runtime(argc, argv);
+  scenarios.at(name)(small_grid());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "caught: %s\n", error.what());
+  return 3;
+}

@@ -1,0 +1,109 @@
+"""Each mistake gives one message and a status, soon, and leaves earlier output alone."""
+
+import os
+import subprocess
+
+import pytest
+from launch import BUILD, SOURCE, App, files_in, refusal
+
+
+@pytest.fixture(scope="module")
+def heat(tmp_path_factory):
+    config = (SOURCE / "configs/heat.toml").read_text().replace("64", "5").replace("1000", "3")
+    app = App("heat", tmp_path_factory.mktemp("heat"), config)
+    app.before = files_in(app.run())
+    (app.directory / "points.csv").write_text("x,y,z\n0,0,0\n0,7,0\n")
+    return app
+
+
+def expect_refusal(heat, arguments, ranks, status, words):
+    assert words in refusal(heat.attempt(*arguments, ranks=ranks, limit=60), status)
+    assert files_in(heat.directory / "out") == heat.before
+
+
+@pytest.mark.parametrize(
+    "change, ranks, words",
+    [
+        (
+            "heat.difusivity=2",
+            3,
+            "unknown key heat.difusivity; the nearest known one is heat.diffusivity",
+        ),
+        ("probe.every=2", 1, "the nearest known one is probes"),
+        ("heat.steps=2", 1, "the nearest known one is time.steps"),
+        ("grid.cells=[8,8]", 2, "grid.cells must be three whole numbers"),
+        ("grid.cells=[8,8", 1, "--set grid.cells=[8,8: "),
+        ("grid.cells=[1e6,1e6,1e6]", 1, "the limit is"),
+        ("grid.ranks=[2,2,2]", 3, "must multiply to 3"),
+        ("grid.periodic=[1,0,0]", 1, "three of true or false"),
+        ("time.steps=2.5", 1, "time.steps must be a whole number, but is 2.5"),
+        ("time.dt=0.1", 2, "unstable; the limit is 0.00666"),
+        ("heat.diffusivity=nan", 1, "must be a finite number"),
+        ("heat.initial=sin(q)", 1, "heat.initial is no formula"),
+        ("heat.initial=0,5", 1, "write 0.5"),
+        ("heat.initial=x=1 ? 1 : 0", 1, "a lone ="),
+        ("heat.initial=sqrt(0.8-z)", 2, "heat.initial is not a number at (0.1, 0.1, 0.9)"),
+        ("boundary.z_upper={neumann='1/(z-1)'}", 2, "boundary.z_upper.neumann is infinite"),
+        ("boundary.all=0", 1, "must be either { dirichlet"),
+        ("probes.points=[[0.5,0.5,1.5]]", 8, "probe p0 at (0.5, 0.5, 1.5), outside the domain"),
+        ("probes.file=points.csv", 2, "points.csv:3: it has probe p1 at (0, 7, 0)"),
+        ("probes.file=none.csv", 3, "none.csv': No such file"),
+        ("probes.interpolation=quadratic", 1, 'one of "nearest", "linear", "cubic"'),
+    ],
+)
+def test_a_wrong_config(heat, change, ranks, words):
+    expect_refusal(heat, [change, "--overwrite"], ranks, 2, words)
+
+
+@pytest.mark.parametrize(
+    "arguments, ranks, status, words",
+    [
+        (["--overwrite"], 7, 2, "cannot be split over 7 ranks"),
+        ([], 2, 1, "add --restart to continue it"),
+        (["--restart", "none.h5"], 3, 1, "cannot open 'none.h5': No such file"),
+        (["--restart", "run.toml"], 2, 1, "no HDF5 file"),
+        (["--restart", "grid.cells=[6,5,5]"], 2, 1, "is for another grid"),
+        (["--restart", "probes.points=[[0,0,0]]"], 2, 1, "has other columns"),
+        (["--restart", "--overwrite"], 1, 2, "excludes"),
+        (["--force"], 2, 2, "--force"),
+        (["output.directory=run.toml/out"], 2, 1, "cannot make the directory"),
+    ],
+)
+def test_a_run_that_cannot_start(heat, arguments, ranks, status, words):
+    expect_refusal(heat, arguments, ranks, status, words)
+
+
+@pytest.mark.parametrize(
+    "config, words",
+    [
+        (None, "cannot open"),
+        ("[grid]\ncells = [4, 4, 4]\n[time\n", "run.toml:3: "),
+        ("[grid]\ncell = [4, 4, 4]\n", "run.toml:2: grid.cells is missing, and 'cell' is unknown"),
+        ("[grid]\ncells = [4, 4, 4]\n", "time.steps or time.end is missing"),
+    ],
+)
+def test_a_config_that_cannot_be_read(tmp_path, config, words):
+    app = App("heat", tmp_path, config or "")
+    if config is None:
+        app.config.unlink()
+    assert words in refusal(app.attempt(ranks=3, limit=60), 2)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_launcher_of_another_mpi_is_noticed(heat):
+    # Each MPI ignores the variables of the other family's launcher.
+    libraries = subprocess.run(["ldd", BUILD / "bin/halocart-heat"], capture_output=True, text=True)
+    names = (
+        ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK")
+        if "mpich" in libraries.stdout
+        else ("PMI_SIZE", "PMI_RANK")
+    )
+    result = subprocess.run(
+        [BUILD / "bin/halocart-heat", heat.config],
+        env=os.environ | dict(zip(names, "40", strict=True)),
+        cwd=heat.directory,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert "each is alone in its job" in refusal(result, 1)

@@ -1,0 +1,168 @@
+import csv
+
+import h5py
+import numpy as np
+import pytest
+from launch import SOURCE, App, files_in, last_state, rows_of
+
+CONFIG = """
+[grid]
+cells = [37, 23, 19]
+upper = [2, 1, 1]
+periodic = [true, false, false]
+[time]
+steps = 20
+[heat]
+diffusivity = 0.7
+initial = "sin(pi*x) * y + exp(-20 * (z - 0.4)^2)"
+[boundary]
+all = { dirichlet = "y * cos(pi*x) + 100 * t" }
+z_upper = { neumann = 0.5 }
+[probes]
+points = [[0, 0.5217391304347826, 0.5263157894736842], [1.027027027027027, 0.3, 1], [0.3, 0, 0.77]]
+[output]
+history_every = 4
+checkpoint_every = 10
+"""
+
+
+@pytest.fixture
+def heat(tmp_path):
+    return App("heat", tmp_path, CONFIG)
+
+
+@pytest.fixture
+def sine(tmp_path):
+    return App("heat", tmp_path, (SOURCE / "configs/heat.toml").read_text())
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    files = files_in(App("heat", tmp_path_factory.mktemp("clean"), CONFIG).run())
+    assert sorted(files) == [
+        "checkpoint_000000010.h5",
+        "checkpoint_000000020.h5",
+        "history.csv",
+        "probes.csv",
+    ]
+    return files
+
+
+@pytest.mark.parametrize(
+    "ranks, split, threads",
+    [
+        (1, "[0,0,0]", 2),
+        (2, "[0,0,0]", 2),
+        (3, "[0,0,0]", 1),
+        (8, "[2,2,2]", 1),
+        (12, "[3,2,2]", 2),
+    ],
+)
+def test_every_file_has_the_same_bytes_on_any_ranks_and_threads(heat, clean, ranks, split, threads):
+    assert files_in(heat.run(f"grid.ranks={split}", ranks=ranks, threads=threads)) == clean
+
+
+def test_a_run_extended_on_other_rank_counts_ends_as_a_clean_one(heat, clean):
+    heat.run("time.steps=7", "--restart", ranks=2)
+    assert "starting from step 0" in heat.printed
+    heat.run("--restart", ranks=3)
+    assert "checkpoint_000000007.h5 at step 7" in heat.printed
+    assert files_in(heat.run("--restart")) == clean
+    assert "\n0 steps in" in heat.printed
+
+
+def test_a_restart_drops_later_rows_and_half_written_files(heat, clean):
+    out = heat.run()
+    (out / "checkpoint_000000020.h5").rename(out / "checkpoint_000000018.h5.partial")
+    log = clean["probes.csv"]
+    (out / "probes.csv").write_bytes(log[: log.index(b"\n17,") + 2])
+    assert files_in(heat.run("--restart", ranks=2)) == clean
+
+
+def test_a_restart_passes_over_a_damaged_checkpoint_and_keeps_it(heat, clean):
+    damaged = clean["checkpoint_000000020.h5"][:-100]
+    (heat.run() / "checkpoint_000000020.h5").write_bytes(damaged)
+    files = files_in(heat.run("--restart", ranks=2))
+    assert "Passing over a checkpoint: 'out/checkpoint_000000020.h5' is damaged" in heat.printed
+    assert files == clean | {"checkpoint_000000020.h5.aside": damaged}
+
+
+def test_a_named_checkpoint_starts_a_run_elsewhere(heat, clean):
+    first = heat.run() / "checkpoint_000000010.h5"
+    out = heat.run("--restart", first, output="other place")
+    assert (out / "checkpoint_000000020.h5").read_bytes() == clean["checkpoint_000000020.h5"]
+    assert list(rows_of(out / "probes.csv")[:, 0]) == list(range(10, 21))
+
+
+def test_overwrite_removes_only_the_files_of_the_run(heat):
+    (heat.run() / "notes.txt").write_text("mine")
+    out = heat.run("--overwrite", "time.steps=5", "output.checkpoint_every=1", "output.keep=1")
+    assert sorted(files_in(out)) == [
+        "checkpoint_000000005.h5",
+        "history.csv",
+        "notes.txt",
+        "probes.csv",
+    ]
+    assert list(rows_of(out / "history.csv")[:, 0]) == [0, 4, 5]
+    assert "\r" not in heat.printed and "\x1b" not in heat.printed
+    assert "step 5/5" in heat.printed and "cell updates per second" in heat.printed
+
+
+def test_a_sine_mode_decays_by_the_factor_of_the_scheme(sine):
+    cells, dt, steps = np.array([12, 16, 10]), 5e-4, 100
+    out = sine.run("grid.cells=[12,16,10]", f"time.dt={dt}", f"time.steps={steps}", ranks=2)
+    values, time, centres = last_state(out, "temperature")
+    factor = 1 - 4 * dt * np.sum(cells**2 * np.sin(np.pi / (2 * cells)) ** 2)
+    expected = factor**steps * np.prod(np.sin(np.pi * np.array(centres)), axis=0)
+    assert time == steps * dt
+    np.testing.assert_allclose(values, expected, rtol=1e-12)
+    history = rows_of(out / "history.csv")[-1, 2:]
+    np.testing.assert_allclose(history, [expected.min(), expected.max(), expected.mean()], 1e-12)
+
+
+@pytest.mark.parametrize("axes", [[], ["grid.x=s + 0.05*sin(2*pi*s)", "grid.z=(s + s^2/2) / 1.5"]])
+def test_the_error_falls_at_second_order(sine, axes):
+    errors = []
+    for n in (12, 24):
+        out = sine.run(f"grid.cells=[{n},{n},{n}]", "time.end=0.02", *axes, output=f"out{n}")
+        values, time, centres = last_state(out, "temperature")
+        assert time == 0.02
+        exact = np.exp(-3 * np.pi**2 * time) * np.prod(np.sin(np.pi * np.array(centres)), axis=0)
+        errors.append(np.sqrt(np.mean((values - exact) ** 2)))
+    assert np.log2(errors[0] / errors[1]) == pytest.approx(2, abs=0.1)
+
+
+def test_heat_flows_in_at_the_rate_of_a_neumann_wall_on_a_stretched_axis(heat):
+    walls = ["boundary.all={neumann=0}", "boundary.z_upper.neumann=2000*t"]
+    out = heat.run(
+        *walls, "grid.cells=[1,3,4]", "grid.z=[0,0.1,0.3,0.6,1]", "time.dt=1e-3", ranks=2
+    )
+    mean = rows_of(out / "history.csv")[:, 4]
+    assert mean[-1] - mean[0] == pytest.approx(sum(0.7 * 2000 * n * 1e-6 for n in range(20)), 1e-12)
+
+
+def test_a_config_as_windows_saves_it_gives_the_same_run(heat, clean):
+    typed = CONFIG.replace("steps = 20", "steps = 2e1").replace("[2, 1, 1]", "[2.0, 1.0, 1.0]")
+    heat.config.write_bytes(b"\xef\xbb\xbf" + typed.replace("\n", "\r\n").encode())
+    assert files_in(heat.run()) == clean
+
+
+def test_probes_from_a_file_keep_their_names_in_both_formats(heat):
+    names = ['a, "b"', "=1+1", "p2"]
+    (heat.directory / "my points.csv").write_text(
+        'Z;name;X;Y\n0,5;"a, ""b""";1;0\n1;=1+1;0;1\n0;;2;0\n'
+    )
+    probes = ["probes.file=my points.csv", "probes.interpolation=cubic", "probes.every=3"]
+    log = heat.run(*probes) / "probes.csv"
+    with log.open() as file:
+        assert next(csv.reader(file)) == ["step", "time", *[f"temperature:{n}" for n in names]]
+
+    probes.append("probes.format=hdf5")
+    out = heat.run(*probes, ranks=2, output="hdf5")
+    (out / "checkpoint_000000020.h5").unlink()
+    heat.run(*probes, "--restart", output="hdf5")
+    with h5py.File(out / "probes.h5") as file:
+        assert [name.decode() for name in file["names"]] == names
+        assert list(file["points"][0]) == [1, 0, 0.5]
+        rows = np.column_stack([file["step"], file["time"], file["fields/temperature"]])
+    assert np.array_equal(rows, rows_of(log)) and list(rows[:, 0]) == list(range(0, 21, 3))

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include <mpi.h>
+
+/// What this process has done so far.
+struct Counters {
+  std::int64_t allocations;
+  std::int64_t messages;
+  std::int64_t neighbour_collectives;
+
+  static Counters now();
+
+  template <class Work>
+  static Counters during(const Work& work) {
+    const Counters before = now();
+    work();
+    const Counters after = now();
+    return {after.allocations - before.allocations, after.messages - before.messages,
+            after.neighbour_collectives - before.neighbour_collectives};
+  }
+};

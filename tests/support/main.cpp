@@ -1,0 +1,64 @@
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+#include "support/mpi_test.hpp"
+
+namespace {
+
+int world_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+/// Ranks that a test does not need sleep, and leave the cores to the others.
+void sleepy_barrier() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+/// For ranks other than 0, which prints all.
+class FailurePrinter : public testing::EmptyTestEventListener {
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    std::printf("%s:%d: failure on rank %d\n%s\n", result.file_name(), result.line_number(),
+                world_rank(), result.message());
+    std::fflush(stdout);
+  }
+};
+
+}  // namespace
+
+void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks)) {
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  ASSERT_EQ(size, world_size) << "is the launcher that of another MPI?";
+  for (const Ranks& ranks : splits) {
+    SCOPED_TRACE(testing::PrintToString(ranks));
+    const int needed = ranks[0] * ranks[1] * ranks[2];
+    ASSERT_LE(needed, size);
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, world_rank() < needed ? 0 : MPI_UNDEFINED, 0, &comm);
+    if (comm != MPI_COMM_NULL) {
+      test(comm, ranks);
+      MPI_Comm_free(&comm);
+    }
+    sleepy_barrier();
+  }
+}
+
+int main(int argc, char** argv) {
+  const hc::Runtime runtime(argc, argv);
+  testing::InitGoogleTest(&argc, argv);
+  testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  if (world_rank() != 0) {
+    delete tests.listeners().Release(tests.listeners().default_result_printer());
+    tests.listeners().Append(new FailurePrinter);
+  }
+  const int status = RUN_ALL_TESTS();
+  return tests.test_to_run_count() == 0 ? 1 : status;
+}
