@@ -62,8 +62,8 @@ TEST(Weights, ConvergeAtSecondAndFourthOrderOnStretchedAxes) {
     for (const bool staggered : {false, true}) {
       for (const auto& [method, order] :
            {std::pair{Interpolation::linear, 2}, {Interpolation::cubic, 4}}) {
-        EXPECT_NEAR(std::log2(worst(128, periodic, staggered, method) /
-                              worst(256, periodic, staggered, method)),
+        EXPECT_NEAR(std::log2(worst(512, periodic, staggered, method) /
+                              worst(1024, periodic, staggered, method)),
                     order, 0.15);
       }
     }
