@@ -28,8 +28,8 @@ class Sources {
  public:
   Sources(const app::Table& config, const hc::Grid& grid)
       : points_(grid, {},
-                {.interpolation = static_cast<hc::Interpolation>(
-                     config.choice("source_interpolation", {"nearest", "linear", "cubic"}, 2)),
+                {.interpolation =
+                     config.interpolation("source_interpolation", hc::Interpolation::cubic),
                  .outside = hc::Outside::nan}) {
     const std::vector<app::Table> sources = config.tables("sources");
     std::vector<hc::Point> positions;
@@ -159,8 +159,9 @@ class Wave : public app::Simulation {
 };
 
 std::unique_ptr<app::Simulation> make_wave(const app::Setup& setup) {
-  if (setup.config.choice("precision", {"double", "single"}, 0) == 1)
+  if (setup.config.choice("precision", {"double", "single"}) == "single") {
     return std::make_unique<Wave<float>>(setup);
+  }
   return std::make_unique<Wave<double>>(setup);
 }
 

@@ -25,8 +25,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
                       "Go on from FILE, or from the newest sound checkpoint if there is one")
           ->expected(0, 1)
           ->type_name("[FILE]");
-  parser.add_flag("--overwrite", line.overwrite, "Delete the output of an earlier run")
-      ->excludes(restart);
+  parser.add_flag("--overwrite", line.overwrite, "Delete the output of an earlier run");
   try {
     parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::CallForHelp&) {
@@ -40,6 +39,11 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
   line.config = config;
   line.restart = restart->count() > 0;
   if (!restart_file.empty()) line.restart_file = restart_file;
+  if (line.overwrite && line.restart && !line.restart_file) {
+    fail(
+        "--overwrite would delete the checkpoints that --restart looks for; give one of them, or "
+        "--restart FILE");
+  }
   return line;
 }
 

@@ -18,27 +18,26 @@ std::string trimmed(const std::string& words) {
 toml::table parse_value(const std::string& value, const std::string& change) {
   try {
     toml::table parsed = toml::parse("value = " + value);
-    const toml::node& node = *parsed.get("value");
-    const bool is_date = node.is_date() || node.is_time() || node.is_date_time();
-    if (parsed.size() == 1 && !is_date) return parsed;
+    if (parsed.size() == 1) return parsed;
   } catch (const toml::parse_error& error) {
     if (value.find_first_of("[{\"'") == 0) fail("--set ", change, ": ", error.description());
   }
   return toml::table{{"value", value}};
 }
 
-void apply_change(toml::table& root, const std::string& change) {
+void apply_change(Document& document, const std::string& change) {
   const std::size_t equals = change.find('=');
   if (equals == std::string::npos)
     fail("--set ", change, ": write KEY=VALUE, as in time.steps=100");
   const std::string dotted = trimmed(change.substr(0, equals));
-  toml::table* table = &root;
+  document.typed[dotted] = trimmed(change.substr(equals + 1));
+  toml::table* table = &document.root;
   for (std::size_t start = 0;;) {
     const std::size_t dot = dotted.find('.', start);
     const std::string key = dotted.substr(start, dot - start);
     if (key.empty()) fail("--set ", change, ": the key has an empty part");
     if (dot == std::string::npos) {
-      toml::table parsed = parse_value(trimmed(change.substr(equals + 1)), change);
+      toml::table parsed = parse_value(document.typed[dotted], change);
       parsed.get("value")->visit(
           [&](auto& value) { table->insert_or_assign(key, std::move(value)); });
       return;
@@ -66,8 +65,8 @@ std::string Document::place_of(const toml::node* node) const {
   return text(path.string(), ":", node->source().begin.line);
 }
 
-Table load_config(const std::string& text, const std::filesystem::path& path,
-                  const std::vector<std::string>& changes) {
+Config load_config(const std::string& text, const std::filesystem::path& path,
+                   const std::vector<std::string>& changes) {
   auto document = std::make_shared<Document>();
   document->path = path;
   try {
@@ -76,13 +75,13 @@ Table load_config(const std::string& text, const std::filesystem::path& path,
     fail(path.string(), ":", error.source().begin.line, ": ", error.description());
   }
   toml::table& root = document->root;
-  for (const std::string& change : changes) apply_change(root, change);
+  for (const std::string& change : changes) apply_change(*document, change);
   drop_replaced(root["time"].as_table(), "steps", "end");
   drop_replaced(root["probes"].as_table(), "points", "file");
   if (toml::table* walls = root["boundary"].as_table()) {
     for (auto&& [name, wall] : *walls) drop_replaced(wall.as_table(), "dirichlet", "neumann");
   }
-  return {document, static_cast<const toml::node*>(&root), ""};
+  return {Document::top_of(document), {document, &document->inputs}};
 }
 
 }  // namespace halocart::app::detail

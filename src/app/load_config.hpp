@@ -8,8 +8,14 @@
 
 namespace halocart::app::detail {
 
-/// The top table of the config `text`, which came from `path`, after each KEY=VALUE in `changes`.
-Table load_config(const std::string& text, const std::filesystem::path& path,
-                  const std::vector<std::string>& changes);
+struct Config {
+  Table top;
+  /// The files that the tables have named so far.
+  std::shared_ptr<const std::vector<std::filesystem::path>> inputs;
+};
+
+/// The config `text`, which came from `path`, after each KEY=VALUE in `changes`.
+Config load_config(const std::string& text, const std::filesystem::path& path,
+                   const std::vector<std::string>& changes);
 
 }  // namespace halocart::app::detail

@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::string_view prefix = "checkpoint_";
 
+fs::path free_name_beside(const fs::path& file) {
+  fs::path name = file.string() + ".aside";
+  for (int n = 2; fs::exists(name); ++n) name = fmt::format("{}.aside{}", file.string(), n);
+  return name;
+}
+
 }  // namespace
 
 fs::path OutputDirectory::checkpoint(std::int64_t step) const {
@@ -35,12 +41,29 @@ std::vector<std::int64_t> OutputDirectory::steps_with(const char* suffix) const 
 
 std::vector<std::int64_t> OutputDirectory::checkpoints() const { return steps_with(""); }
 
-std::vector<fs::path> OutputDirectory::output() const {
+std::vector<fs::path> OutputDirectory::logs() const {
   std::vector<fs::path> files{history(), probes(false), probes(true)};
   std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
+  return files;
+}
+
+std::vector<fs::path> OutputDirectory::output() const {
+  std::vector<fs::path> files = logs();
   for (const std::int64_t step : checkpoints()) files.push_back(checkpoint(step));
   std::ranges::sort(files);
   return files;
+}
+
+bool OutputDirectory::holds(const fs::path& file) const {
+  std::error_code missing;
+  return std::ranges::any_of(
+      output(), [&](const fs::path& own) { return fs::equivalent(own, file, missing); });
+}
+
+std::vector<fs::path> OutputDirectory::copy_logs_aside() const {
+  std::vector<fs::path> copies;
+  for (const fs::path& log : logs()) fs::copy_file(log, copies.emplace_back(free_name_beside(log)));
+  return copies;
 }
 
 void OutputDirectory::remove_output() const {
@@ -53,11 +76,7 @@ std::vector<fs::path> OutputDirectory::set_aside_after(std::int64_t step) const 
   std::vector<fs::path> renamed;
   for (const std::int64_t later : checkpoints()) {
     if (later <= step) break;
-    fs::path name = checkpoint(later).concat(".aside");
-    for (int n = 2; fs::exists(name); ++n)
-      name = checkpoint(later).concat(fmt::format(".aside{}", n));
-    fs::rename(checkpoint(later), name);
-    renamed.push_back(name);
+    fs::rename(checkpoint(later), renamed.emplace_back(free_name_beside(checkpoint(later))));
   }
   return renamed;
 }

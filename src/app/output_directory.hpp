@@ -24,7 +24,12 @@ class OutputDirectory {
   /// Logs and checkpoints, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> output() const;
 
+  /// Whether `file` is among the output, under whatever name.
+  [[nodiscard]] bool holds(const std::filesystem::path& file) const;
+
   void remove_output() const;
+  /// Copies the logs before they are cut back, and returns the copies' names.
+  [[nodiscard]] std::vector<std::filesystem::path> copy_logs_aside() const;
   /// A run that goes on from `step` must not come back to later checkpoints, which are damaged or
   /// from an abandoned course. Renames them, removes half-written ones, and returns the new names.
   [[nodiscard]] std::vector<std::filesystem::path> set_aside_after(std::int64_t step) const;
@@ -32,6 +37,7 @@ class OutputDirectory {
   void keep_newest(std::int64_t count) const;
 
  private:
+  [[nodiscard]] std::vector<std::filesystem::path> logs() const;
   /// The steps of the files named like a checkpoint, followed by `suffix`.
   [[nodiscard]] std::vector<std::int64_t> steps_with(const char* suffix) const;
 

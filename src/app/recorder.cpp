@@ -10,6 +10,7 @@ namespace halocart::app::detail {
 namespace {
 
 constexpr std::size_t most_probes_shown = 8;
+constexpr const char* probes_key = "halocart.probes_checksum";
 
 bool is_multiple(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
 
@@ -62,6 +63,7 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
     probes_.emplace(grid, points, ProbeOptions{.interpolation = interpolation});
     probes_->sample(fields_, values_);  // shows at once whether the halos suffice
     sampled_step_ = clock.step();
+    probes_checksum_ = static_cast<std::int64_t>(checksum_of(points, interpolation));
     if (grid.rank() == 0) {
       probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {series_, names, points})
                         : csv_log(directory_.probes(false), probe_columns(series_, names));
@@ -74,10 +76,18 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
   }
 }
 
-void Recorder::require_continuable() const {
+void Recorder::require_continuable(const Metadata& saved) const {
   on_root(comm_, [&] {
     if (probe_log_) probe_log_->require_continuable();
     if (history_log_) history_log_->require_continuable();
+    const Path log = directory_.probes(probe_settings_.hdf5);
+    const auto entry = saved.user.find(probes_key);
+    if (probe_log_ && entry != saved.user.end() && entry->second != UserValue(probes_checksum_) &&
+        std::filesystem::exists(log)) {
+      fail(quoted(log),
+           " was recorded at other points, or with another interpolation; move it away, or choose "
+           "another output directory");
+    }
   });
 }
 
@@ -149,6 +159,7 @@ void Recorder::write_checkpoint() {
   Metadata metadata;
   simulation_.save(metadata.user);
   clock_.save(metadata);
+  if (probes_) metadata.user[probes_key] = probes_checksum_;
   const Path path = directory_.checkpoint(clock_.step());
   halocart::write_checkpoint(path, saved_fields(simulation_), metadata);
   on_root(comm_, [&] { directory_.keep_newest(output_.keep); });

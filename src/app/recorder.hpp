@@ -29,8 +29,9 @@ class Recorder {
   Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
            OutputSettings output);
 
-  /// Throws Error where a restart could not continue the logs that exist.
-  void require_continuable() const;
+  /// Throws Error where a restart from a checkpoint with `saved` could not continue the logs that
+  /// exist.
+  void require_continuable(const Metadata& saved) const;
   /// Cuts the logs back to the rows before the clock's step.
   void start();
 
@@ -58,6 +59,7 @@ class Recorder {
   OutputDirectory directory_;
   std::vector<std::string> series_;  ///< the numbers at one probe
   std::optional<Probes> probes_;
+  std::int64_t probes_checksum_ = 0;  ///< of where and how they read, which a CSV log does not say
   std::vector<double> values_;
   std::int64_t sampled_step_ = 0;
   // On rank 0 only.

@@ -23,11 +23,12 @@ struct Ingredients {
   Clock clock;
   ProbeSettings probes;
   OutputSettings output;
+  std::vector<Path> inputs;
 };
 
 Ingredients configure(const App& app, const CommandLine& line) {
-  const Table config = load_config(share_file(MPI_COMM_WORLD, line.config, max_config_bytes),
-                                   line.config, line.changes);
+  const auto [config, inputs] = load_config(
+      share_file(MPI_COMM_WORLD, line.config, max_config_bytes), line.config, line.changes);
   const GridSettings shape = read_grid(config.table("grid"));
   const TimeSettings time = read_time(config.table("time"));
   OutputSettings output = read_output(config.table("output"), app.name);
@@ -39,7 +40,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
                 halo_needed(probes.interpolation)});
   config.refuse_unknown_keys();
   const Clock clock(config.table("time"), time, simulation->time_step());
-  return {grid, std::move(simulation), clock, std::move(probes), std::move(output)};
+  return {grid, std::move(simulation), clock, std::move(probes), std::move(output), *inputs};
 }
 
 class Run {
@@ -54,7 +55,7 @@ class Run {
         cells_(static_cast<double>(Box{{}, parts_.grid.cells()}.count())) {}
 
   void perform() {
-    if (!line_.restart && !line_.overwrite) require_no_output();
+    on_root(grid_.graph, [&] { require_nothing_at_risk(); });
     const bool restarted = line_.restart && restart();
     if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
     if (clock_.step() > clock_.last_step()) {
@@ -65,8 +66,8 @@ class Run {
       return Recorder(parts_.grid, *parts_.simulation, clock_, std::move(parts_.probes),
                       parts_.output);
     });
-    if (restarted) recorder.require_continuable();
-    prepare_directory(restarted);
+    if (line_.restart && !line_.overwrite) recorder.require_continuable(saved_);
+    on_root(grid_.graph, [&] { prepare_directory(); });
     recorder.start();
     introduce();
 
@@ -88,14 +89,20 @@ class Run {
     std::fflush(stdout);
   }
 
-  void require_no_output() const {
-    on_root(grid_.graph, [&] {
-      const std::vector<Path> files = directory_.output();
-      if (files.empty()) return;
-      fail(quoted(directory_.path()), " holds the output of another run, such as ",
-           files.front().filename().string(),
-           "; add --restart to continue it, add --overwrite to delete it, or set output.directory");
-    });
+  void require_nothing_at_risk() const {
+    std::vector<Path> inputs = parts_.inputs;
+    if (line_.overwrite && line_.restart_file) inputs.push_back(*line_.restart_file);
+    for (const Path& input : inputs) {
+      if (!directory_.holds(input)) continue;
+      fail(quoted(input),
+           " is an input of this run, but its output would replace it; move it, or set "
+           "output.directory");
+    }
+    const std::vector<Path> files = directory_.output();
+    if (files.empty() || line_.restart || line_.overwrite) return;
+    fail(quoted(directory_.path()), " holds the output of another run, such as ",
+         files.front().filename().string(),
+         "; add --restart to continue it, add --overwrite to delete it, or set output.directory");
   }
 
   /// Loads the checkpoint that the command line asks for. Returns whether there was one.
@@ -109,18 +116,17 @@ class Run {
 
     std::vector<std::string> problems;
     for (const Path& path : candidates) {
-      Metadata metadata;
       try {
-        metadata = read_checkpoint(path, saved_fields(*parts_.simulation));
+        saved_ = read_checkpoint(path, saved_fields(*parts_.simulation));
       } catch (const Error& error) {
         problems.emplace_back(error.what());
         continue;
       }
-      blaming_input([&] { clock_.restore(metadata); });
-      parts_.simulation->restore(metadata.user);
+      blaming_input([&] { clock_.restore(saved_); });
+      parts_.simulation->restore(saved_);
       for (const std::string& problem : problems)
         notes_.push_back("Passing over a checkpoint: " + problem);
-      notes_.push_back(text("Restarting from ", path.string(), " at step ", metadata.step));
+      notes_.push_back(text("Restarting from ", path.string(), " at step ", saved_.step));
       return true;
     }
     if (!problems.empty())
@@ -130,14 +136,20 @@ class Run {
     return false;
   }
 
-  void prepare_directory(bool restarted) {
-    on_root(grid_.graph, [&] {
-      make_directories(directory_.path());
-      if (!restarted) directory_.remove_output();
-      for (const Path& path : directory_.set_aside_after(clock_.step())) {
-        notes_.push_back(text("A later checkpoint is kept as ", path.string()));
-      }
-    });
+  void prepare_directory() {
+    const auto note = [&](const std::vector<Path>& kept) {
+      for (const Path& path : kept)
+        notes_.push_back(text("Earlier output is kept as ", path.string()));
+    };
+    make_directories(directory_.path());
+    if (line_.overwrite) directory_.remove_output();
+    // A file from elsewhere may be of another run, so no checkpoint here is known to lead up to it.
+    const bool from_elsewhere = line_.restart_file && !directory_.holds(*line_.restart_file);
+    const std::vector<Path> abandoned =
+        directory_.set_aside_after(from_elsewhere ? -1 : clock_.step());
+    note(abandoned);
+    if (from_elsewhere || (line_.restart_file && !abandoned.empty()))
+      note(directory_.copy_logs_aside());
   }
 
   void introduce() const {
@@ -189,6 +201,7 @@ class Run {
   Clock& clock_;
   OutputDirectory directory_;
   double cells_;
+  Metadata saved_;                  ///< of the checkpoint that the run goes on from
   std::vector<std::string> notes_;  ///< held back until the run is sure to start
 };
 

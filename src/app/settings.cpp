@@ -8,7 +8,6 @@
 #include "app/library.hpp"
 #include "app/point_list.hpp"
 #include "geometry/geometry.hpp"
-#include "geometry/weights.hpp"
 #include "io/files.hpp"
 #include "runtime/agreement.hpp"
 
@@ -118,10 +117,8 @@ ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpola
                           MPI_Comm comm) {
   ProbeSettings probes;
   probes.every = table.count("every", probes.every);
-  probes.interpolation = static_cast<Interpolation>(
-      table.choice("interpolation", {interpolation_names.begin(), interpolation_names.end()},
-                   static_cast<int>(fallback)));
-  probes.hdf5 = table.choice("format", {"csv", "hdf5"}, 0) == 1;
+  probes.interpolation = table.interpolation("interpolation", fallback);
+  probes.hdf5 = table.choice("format", {"csv", "hdf5"}) == "hdf5";
 
   ProbeCollector collector(probes, grid);
   for (const Point& point : table.get<std::vector<Point>>("points", {})) {

@@ -7,6 +7,7 @@
 
 #include "app/document.hpp"
 #include "app/library.hpp"
+#include "geometry/weights.hpp"
 
 namespace halocart::app {
 namespace {
@@ -62,8 +63,8 @@ bool convert(const toml::node& node, std::int64_t& value) {
 }
 
 bool convert(const toml::node& node, std::string& value) {
-  value = node.is_integer() ? text(node.as_integer()->get()) : node.value_or(std::string());
-  return node.is_string() || node.is_integer();
+  value = node.value_or(std::string());
+  return node.is_string();
 }
 
 template <class T>
@@ -138,6 +139,11 @@ bool Table::has_list(std::string_view key) const {
 template <class T>
 T Table::get(std::string_view key) const {
   const toml::node& node = *node_at(require(key));
+  if constexpr (std::is_same_v<T, std::string>) {
+    const auto typed = document_->typed.find(name_of(key));
+    if (typed != document_->typed.end() && node.is_value() && !node.is_string())
+      return typed->second;
+  }
   T value{};
   if (!convert(node, value)) refuse(key, text("must be ", kind(value), ", but is ", shown(node)));
   return value;
@@ -165,15 +171,19 @@ std::int64_t Table::count(std::string_view key, std::int64_t fallback) const {
   return value;
 }
 
-int Table::choice(std::string_view key, const std::vector<std::string>& choices,
-                  int fallback) const {
-  if (!has(key)) return fallback;
-  const auto value = get<std::string>(key);
-  const auto found = std::ranges::find(choices, value);
-  if (found != choices.end()) return static_cast<int>(found - choices.begin());
+std::string Table::choice(std::string_view key, const std::vector<std::string>& choices) const {
+  std::string value = get(key, choices.at(0));
+  if (std::ranges::find(choices, value) != choices.end()) return value;
   std::string all;
   for (const std::string& other : choices) all += text(all.empty() ? "\"" : ", \"", other, "\"");
   refuse(key, text("must be one of ", all, ", but is \"", value, "\""));
+}
+
+Interpolation Table::interpolation(std::string_view key, Interpolation fallback) const {
+  if (!has(key)) return fallback;
+  const auto& names = detail::interpolation_names;
+  return static_cast<Interpolation>(
+      std::ranges::find(names, choice(key, {names.begin(), names.end()})) - names.begin());
 }
 
 Formula Table::formula(std::string_view key, const std::vector<std::string>& variables) const {
@@ -189,7 +199,7 @@ Formula Table::formula(std::string_view key, const std::vector<std::string>& var
 }
 
 std::filesystem::path Table::path(std::string_view key) const {
-  return document_->path.parent_path() / get<std::string>(key);
+  return document_->inputs.emplace_back(document_->path.parent_path() / get<std::string>(key));
 }
 
 Table Table::table(std::string_view key) const {
@@ -205,8 +215,10 @@ std::vector<Table> Table::tables(std::string_view key) const {
   if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
     refuse(key, "must be a list of tables, as in [{ ... }, { ... }]");
   }
-  for (const toml::node& item : *list)
-    all.emplace_back(document_, &item, text(name_of(key), "[", all.size(), "]"));
+  for (const toml::node& item : *list) {
+    const Table next(document_, &item, text(name_of(key), "[", all.size(), "]"));
+    all.push_back(next);
+  }
   return all;
 }
 

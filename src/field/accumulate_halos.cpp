@@ -54,7 +54,7 @@ void zero_ghosts(const FieldState& field) {
 }  // namespace
 }  // namespace detail
 
-void accumulate_halos(FieldList fields) {
+void accumulate_halos(const FieldList& fields) {
   detail::GridState& grid = detail::common_grid("accumulate_halos", fields);
   detail::HaloWorkspace& work = detail::HaloWorkspace::of(grid);
   work.parts.clear();

@@ -133,7 +133,7 @@ void after_write(FieldState& field) {
   after_wall_change(field);
 }
 
-GridState& common_grid(std::string_view call, FieldList fields) {
+GridState& common_grid(std::string_view call, const FieldList& fields) {
   if (fields.empty()) fail(call, " needs at least one field");
   for (const AnyField& field : fields) {
     if (field.grid() != fields.front().grid()) {

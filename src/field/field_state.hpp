@@ -57,7 +57,7 @@ struct FieldState {
 void after_write(FieldState& field);
 
 /// The grid of all `fields`. Throws Error where there is none, or more than one.
-GridState& common_grid(std::string_view call, FieldList fields);
+GridState& common_grid(std::string_view call, const FieldList& fields);
 
 /// The first of the components that `component` stands for, and the one past the last. Throws Error
 /// where the field has no such component.

@@ -197,7 +197,7 @@ void check_ghosts(FieldState& field) {
 
 }  // namespace halocart::detail
 
-void halocart::exchange_halos(FieldList fields) {
+void halocart::exchange_halos(const FieldList& fields) {
   detail::GridState& grid = detail::common_grid("exchange_halos", fields);
   for (const AnyField& field : fields) {
     grid.check_call("exchange_halos", field.name());

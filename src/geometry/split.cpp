@@ -146,7 +146,11 @@ std::optional<Parts> best_parts(const Index3& cells, int ranks, const Parts& wan
 }
 
 Parts choose_parts(const Index3& cells, int ranks, const Parts& wanted) {
-  if (const auto parts = best_parts(cells, ranks, wanted)) return *parts;
+  // The fields' halos are not known yet, so leave room for the usual ones where that is possible.
+  for (const Index thickness : {4, 2, 1}) {
+    if (const auto parts = best_parts(cells, ranks, wanted, {thickness, thickness, thickness}))
+      return *parts;
+  }
   const std::string problem = text(size_text(cells), " cells cannot be split over ", ranks,
                                    ranks == 1 ? " rank" : " ranks");
   if (const auto parts = best_parts(cells, ranks)) {

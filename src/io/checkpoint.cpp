@@ -45,7 +45,7 @@ class ParallelFile {
   h5::Handle file_;
 };
 
-const GridState& agreed_grid(const char* call, const Path& path, FieldList fields) {
+const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields) {
   const GridState& grid = common_grid(call, fields);
   Checksum arguments;
   arguments.add(path.string());
@@ -63,7 +63,7 @@ const GridState& agreed_grid(const char* call, const Path& path, FieldList field
   return grid;
 }
 
-FileInfo describe(const Geometry& geometry, FieldList fields, const Metadata& metadata) {
+FileInfo describe(const Geometry& geometry, const FieldList& fields, const Metadata& metadata) {
   FileInfo file{metadata, "checkpoint", geometry.cells(), {}, {}, {}};
   for (int axis = 0; axis < 3; ++axis) {
     file.periodic[axis] = geometry.axes[axis].periodic();
@@ -122,7 +122,7 @@ void require_same_kind(const FieldInfo& stored, const AnyField& field, const Pat
 }
 
 /// Checks that the file is sound and suits the fields. Only rank 0 gets its header.
-FileInfo verify(const Path& path, const GridState& grid, FieldList fields) {
+FileInfo verify(const Path& path, const GridState& grid, const FieldList& fields) {
   FileInfo header;
   std::vector<std::uint64_t> checksums;
   on_root(grid.graph, [&] {
@@ -197,7 +197,7 @@ void require_dataset_for(const AnyField& field, const Path& path, const std::str
 }  // namespace
 }  // namespace detail
 
-void write_checkpoint(const std::filesystem::path& path, FieldList fields,
+void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
                       const Metadata& metadata) {
   const detail::GridState& grid = detail::agreed_grid("write_checkpoint", path, fields);
   const detail::h5::Quiet quiet;
@@ -222,7 +222,7 @@ void write_checkpoint(const std::filesystem::path& path, FieldList fields,
   }
 }
 
-Metadata read_checkpoint(const std::filesystem::path& path, FieldList fields) {
+Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields) {
   const detail::GridState& grid = detail::agreed_grid("read_checkpoint", path, fields);
   const detail::h5::Quiet quiet;
   const FileInfo header = detail::verify(path, grid, fields);

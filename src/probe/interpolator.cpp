@@ -94,13 +94,13 @@ std::optional<GridPoint> locate_probe(const Geometry& geometry, const Point& poi
        Point{x.lower(), y.lower(), z.lower()}, " to ", Point{x.upper(), y.upper(), z.upper()});
 }
 
-int numbers_per_point(FieldList fields) {
+int numbers_per_point(const FieldList& fields) {
   int numbers = 0;
   for (const AnyField& field : fields) numbers += field.components() * info(field.type()).scalars;
   return numbers;
 }
 
-void prepare_for_probes(GridState& grid, FieldList fields, Interpolation method) {
+void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method) {
   if (&common_grid("sampling", fields) != &grid) {
     fail("field '", fields.front().name(), "' is not on the grid that the probes were made for");
   }
@@ -141,7 +141,7 @@ const Table<Interpolator::Support>& Interpolator::supports(const FieldState& fie
   return table;
 }
 
-std::span<double> Interpolator::run(FieldList fields) {
+std::span<double> Interpolator::run(const FieldList& fields) {
   if (points_.empty()) return {};
   const Index width = numbers_per_point(fields);
   const Index count = std::ssize(points_) * width;

@@ -18,11 +18,11 @@ std::optional<GridPoint> locate_probe(const Geometry& geometry, const Point& poi
                                       const ProbeOptions& options);
 
 /// The numbers that the fields have at one point.
-int numbers_per_point(FieldList fields);
+int numbers_per_point(const FieldList& fields);
 
 /// Exchanges the ghosts that owners interpolate from. Throws Error where a halo is too narrow, or a
 /// field is on another grid. Collective.
-void prepare_for_probes(GridState& grid, FieldList fields, Interpolation method);
+void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method);
 
 /// Interpolates at points that this rank owns, where the fields live.
 class Interpolator {
@@ -44,7 +44,7 @@ class Interpolator {
   void add(const GridPoint& point) { points_.push_back(point); }
 
   /// `numbers_per_point` numbers for each point, on the host, until the next call. Not collective.
-  std::span<double> run(FieldList fields);
+  std::span<double> run(const FieldList& fields);
 
  private:
   const Table<Support>& supports(const FieldState& field);

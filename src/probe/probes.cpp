@@ -60,7 +60,7 @@ Owners owners_of(const ProbeState& state, Index point) {
 
 double mean(double a, double b) { return std::midpoint(a, b); }
 
-std::span<double> sample_here(ProbeState& state, FieldList fields) {
+std::span<double> sample_here(ProbeState& state, const FieldList& fields) {
   prepare_for_probes(state.grid, fields, state.options.interpolation);
   const int width = numbers_per_point(fields);
   require_probe_limit(std::ssize(state.points), width);
@@ -132,12 +132,12 @@ std::vector<int> Probes::owners(Index point) const {
   return ranks;
 }
 
-void Probes::sample_owned(FieldList fields, std::vector<double>& values) const {
+void Probes::sample_owned(const FieldList& fields, std::vector<double>& values) const {
   const std::span<double> numbers = detail::sample_here(*state_, fields);
   values.assign(numbers.begin(), numbers.end());
 }
 
-void Probes::sample(FieldList fields, std::vector<double>& values) const {
+void Probes::sample(const FieldList& fields, std::vector<double>& values) const {
   const std::span<double> numbers = detail::sample_here(*state_, fields);
   const Index width = detail::numbers_per_point(fields);
   values.assign(state_->points.size() * width, 0.0);
@@ -154,13 +154,13 @@ void Probes::sample(FieldList fields, std::vector<double>& values) const {
   }
 }
 
-std::vector<double> Probes::sample(FieldList fields) const {
+std::vector<double> Probes::sample(const FieldList& fields) const {
   std::vector<double> values;
   sample(fields, values);
   return values;
 }
 
-std::vector<double> Probes::sample_owned(FieldList fields) const {
+std::vector<double> Probes::sample_owned(const FieldList& fields) const {
   std::vector<double> values;
   sample_owned(fields, values);
   return values;

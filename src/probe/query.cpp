@@ -59,7 +59,7 @@ std::vector<int> ranks_to_ask(const GridState& grid, const std::vector<Point>& p
 }  // namespace
 }  // namespace detail
 
-std::vector<double> query(FieldList fields, const std::vector<Point>& points,
+std::vector<double> query(const FieldList& fields, const std::vector<Point>& points,
                           const ProbeOptions& options) {
   detail::GridState& grid = detail::common_grid("query", fields);
   detail::prepare_for_probes(grid, fields, options.interpolation);

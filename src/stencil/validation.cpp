@@ -111,13 +111,16 @@ FieldState& validate_sweep(std::string_view label, const Box* box,
 KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arguments,
                            GridState& grid, const Box& points)
     : label_(label), arguments_(arguments), grid_(grid), points_(points) {
-  if (!checked) return;
-  for (const Argument& argument : arguments) {
+  if (checked) prepare();
+}
+
+void KernelChecks::prepare() {
+  for (const Argument& argument : arguments_) {
     if (argument.role == Role::read && has_offsets(argument.shape)) check_ghosts(*argument.field);
   }
-  for (const Argument& argument : arguments) {
-    if (is_poisoned(argument, arguments) && !points.empty())
-      upload(*argument.field, points, unassigned.data(), {});
+  for (const Argument& argument : arguments_) {
+    if (is_poisoned(argument, arguments_) && !points_.empty())
+      upload(*argument.field, points_, unassigned.data(), {});
   }
   violation_.reserve("halocart checks", sizeof(Violation));
   *violation_.host<Violation>() = {};

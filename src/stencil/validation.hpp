@@ -32,6 +32,7 @@ class KernelChecks {
   void conclude() const;
 
  private:
+  void prepare();
   void report_violation() const;
   void report_unassigned(const FieldState& field) const;
 

@@ -68,6 +68,7 @@ MPI_TEST(Field, SwapShowsThroughEveryHandleAndKeepsNames, {2, 1, 1}) {
   EXPECT_EQ(hc::sum(handles[1]), 12);
   EXPECT_EQ(hc::sum(b), 0);
   EXPECT_EQ(handles[1].name(), "a");
+  EXPECT_ERROR("'a' is given twice", hc::accumulate_halos(handles));
   EXPECT_ERROR("'b' and 'c' differ", hc::swap_values(b, hc::Field<int>(grid, "c", {.halo = 2})));
 }
 

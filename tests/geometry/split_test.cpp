@@ -48,6 +48,10 @@ TEST(Split, FollowsTheShapeAndKeepsRowsLong) {
   EXPECT_EQ(choose_parts({64, 64, 64}, 12, {3, 0, 0}), (Parts{3, 2, 2}));
 }
 
+TEST(Split, LeavesRoomForAWideHaloWhereItCan) {
+  EXPECT_EQ(choose_parts({16, 7, 7}, 2, {}), (Parts{2, 1, 1}));
+}
+
 TEST(Split, ImpossibleOnesNameAWayOut) {
   EXPECT_ERROR("Use (1, 2, 2)", choose_parts({8, 8, 8}, 4, {2, 2, 2}));
   EXPECT_ERROR("use 4 ranks", choose_parts({2, 2, 2}, 7, {}));

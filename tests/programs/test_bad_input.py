@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from launch import BUILD, SOURCE, App, files_in, refusal
 
+LAST = "out/checkpoint_000000003.h5"
+
 
 @pytest.fixture(scope="module")
 def heat(tmp_path_factory):
@@ -64,7 +66,10 @@ def test_a_wrong_config(heat, change, ranks, words):
         (["--restart", "run.toml"], 2, 1, "no HDF5 file"),
         (["--restart", "grid.cells=[6,5,5]"], 2, 1, "is for another grid"),
         (["--restart", "probes.points=[[0,0,0]]"], 2, 1, "has other columns"),
-        (["--restart", "--overwrite"], 1, 2, "excludes"),
+        (["--restart", "probes.interpolation=nearest"], 2, 1, "with another interpolation"),
+        (["--restart", "--overwrite"], 1, 2, "would delete the checkpoints"),
+        (["--restart", LAST, "--overwrite"], 2, 1, "is an input of this run"),
+        ([f"heat.initial={{file='{LAST}', dataset='x'}}", "--overwrite"], 2, 1, "is an input"),
         (["--force"], 2, 2, "--force"),
         (["output.directory=run.toml/out"], 2, 1, "cannot make the directory"),
     ],

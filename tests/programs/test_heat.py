@@ -94,6 +94,20 @@ def test_a_named_checkpoint_starts_a_run_elsewhere(heat, clean):
     assert list(rows_of(out / "probes.csv")[:, 0]) == list(range(10, 21))
 
 
+def test_a_checkpoint_of_another_run_sets_this_ones_output_aside(heat, clean):
+    other = heat.run("heat.initial=100", output="0.50") / "checkpoint_000000010.h5"
+    heat.run()
+    files = files_in(heat.run("--restart", other))
+    assert {name: files[f"{name}.aside"] for name in clean} == clean
+    assert rows_of(heat.run("--restart", other, "--overwrite") / "probes.csv")[0, 0] == 10
+
+
+def test_a_restart_without_a_checkpoint_keeps_logs_that_it_does_not_write(heat, clean):
+    heat.run("output.checkpoint_every=0")
+    out = heat.run("--restart", "probes.every=0")
+    assert (out / "probes.csv").read_bytes() == clean["probes.csv"]
+
+
 def test_overwrite_removes_only_the_files_of_the_run(heat):
     (heat.run() / "notes.txt").write_text("mine")
     out = heat.run("--overwrite", "time.steps=5", "output.checkpoint_every=1", "output.keep=1")

@@ -61,6 +61,16 @@ MPI_TEST(Apply, WorksOnFlatGridsAndVeryLongRows, {1, 1, 1}, {2, 1, 1}) {
   }
 }
 
+/// The complex noise at a point times that at the next along x, with every product rounded.
+Kokkos::complex<double> unfused_product(Index i, Index j, Index k, Index cells) {
+  const auto product = [&](int left, int right) {
+    const volatile double rounded =
+        noise_at(i, j, k, left) * noise_at((i + 1) % cells, j, k, right);
+    return rounded;
+  };
+  return {product(0, 0) - product(1, 1), product(0, 1) + product(1, 0)};
+}
+
 MPI_TEST(Apply, ComplexProductsDoNotDependOnWhereARowStarts, {1, 1, 1}, {2, 1, 1}, {3, 1, 1}) {
   using Complex = Kokkos::complex<double>;
   const hc::Grid grid = periodic_grid(comm, ranks, {41, 2, 2}, true);
@@ -69,13 +79,7 @@ MPI_TEST(Apply, ComplexProductsDoNotDependOnWhereARowStarts, {1, 1, 1}, {2, 1, 1
   u.fill(KOKKOS_LAMBDA(hc::Position p) {
     return Complex(noise_at(p.i, p.j, p.k), noise_at(p.i, p.j, p.k, 1));
   });
-  const auto expected = [](Index i, Index j, Index k, int) {
-    const auto product = [&](int left, int right) {
-      const volatile double rounded = noise_at(i, j, k, left) * noise_at((i + 1) % 41, j, k, right);
-      return rounded;
-    };
-    return Complex(product(0, 0) - product(1, 1), product(0, 1) + product(1, 0));
-  };
+  const auto expected = [](Index i, Index j, Index k, int) { return unfused_product(i, j, k, 41); };
   for (Index cut = 0; cut <= 17; ++cut) {
     out.fill(0);
     for (const hc::Box& part :
@@ -85,6 +89,28 @@ MPI_TEST(Apply, ComplexProductsDoNotDependOnWhereARowStarts, {1, 1, 1}, {2, 1, 1
           KOKKOS_LAMBDA(hc::In<Complex> z, hc::Out<Complex> to) { to() = z() * z(1, 0, 0); });
     }
     EXPECT_EQ(wrong_values(out, expected), 0) << "cut at " << cut;
+  }
+}
+
+MPI_TEST(Apply, NorDoComplexProductsOfRealFields, {1, 1, 1}, {3, 1, 1}) {
+  using Complex = Kokkos::complex<double>;
+  for (const bool streaming : {false, true}) {
+    const hc::Field<double> u(periodic_grid(comm, ranks, {71, 2, 2}, streaming), "u",
+                              {.components = 2});
+    const hc::Field<double> out = u.like("out");
+    u.fill(Noise{});
+    hc::apply(
+        "product", hc::read(u, hc::star(1)), hc::write(out),
+        KOKKOS_LAMBDA(hc::In<double> z, hc::Out<double> to) {
+          const Complex product = Complex(z[0](), z[1]()) * Complex(z[0](1, 0, 0), z[1](1, 0, 0));
+          to[0]() = product.real();
+          to[1]() = product.imag();
+        });
+    const auto expected = [](Index i, Index j, Index k, int c) {
+      const Complex product = unfused_product(i, j, k, 71);
+      return c == 0 ? product.real() : product.imag();
+    };
+    EXPECT_EQ(wrong_values(out, expected), 0);
   }
 }
 

@@ -77,7 +77,8 @@ class Simulation {
 
   /// State beside the fields. Names that start with "halocart." are the driver's.
   virtual void save(UserData& /*data*/) const {}
-  virtual void restore(const UserData& /*data*/) {}
+  /// Follows the loading of the fields. Walls that depend on time are to be set here.
+  virtual void restore(const Metadata& /*saved*/) {}
 };
 
 struct App {

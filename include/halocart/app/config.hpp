@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <halocart/base/box.hpp>
+#include <halocart/geometry/interpolation.hpp>
 
 namespace halocart::app {
 
@@ -43,8 +44,6 @@ class Formula {
 /// wrong kind throws an Error that names the file, line and key.
 class Table {
  public:
-  Table(std::shared_ptr<detail::Document> document, const void* node, std::string name);
-
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_table(std::string_view key) const;
   [[nodiscard]] bool has_list(std::string_view key) const;
@@ -61,12 +60,13 @@ class Table {
   /// A number above 0, and a whole number from 0 up.
   [[nodiscard]] double positive(std::string_view key) const;
   [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
-  /// The place of the value among `choices`.
-  [[nodiscard]] int choice(std::string_view key, const std::vector<std::string>& choices,
-                           int fallback) const;
+  /// One of `choices`; the first is the default.
+  [[nodiscard]] std::string choice(std::string_view key,
+                                   const std::vector<std::string>& choices) const;
+  [[nodiscard]] Interpolation interpolation(std::string_view key, Interpolation fallback) const;
   [[nodiscard]] Formula formula(std::string_view key,
                                 const std::vector<std::string>& variables) const;
-  /// An input file, relative to the config file.
+  /// An input file, relative to the config file. The driver will not overwrite it.
   [[nodiscard]] std::filesystem::path path(std::string_view key) const;
 
   [[nodiscard]] Table table(std::string_view key) const;
@@ -80,6 +80,9 @@ class Table {
   void refuse_unknown_keys() const;
 
  private:
+  friend struct detail::Document;
+  Table(std::shared_ptr<detail::Document> document, const void* node, std::string name);
+
   [[nodiscard]] const void* find(std::string_view key) const;
   [[nodiscard]] const void* require(std::string_view key) const;
   [[nodiscard]] std::string name_of(std::string_view key) const;

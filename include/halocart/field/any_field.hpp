@@ -88,6 +88,10 @@ class FieldList {
   FieldList(const std::initializer_list<AnyField>& fields)
       : fields_(fields.begin(), fields.size()) {}
   FieldList(const std::vector<AnyField>& fields) : fields_(fields) {}
+  template <std::derived_from<AnyField> Typed>
+  FieldList(const std::vector<Typed>& fields)
+      : copy_(std::make_shared<std::vector<AnyField>>(fields.begin(), fields.end())),
+        fields_(*copy_) {}
 
   [[nodiscard]] auto begin() const { return fields_.begin(); }
   [[nodiscard]] auto end() const { return fields_.end(); }
@@ -95,6 +99,7 @@ class FieldList {
   [[nodiscard]] const AnyField& front() const { return fields_.front(); }
 
  private:
+  std::shared_ptr<std::vector<AnyField>> copy_;
   std::span<const AnyField> fields_;
 };
 
@@ -104,7 +109,7 @@ void swap_values(const AnyField& a, const AnyField& b);
 
 /// Fills all ghosts, corners and walls too, even where they are fresh. One message goes to each
 /// neighbour. Stencils and probes do this by themselves. Collective.
-void exchange_halos(FieldList fields);
+void exchange_halos(const FieldList& fields);
 
 template <std::derived_from<AnyField>... Others>
 void exchange_halos(const AnyField& first, const AnyField& second, const Others&... others) {
@@ -114,6 +119,6 @@ void exchange_halos(const AnyField& first, const AnyField& second, const Others&
 /// The reverse of an exchange, for deposits written through `modify()` or the pointer: adds every
 /// ghost to the value that it is a ghost of, and zeroes it. Ghosts beyond walls are dropped. Alone
 /// in halocart, its result depends on the split, in the last bits. Collective.
-void accumulate_halos(FieldList fields);
+void accumulate_halos(const FieldList& fields);
 
 }  // namespace halocart

@@ -45,12 +45,12 @@ struct FileInfo : Metadata {
 /// Saves fields of one grid under their names, with rank 0's metadata. The file appears, or
 /// replaces an older one, only when it is whole, on disk and read back. Missing directories are
 /// made. Collective.
-void write_checkpoint(const std::filesystem::path& path, FieldList fields,
+void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
                       const Metadata& metadata = {});
 
 /// Loads the fields by name, from a file of any number of ranks; the file may hold others too. All
 /// is checked first, so after an Error the fields are as they were. Collective.
-Metadata read_checkpoint(const std::filesystem::path& path, FieldList fields);
+Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields);
 
 /// Not collective, and needs no Runtime.
 FileInfo read_metadata(const std::filesystem::path& path);

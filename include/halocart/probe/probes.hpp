@@ -70,17 +70,17 @@ class Probes {
   }
   /// Several fields in one collective. Each point has the numbers of all fields together, in their
   /// order; a complex value is two numbers.
-  [[nodiscard]] std::vector<double> sample(FieldList fields) const;
+  [[nodiscard]] std::vector<double> sample(const FieldList& fields) const;
   /// The same without allocating, once `values` has its size.
-  void sample(FieldList fields, std::vector<double>& values) const;
+  void sample(const FieldList& fields, std::vector<double>& values) const;
 
   /// As `sample`, at `owned_indices()` only.
   template <class T>
   [[nodiscard]] std::vector<detail::Widened<T>> sample_owned(const Field<T>& field) const {
     return detail::as_values<T>(sample_owned(FieldList(field)));
   }
-  [[nodiscard]] std::vector<double> sample_owned(FieldList fields) const;
-  void sample_owned(FieldList fields, std::vector<double>& values) const;
+  [[nodiscard]] std::vector<double> sample_owned(const FieldList& fields) const;
+  void sample_owned(const FieldList& fields, std::vector<double>& values) const;
 
   /// Takes this rank's own `width` numbers for each of `owned_indices()`, and returns the mean over
   /// that point's owners. All owners get the same bits, and equal numbers average to themselves. A
@@ -108,7 +108,7 @@ class Probes {
 
 /// The values at points that differ from rank to rank, anywhere in the domain, laid out as by
 /// Probes::sample and with the same bits. Collective; it waits for all ranks.
-[[nodiscard]] std::vector<double> query(FieldList fields, const std::vector<Point>& points,
+[[nodiscard]] std::vector<double> query(const FieldList& fields, const std::vector<Point>& points,
                                         const ProbeOptions& options = {});
 
 template <class T>
