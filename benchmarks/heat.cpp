@@ -96,7 +96,7 @@ bool same_values(const A& a, const B& b) {
 }
 
 template <class Step, class View>
-std::function<void()> stepping(Step step, View a, View b) {
+std::function<void()> stepping(Step step, const View& a, const View& b) {
   return [=] {
     for (int n = 0; n < steps_per_round; n += 2) {
       step(a, b);

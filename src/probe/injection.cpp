@@ -67,6 +67,7 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
                      Interpolation method) {
   struct Entry {
     Index value;
+    Index order;
     Share share;
   };
   const Strides dense = dense_strides(field.layout.own.upper);
@@ -79,15 +80,17 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
     const Weights z = stored_weights(field, 2, (*located)[2], method);
     loop_over({{}, {x.count, y.count, z.count}}, [&](Index i, Index j, Index k) {
       entries.push_back({offset_of({x.index[i], y.index[j], z.index[k]}, dense),
+                         std::ssize(entries),
                          {point, x.weight[i] * y.weight[j] * z.weight[k]}});
     });
   }
-  std::ranges::stable_sort(entries, {}, &Entry::value);
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::pair(entry.value, entry.order); });
 
   shares_.values.clear();
   targets_.values.clear();
   Index previous = -1;
-  for (const auto& [value, share] : entries) {
+  for (const auto& [value, order, share] : entries) {
     if (value != previous) {
       targets_.values.push_back({static_cast<std::int32_t>(value % dense[1]),
                                  static_cast<std::int32_t>(value % dense[2] / dense[1]),

@@ -8,8 +8,7 @@ namespace {
 TEST(PointList, FilesAsPeopleSaveThemGiveTheSamePoints) {
   for (const char* csv :
        {"x,y,z,name\n0.5,1,-2e-1,a\n0,0,3,b c\n",
-        "\xef\xbb\xbf"
-        "x,y,z,name\r\n0.5,1,-2e-1,a\r\n0,0,3,b c",
+        "\357\273\277x,y,z,name\r\n0.5,1,-2e-1,a\r\n0,0,3,b c",
         "x,y,z,name\r0.5,1,-2e-1,a\r0,0,3,b c\r",
         "Name, Z, X, Y, depth\n a , -0.2, +.5, 1.0, 7\n\"b c\",3,0,0,8\n",
         "\n;;;\nx;y;z;name\n0,5;1;-0,2;a\n;;;\n\n0;0;3;b c\n",

@@ -111,7 +111,7 @@ MPI_TEST(Halo, DepositsInGhostsReachTheirOwners, {1, 1, 1}, {2, 1, 1}, {3, 2, 2}
   {
     // Each cell deposits on the 27 around it.
     const auto scope = count.modify();
-    const auto view = scope.view();
+    const auto& view = scope.view();
     const auto [nx, ny, nz] = count.block().extents();
     Kokkos::parallel_for(
         Kokkos::MDRangePolicy<Kokkos::Rank<3>>({0, 0, 0}, {nx, ny, nz}),

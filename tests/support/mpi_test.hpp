@@ -20,10 +20,12 @@ void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks
 
 /// A test whose body has `comm` and `ranks`. It is a free function, since nvcc takes no kernels in
 /// GoogleTest's private ones. Use EXPECT, never ASSERT: a rank that leaves early hangs the others.
+// NOLINTBEGIN(readability-identifier-naming): the function has the name of its test
 #define MPI_TEST(suite, name, ...)                      \
   void name(MPI_Comm comm, Ranks ranks);                \
   TEST(suite, name) { on_splits({__VA_ARGS__}, name); } \
   void name(MPI_Comm comm, [[maybe_unused]] Ranks ranks)
+// NOLINTEND(readability-identifier-naming)
 
 inline constexpr std::array all_locations{
     hc::Location::cell,   hc::Location::x_face, hc::Location::y_face, hc::Location::z_face,
