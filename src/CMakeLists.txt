@@ -26,6 +26,7 @@ add_library(halocart
   stencil/tiling.cpp
   stencil/totals.cpp
   stencil/validation.cpp
+  probe/all_gather.cpp
   probe/injection.cpp
   probe/interpolator.cpp
   probe/owner_reduction.cpp

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <numeric>
 
+#include "probe/all_gather.hpp"
 #include "probe/injection.hpp"
 #include "probe/interpolator.hpp"
 #include "probe/limits.hpp"
@@ -18,16 +18,18 @@ struct ProbeState {
         grid(state_of(on)),
         options(chosen),
         interpolator(chosen.interpolation),
-        reduction(grid) {}
+        reduction(grid),
+        gather(grid) {}
 
   Grid handle;
   GridState& grid;
   ProbeOptions options;
   std::vector<Point> points;
   std::vector<Index> owned;
-  std::vector<Index> outside;
+
   Interpolator interpolator;
   OwnerReduction reduction;
+  AllGather gather;
   std::array<Injection, 8> injections;  ///< by location; planned at first use
   Table<double> amounts;
 };
@@ -103,17 +105,18 @@ void Probes::move_to(const std::vector<Point>& points) const {
 
   state.points = points;
   state.owned.clear();
-  state.outside.clear();
+  state.gather.clear();
   state.interpolator.clear();
   state.reduction.clear();
   for (detail::Injection& injection : state.injections) injection.clear();
   for (Index n = 0; n < std::ssize(points); ++n) {
     const std::optional<detail::GridPoint> located = geometry.locate(points[n]);
     if (!located) {
-      state.outside.push_back(n);
+      state.gather.add(-1);
       continue;
     }
     const detail::Owners owners = geometry.owners(*located);
+    state.gather.add(owners.ranks[0]);
     if (std::ranges::find(owners, state.grid.rank) == owners.end()) continue;
     state.reduction.add(std::ssize(state.owned), owners);
     state.interpolator.add(*located);
@@ -139,19 +142,7 @@ void Probes::sample_owned(const FieldList& fields, std::vector<double>& values) 
 
 void Probes::sample(const FieldList& fields, std::vector<double>& values) const {
   const std::span<double> numbers = detail::sample_here(*state_, fields);
-  const Index width = detail::numbers_per_point(fields);
-  values.assign(state_->points.size() * width, 0.0);
-  for (Index slot = 0; slot < std::ssize(state_->owned); ++slot) {
-    std::copy_n(&numbers[slot * width], width, &values[state_->owned[slot] * width]);
-  }
-  // A point's owners hold the same bits and the other ranks none, so an OR spreads them unchanged.
-  if (!values.empty()) {
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T,
-                  MPI_BOR, state_->grid.graph);
-  }
-  for (const Index point : state_->outside) {
-    std::fill_n(&values[point * width], width, std::numeric_limits<double>::quiet_NaN());
-  }
+  state_->gather.run(numbers, state_->owned, detail::numbers_per_point(fields), values);
 }
 
 std::vector<double> Probes::sample(const FieldList& fields) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <limits>
 
 namespace halocart::detail {
@@ -13,11 +12,15 @@ constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
 constexpr std::size_t words_per_sum = sizeof(ExactSum) / sizeof(std::int64_t);
 
 /// Maps the bits of doubles to integers in the same order, with -0 below 0, and back.
-constexpr std::int64_t ordered(std::int64_t bits) { return bits < 0 ? bits ^ highest : bits; }
+constexpr std::int64_t ordered(std::int64_t bits) { return bits ^ ((bits >> 63) & highest); }
 
 /// The winner has the largest key, and NaN beats everything.
 std::int64_t key_of(double term, std::int64_t flip) {
-  return std::isnan(term) ? highest : ordered(std::bit_cast<std::int64_t>(term)) ^ flip;
+  // In integers alone, so that a loop over it vectorises.
+  constexpr auto infinity = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
+  const auto bits = std::bit_cast<std::int64_t>(term);
+  const std::int64_t key = ordered(bits) ^ flip;
+  return (bits & highest) > infinity ? highest : key;
 }
 std::int64_t key_of(std::int64_t term, std::int64_t flip) { return term ^ flip; }
 
