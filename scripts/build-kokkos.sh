@@ -14,11 +14,13 @@ chmod 755 "$work"
 mkdir -p "$work/lists/partial" "$work/cache" "$work/no-parts"
 
 # A private source list, made from the system's own Debian entries, leaves apt's state untouched.
+apt_options=(-qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache"
+  -o "APT::Sandbox::User=$(id -un)")
+apt-get "${apt_options[@]}" update
 # shellcheck disable=SC2016  # $(REPO_URI) and $(RELEASE) are apt's placeholders
-apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
+apt-get "${apt_options[@]}" indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
   'Origin: Debian' 'Component: main' 'Identifier: Packages' | sort -u >"$work/sources.list"
-apt_options=(-qq -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/no-parts"
-  -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
+apt_options+=(-o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/no-parts")
 
 echo "Building Kokkos with OpenMP in $prefix"
 cd "$work"

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "io/log.hpp"
 
@@ -9,6 +10,8 @@ namespace halocart::detail {
 namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
+/// So that a slow run can be watched.
+constexpr double buffer_seconds = 2;
 
 std::string csv_cell(const std::string& name) {
   // A spreadsheet would run a cell that starts like a formula.
@@ -56,7 +59,9 @@ class CsvLog : public Log {
     add_cell(time);
     for (const double value : values) add_cell(value);
     waiting_ += '\n';
-    if (waiting_.size() > buffer_bytes) write_waiting();
+    if (waiting_.size() > buffer_bytes || clock_seconds() > written_at_ + buffer_seconds) {
+      write_waiting();
+    }
   }
 
   void flush() override {
@@ -90,11 +95,13 @@ class CsvLog : public Log {
     file.close();
     if (!file) fail_on("write", path_);
     waiting_.clear();
+    written_at_ = clock_seconds();
   }
 
   Path path_;
   std::string header_ = "step,time";
   std::string waiting_;
+  double written_at_ = 0;
 };
 
 }  // namespace

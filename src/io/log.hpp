@@ -10,8 +10,8 @@
 
 namespace halocart::detail {
 
-/// A file with a row of numbers for some steps, written by one process. Rows wait in memory until
-/// there are many, or until `flush`.
+/// A file with a row of numbers for some steps, written by one process. Rows may wait in memory
+/// until `flush`.
 class Log {
  public:
   Log() = default;

@@ -117,6 +117,25 @@ MPI_TEST(Probe, SeveralFieldsOfAnyTypeTakeOneCollective, {2, 2, 2}) {
   EXPECT_EQ(probes.sample(z).at(1), Kokkos::complex<double>(.25, -1));
 }
 
+MPI_TEST(Probe, CubicsAreExactOnStretchedAxesAtEveryLocationUpToTheWalls, {1, 1, 1}, {2, 2, 2}) {
+  const auto stretch = [](double s) { return s * (1 + s) / 2; };
+  const hc::Grid grid(comm, {.cells = {6, 5, 4}, .ranks = ranks, .x = stretch, .z = stretch});
+  const auto cubic = [](double x, double y, double z) {
+    return x * x * x * y - 2 * y * y * y + z * z * z * x * x;
+  };
+  const std::vector<hc::Point> points =
+      hc::points_on_plane({0, 0, 0}, {1, 0, 0.5}, {0, 1, 0.5}, 9, 6);
+  const hc::Probes probes(grid, points, {.interpolation = hc::Interpolation::cubic});
+  std::vector<double> exact(points.size());
+  std::ranges::transform(points, exact.begin(),
+                         [&](const hc::Point& p) { return cubic(p[0], p[1], p[2]); });
+  for (const hc::Location location : all_locations) {
+    const hc::Field<double> f(grid, "f", {.halo = 2, .location = location});
+    f.fill_from_host([&](hc::Position p) { return cubic(p.x, p.y, p.z); });
+    EXPECT_THAT(probes.sample(f), testing::Pointwise(testing::DoubleNear(1e-13), exact));
+  }
+}
+
 MPI_TEST(Probe, ReadsNeitherWallGhostsNorValuesOfWeightZero, {1, 1, 1}, {2, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {8, 1, 1}, .upper = {8, 1, 1}, .ranks = ranks});
   const hc::Field<double> u(grid, "u");
