@@ -33,6 +33,13 @@ if(HALOCART_SANITIZE)
   target_link_options(halocart_kernel_flags INTERFACE ${sanitizers})
 endif()
 
+# Keeps sources that use no Kokkos away from nvcc.
+function(halocart_host_only)
+  if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS --host-only)
+  endif()
+endfunction()
+
 # These reach the project's own targets only: they are properties of this directory.
 add_compile_options(-Wall -Wextra -Wshadow)
 if(NOT Kokkos_ENABLE_CUDA)

@@ -35,6 +35,7 @@ halocart_test_program(mpi-tests
   probe/property_test.cpp
   io/checkpoint_test.cpp
 )
+halocart_host_only(support/counters.cpp)
 halocart_test_program(scenarios programs/scenarios.cpp)
 
 # Tests run many ranks on few cores, so a waiting rank or thread must give its core up. MPI leaks by

@@ -26,7 +26,14 @@ add_library(halocart_app
 add_library(halocart::app ALIAS halocart_app)
 target_include_directories(halocart_app PRIVATE ..)
 target_include_directories(halocart_app SYSTEM PRIVATE ${HALOCART_CSV_INCLUDE_DIR})
-target_compile_definitions(halocart_app PRIVATE HALOCART_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS HALOCART_VERSION="${PROJECT_VERSION}")
+if(Kokkos_ENABLE_CUDA)
+  # fmt 9 turns constexpr off under nvcc, which breaks its own format checks.
+  target_compile_definitions(halocart_app PRIVATE FMT_USE_CONSTEXPR=1)
+endif()
+halocart_host_only(document.cpp table.cpp)  # nvcc 13 fails on toml++ 3.3
+
 target_link_libraries(halocart_app
   PUBLIC halocart::halocart
   PRIVATE tomlplusplus::tomlplusplus CLI11::CLI11 fmt::fmt muparser::muparser

@@ -35,7 +35,7 @@ std::vector<std::int64_t> OutputDirectory::steps_with(const char* suffix) const 
     std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);
     if (name == checkpoint(step).filename().concat(suffix)) steps.push_back(step);
   }
-  std::ranges::sort(steps, std::greater());
+  std::ranges::sort(steps, std::ranges::greater());
   return steps;
 }
 

@@ -31,8 +31,8 @@ void write_value(hid_t object, const std::string& name, const T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     h5::write_attribute(object, name, native<T>(), {}, &value);
   } else {
-    h5::write_attribute(object, name, native<typename T::value_type>(), {value.size()},
-                        value.data());
+    h5::write_attribute(object, name, native<typename T::value_type>(),
+                        h5::Dimensions{value.size()}, value.data());
   }
 }
 

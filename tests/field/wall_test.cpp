@@ -76,39 +76,43 @@ struct Model {
   }
 };
 
-/// Every offset has its own weight.
-template <class Read>
-KOKKOS_INLINE_FUNCTION double weighted_sum(const Read& read, const Kokkos::Array<int, 6>& range,
-                                           bool diagonals) {
-  double sum = 0;
-  for (int k = range[2]; k <= range[5]; ++k) {
-    for (int j = range[1]; j <= range[4]; ++j) {
-      for (int i = range[0]; i <= range[3]; ++i) {
-        if (diagonals || int{i != 0} + int{j != 0} + int{k != 0} <= 1)
-          sum += (63 + i + 5 * j + 25 * k) * read(i, j, k);
+/// Every offset within a shape has its own weight.
+KOKKOS_INLINE_FUNCTION int weight_of(Index i, Index j, Index k, bool diagonals) {
+  const bool is_read = diagonals || int{i != 0} + int{j != 0} + int{k != 0} <= 1;
+  return is_read ? static_cast<int>(63 + i + 5 * j + 25 * k) : 0;
+}
+
+struct WeightedSum {
+  int x0, y0, z0, x1, y1, z1;
+  bool diagonals;
+
+  KOKKOS_INLINE_FUNCTION void operator()(hc::In<double> in, hc::Out<double> sum) const {
+    sum() = 0;
+    for (int k = z0; k <= z1; ++k) {
+      for (int j = y0; j <= y1; ++j) {
+        for (int i = x0; i <= x1; ++i) {
+          if (const int weight = weight_of(i, j, k, diagonals)) sum() += weight * in(i, j, k);
+        }
       }
     }
   }
-  return sum;
-}
+};
 
 void expect_stencil_matches(const Model& model, const hc::Grid& grid, const hc::Shape& shape,
                             hc::Location written) {
   const hc::Field<double> u = model.field(grid);
   const hc::Field<double> out(grid, "out", {.halo = 0, .location = written});
-  const Kokkos::Array<int, 6> range{{shape.lower[0], shape.lower[1], shape.lower[2], shape.upper[0],
-                                     shape.upper[1], shape.upper[2]}};
-  const bool diagonals = shape.diagonals;
-  hc::apply(
-      "sum", hc::read(u, shape), hc::write(out),
-      KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> sum) {
-        sum() = weighted_sum(in, range, diagonals);
-      });
+  const auto [x0, y0, z0] = shape.lower;
+  const auto [x1, y1, z1] = shape.upper;
+  hc::apply("sum", hc::read(u, shape), hc::write(out),
+            WeightedSum{x0, y0, z0, x1, y1, z1, shape.diagonals});
+  const hc::Box offsets{{x0, y0, z0}, {x1 + 1, y1 + 1, z1 + 1}};
   std::vector<double> expected;
   for_each_index(out.block(), [&](Index i, Index j, Index k) {
-    expected.push_back(
-        weighted_sum([&](int di, int dj, int dk) { return model.value({i + di, j + dj, k + dk}); },
-                     range, diagonals));
+    double& sum = expected.emplace_back();
+    for_each_index(offsets, [&](Index di, Index dj, Index dk) {
+      sum += weight_of(di, dj, dk, shape.diagonals) * model.value({i + di, j + dj, k + dk});
+    });
   });
   std::vector<double> found(expected.size());
   out.copy_to(found.data());
