@@ -54,24 +54,63 @@ void beside_a_step(const hc::Field<double>& u, int rounds) {
       1e3 * median(contenders[1].seconds) / steps);
 }
 
+/// The usual way: the rank that holds a point's cell interpolates, and an all-reduce tells the
+/// others. It needs fresh ghosts, on the host.
+void sample_one_by_one(const hc::Field<double>& u, const std::vector<hc::Point>& points,
+                       std::vector<double>& values) {
+  const hc::Box block = u.block();
+  const auto cells = static_cast<double>(u.grid().cells()[0]);
+  const auto strides = u.strides();
+  const double* origin = u.data();
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    hc::Index3 cell{};
+    hc::Point part{};
+    Index at = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double x = points[n][axis] * cells;
+      const double below = std::clamp(std::floor(x - 0.5), 0.0, cells - 2);
+      cell[axis] = static_cast<Index>(x);
+      part[axis] = x - 0.5 - below;
+      at += (static_cast<Index>(below) - block.lower[axis]) * strides[axis];
+    }
+    const auto mix = [](double a, double b, double t) { return a + t * (b - a); };
+    const auto row = [&](Index first) { return mix(origin[first], origin[first + 1], part[0]); };
+    const auto plane = [&](Index first) {
+      return mix(row(first), row(first + strides[1]), part[1]);
+    };
+    values[n] = block.contains(cell) ? mix(plane(at), plane(at + strides[2]), part[2]) : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &values[n], 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  }
+}
+
 void against_all_reduces(const hc::Field<double>& u, int rounds) {
   constexpr Index count = 10'000;
-  const hc::Probes probes(u.grid(), random_points(count));
+  // Each has points of its own, so that neither finds its values in the cache from the other.
+  const hc::Probes probes(u.grid(), random_points(count + 1));
+  const std::vector<hc::Point> points = random_points(count);
   std::vector<double> values;
-  // The rival is spared the interpolation: it only communicates.
-  const auto one_each = [&] {
-    for (double& value : values)
-      MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  std::vector<double> rivals(count);
+  std::vector<double> zeros(count);
+  const auto bare = [&] {
+    for (double& zero : zeros)
+      MPI_Allreduce(MPI_IN_PLACE, &zero, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   };
-  std::vector<Contender> contenders{{"batch", [&] { probes.sample(u, values); }},
-                                    {"one each", one_each}};
+  std::vector<Contender> contenders{{"a batch of 10,000", [&] { probes.sample(u, values); }},
+                                    {"one by one", [&] { sample_one_by_one(u, points, rivals); }},
+                                    {"its all-reduces alone", bare}};
+  hc::exchange_halos(u);
   alternate(contenders, 3 * rounds);
+  values = hc::Probes(u.grid(), points).sample(u);
+  if (!std::ranges::equal(values, rivals,
+                          [](double a, double b) { return std::abs(a - b) < 1e-12; })) {
+    throw hc::Error("sampling one by one gives other values");
+  }
   if (u.grid().rank() != 0) return;
-  std::printf(
-      "A batch of 10,000 takes %.1f ns a point, and an all-reduce for each %.0f ns: %.1f times as "
-      "long\n",
-      1e9 * median(contenders[0].seconds) / count, 1e9 * median(contenders[1].seconds) / count,
-      median(ratios(contenders[1], contenders[0])));
+  std::printf("\n%-22s %10s %16s\n", "", "ns a point", "over the batch");
+  for (const Contender& contender : contenders) {
+    std::printf("%-22s %10.1f %16.1f\n", contender.name.c_str(),
+                1e9 * median(contender.seconds) / count, median(ratios(contender, contenders[0])));
+  }
 }
 
 void as_they_multiply(const hc::Field<double>& u, int rounds) {
@@ -112,6 +151,6 @@ int main(int argc, char** argv) {
   const halocart::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}});
   const halocart::Field<double> u = benchmark::smooth_field(grid);
   benchmark::beside_a_step(u, rounds);
-  benchmark::against_all_reduces(u, rounds);
+  if (!halocart::detail::on_device) benchmark::against_all_reduces(u, rounds);
   benchmark::as_they_multiply(u, rounds);
 }

@@ -1,5 +1,7 @@
 #include "probe/interpolator.hpp"
 
+#include <numeric>
+
 #include "base/boxes.hpp"
 #include "base/with_type.hpp"
 #include "field/halo_update.hpp"
@@ -31,25 +33,40 @@ Interpolator::Taps local_taps(const FieldState& field, int axis, const AxisPoint
 /// One number of a field at every point. The parts of a complex value are interpolated apart.
 template <class S>
 struct InterpolateAt {
+  static constexpr Index points_ahead = 8;
+
   const Interpolator::Support* supports;
   const S* origin;
   Index x_step, y_step, z_step;
   double* results;
   Index width;
+  Index count;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index point, Index /*j*/, Index /*k*/) const {
-    const Interpolator::Support& support = supports[point];
+  KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
+    if constexpr (!on_device) {
+      if (n + points_ahead < count) prefetch(supports[n + points_ahead]);
+    }
+    const Interpolator::Support& support = supports[n];
     const int nx = support.x.count;
     const int ny = support.y.count;
     const int nz = support.z.count;
     // The usual counts as constants, so that their loops unroll.
-    results[point * width] =
+    results[support.point * width] =
         nx == 2 && ny == 2 && nz == 2 ? sum(support, 2, 2, 2) : sum(support, nx, ny, nz);
+  }
+
+  /// The first and last rows along y and z, which for linear weights are all.
+  void prefetch(const Interpolator::Support& support) const {
+    const auto& [x, y, z, point] = support;
+    for (const Index k : {z.index[0], z.index[z.count - 1]}) {
+      for (const Index j : {y.index[0], y.index[y.count - 1]})
+        __builtin_prefetch(origin + x.index[0] * x_step + j * y_step + k * z_step);
+    }
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum(const Interpolator::Support& support, int nx,
                                                        int ny, int nz) const {
-    const auto& [x, y, z] = support;
+    const auto& [x, y, z, point] = support;
     // -0 is the one start that adds nothing to any number.
     double in_volume = -0.0;
     for (int k = 0; k < nz; ++k) {
@@ -78,7 +95,8 @@ void interpolate(const FieldState& field, const Table<Interpolator::Support>& su
           reinterpret_cast<const S*>(field.storage.origin) + c * strides[3] * scalars + part;
       for_each_point("halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
                      InterpolateAt<S>{supports.device(), origin, scalars, strides[1] * scalars,
-                                      strides[2] * scalars, results + c * scalars + part, width});
+                                      strides[2] * scalars, results + c * scalars + part, width,
+                                      std::ssize(supports.values)});
     }
   }
 }
@@ -132,10 +150,20 @@ void Interpolator::clear() {
 const Table<Interpolator::Support>& Interpolator::supports(const FieldState& field) {
   Table<Support>& table = supports_[static_cast<int>(field.options.location)];
   if (table.values.size() == points_.size()) return table;
-  table.values.reserve(points_.size());
-  for (const auto& [x, y, z] : points_) {
-    table.values.push_back({local_taps(field, 0, x, method_), local_taps(field, 1, y, method_),
-                            local_taps(field, 2, z, method_)});
+  // Scattered points miss the cache and the page tables; sorted by plane, they do so far less.
+  const Box cells = field.grid.geometry.split.block(field.grid.part);
+  const auto plane_of = [&](const GridPoint& point) {
+    return std::clamp<Index>(point[2].cell - cells.lower[2], 0, cells.extent(2));
+  };
+  places_.assign(cells.extent(2) + 1, 0);
+  for (const GridPoint& point : points_) ++places_[plane_of(point)];
+  std::exclusive_scan(places_.begin(), places_.end(), places_.begin(), Index{0});
+  table.values.resize(points_.size());
+  for (Index n = 0; n < std::ssize(points_); ++n) {
+    const auto& [x, y, z] = points_[n];
+    table.values[places_[plane_of(points_[n])]++] = {local_taps(field, 0, x, method_),
+                                                     local_taps(field, 1, y, method_),
+                                                     local_taps(field, 2, z, method_), n};
   }
   table.publish();
   return table;

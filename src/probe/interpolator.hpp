@@ -35,6 +35,7 @@ class Interpolator {
   };
   struct Support {
     Taps x, y, z;
+    Index point;
   };
 
   explicit Interpolator(Interpolation method) : method_(method) {}
@@ -51,7 +52,9 @@ class Interpolator {
 
   Interpolation method_;
   std::vector<GridPoint> points_;
-  std::array<Table<Support>, 8> supports_;  ///< by location; made at first use
+  std::array<Table<Support>, 8>
+      supports_;               ///< by location, in the order of memory; made at first use
+  std::vector<Index> places_;  ///< for sorting
   SharedBuffer results_;
 };
 
