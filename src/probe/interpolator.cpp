@@ -33,8 +33,6 @@ Interpolator::Taps local_taps(const FieldState& field, int axis, const AxisPoint
 /// One number of a field at every point. The parts of a complex value are interpolated apart.
 template <class S>
 struct InterpolateAt {
-  static constexpr Index points_ahead = 8;
-
   const Interpolator::Support* supports;
   const S* origin;
   Index x_step, y_step, z_step;
@@ -44,6 +42,7 @@ struct InterpolateAt {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
     if constexpr (!on_device) {
+      constexpr Index points_ahead = 8;
       if (n + points_ahead < count) prefetch(supports[n + points_ahead]);
     }
     const Interpolator::Support& support = supports[n];
