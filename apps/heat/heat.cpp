@@ -1,7 +1,5 @@
 // The heat equation dT/dt = diffusivity * laplacian(T), by forward Euler with 7 points.
 
-#include <algorithm>
-
 #include <halocart/app/app.hpp>
 
 namespace hc = halocart;

@@ -52,8 +52,8 @@ class Interpolator {
 
   Interpolation method_;
   std::vector<GridPoint> points_;
-  std::array<Table<Support>, 8>
-      supports_;               ///< by location, in the order of memory; made at first use
+  /// By location, each sorted by z plane; made at first use.
+  std::array<Table<Support>, 8> supports_;
   std::vector<Index> places_;  ///< for sorting
   SharedBuffer results_;
 };

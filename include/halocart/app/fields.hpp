@@ -11,8 +11,8 @@
 
 namespace halocart::app {
 
-/// The values of a field: a number, a formula in x, y and z, or `{ file = "...", dataset = "..."
-/// }`.
+/// The values of a field: a number, a formula in x, y and z, or a table that names an HDF5 `file`
+/// and a `dataset` in it.
 class FieldSource {
  public:
   FieldSource(const Table& table, std::string_view key);
