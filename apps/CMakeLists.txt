@@ -2,3 +2,8 @@ foreach(app heat wave)
   add_executable(halocart-${app} ${app}/${app}.cpp)
   target_link_libraries(halocart-${app} PRIVATE halocart::app)
 endforeach()
+
+# The library has the target name `halocart`.
+add_executable(halocart-tool halocart/halocart.cpp)
+target_link_libraries(halocart-tool PRIVATE halocart_commands)
+set_target_properties(halocart-tool PROPERTIES OUTPUT_NAME halocart)

@@ -1,4 +1,4 @@
-foreach(benchmark heat probes)
+foreach(benchmark checkpoint heat probes)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()

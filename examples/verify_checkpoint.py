@@ -48,6 +48,8 @@ def metadata_checksum(file: h5py.File) -> int:
         components = field.shape[3] if field.ndim == 4 else 1
         items += [name, field.dtype.name, field.attrs["location"], components]
         items += [field.attrs["checksum"]]
+        if file.attrs["kind"] == b"snapshot":
+            items += [list(field.shape[2::-1]), field.attrs["first"], field.attrs["stride"]]
     items += [len(user)]
     for name in sorted(user):
         items += [name, user_kind(user[name]), user[name]]

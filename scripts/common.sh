@@ -6,11 +6,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   build_packages=(g++ cmake make libtrilinos-kokkos-dev libtomlplusplus-dev libcli11-dev libfmt-dev
-    libmuparser-dev libcsv-dev zlib1g-dev)
+    libmuparser-dev libcsv-dev libpng-dev zlib1g-dev)
   open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
-    python3-h5py python3-numpy)
+    python3-h5py python3-numpy python3-venv)
 }
 
 as_root() {
@@ -33,6 +33,19 @@ install_missing() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
     "${missing[@]}" >/dev/null
+}
+
+# Makes a Python in $python_tools that has the system's packages, the linters, and a VTK with the
+# XDMF reader, which Debian's lacks.
+python_tools=$HOME/.cache/halocart/python
+install_python_tools() {
+  local wanted=(ruff==0.8.4 mypy==1.14.1 mypy-extensions==1.0.0 typing-extensions==4.12.2 vtk==9.4.1)
+  [[ $(cat "$python_tools/.complete" 2>/dev/null) == "${wanted[*]}" ]] && return
+  echo "Installing in $python_tools: ${wanted[*]}"
+  /usr/bin/python3 -m venv --clear --system-site-packages "$python_tools"
+  # VTK's dependencies serve its plots only, and would replace the numpy that h5py was built for.
+  "$python_tools/bin/pip" install --quiet --no-deps --ignore-installed "${wanted[@]}"
+  echo "${wanted[*]}" >"$python_tools/.complete"
 }
 
 # One compiler for each core, but no more than there is memory for.

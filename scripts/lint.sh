@@ -5,21 +5,17 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" \
-  clang-format-19 clang-tidy-19 shellcheck python3-venv git
+  clang-format-19 clang-tidy-19 shellcheck git
 
-tools=$HOME/.cache/halocart/python-tools
-if [[ ! -x $tools/bin/mypy ]]; then
-  /usr/bin/python3 -m venv --system-site-packages "$tools"
-  "$tools/bin/pip" install --quiet ruff==0.8.4 mypy==1.14.1
-fi
+install_python_tools
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 files '*.hpp' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
-"$tools/bin/ruff" check --quiet
-"$tools/bin/ruff" format --quiet --diff
-"$tools/bin/mypy"
+"$python_tools/bin/ruff" check --quiet
+"$python_tools/bin/ruff" format --quiet --diff
+"$python_tools/bin/mypy"
 
 cmake --preset checked --log-level=WARNING >/dev/null
 files '*.cpp' | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p build-checked 2>&1 |

@@ -32,4 +32,8 @@ tr -d '(),' <build/quickstart.log | LC_ALL=C awk -v t="$time" '
     exact = exp(-3 * pi * pi * t) * sin(pi * $2) * sin(pi * $3) * sin(pi * $4)
     printf "  %-20s %6d %12.6f %12.6f %10.1e\n", "(" $2 ", " $3 ", " $4 ")", $5, $6, exact, $6 - exact
   }'
-printf '\nThe checkpoint is %s\n' "$(sed -n 's/^Checkpoint: //p' build/quickstart.log)"
+
+checkpoint=$(sed -n 's/^Checkpoint: //p' build/quickstart.log)
+command=(build/bin/halocart plot "$checkpoint" temperature --slice z=0.5 -o "$output/temperature.png")
+printf '\n%s\n' "${command[*]}"
+timeout 60 "${command[@]}"

@@ -28,6 +28,7 @@ case $preset in
     ;;
 esac
 
-cmake --preset "$preset" --log-level=WARNING
+install_python_tools
+cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
 cmake --build "build-$preset" --parallel "$(build_jobs)"
 ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"

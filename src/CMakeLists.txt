@@ -21,6 +21,7 @@ add_library(halocart
   field/layout.cpp
   field/set_walls.cpp
   stencil/exact_sum.cpp
+  stencil/finite.cpp
   stencil/reductions.cpp
   stencil/sweep.cpp
   stencil/tiling.cpp
@@ -40,6 +41,14 @@ add_library(halocart
   io/hdf5.cpp
   io/hdf5_log.cpp
   io/header.cpp
+  io/parallel_file.cpp
+  io/snapshot_index.cpp
+  io/snapshots.cpp
+  io/state_file.cpp
+  io/stored_checksum.cpp
+  io/stored_file.cpp
+  io/stored_probes.cpp
+  io/xdmf.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)

@@ -1,6 +1,6 @@
 halocart_require(GTest "libgtest-dev libgmock-dev" CONFIG)
 halocart_require(rapidcheck librapidcheck-dev CONFIG)
-find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest and h5py" REQUIRED)
+find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py and VTK" REQUIRED)
 
 function(halocart_test_program name)
   add_executable(${name} ${ARGN})
@@ -15,9 +15,10 @@ halocart_test_program(serial-tests
   geometry/weights_test.cpp
   stencil/exact_sum_test.cpp
   stencil/tiling_test.cpp
+  io/log_test.cpp
   app/point_list_test.cpp
 )
-target_link_libraries(serial-tests PRIVATE rapidcheck GTest::gtest_main)
+target_link_libraries(serial-tests PRIVATE rapidcheck GTest::gtest_main HDF5::HDF5)
 add_test(NAME serial COMMAND serial-tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
@@ -34,14 +35,19 @@ halocart_test_program(mpi-tests
   probe/probe_test.cpp
   probe/property_test.cpp
   io/checkpoint_test.cpp
+  io/format_test.cpp
+  io/stored_test.cpp
 )
 halocart_host_only(support/counters.cpp)
+set_source_files_properties(io/format_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS HALOCART_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
+add_library(no-reserving MODULE support/no_reserving.cpp)
 halocart_test_program(scenarios programs/scenarios.cpp)
 
 # Tests run many ranks on few cores, so a waiting rank or thread must give its core up. MPI leaks by
 # design, so only the serial tests look for leaks.
 set(environment OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
-                ASAN_OPTIONS=detect_leaks=0)
+                ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
 if(HALOCART_OPEN_MPI)
   list(APPEND environment OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rmaps_base_oversubscribe=1
        OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
@@ -57,7 +63,8 @@ elseif(NOT HALOCART_SANITIZE)
 endif()
 
 # Each test takes the ranks that it needs from these 12, and fails if the job has another number.
-foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint)
+foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint Format
+              Stored)
   add_test(NAME ${suite} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 12
            $<TARGET_FILE:mpi-tests> --gtest_filter=${suite}.*)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
@@ -65,7 +72,7 @@ endforeach()
 
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
-foreach(script heat bad_input wave library)
+foreach(script heat bad_input wave library crashes stops snapshots tool)
   add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
   set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")

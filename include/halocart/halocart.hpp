@@ -7,6 +7,7 @@
 #include <halocart/field/gather.hpp>
 #include <halocart/grid/grid.hpp>
 #include <halocart/io/checkpoint.hpp>
+#include <halocart/io/snapshots.hpp>
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/runtime/runtime.hpp>

@@ -8,6 +8,10 @@ if(NOT HALOCART_CSV_LIBRARY OR NOT HALOCART_CSV_INCLUDE_DIR)
   message(FATAL_ERROR "halocart's apps need libcsv. On Debian: apt-get install libcsv-dev.")
 endif()
 
+# What the driver shares with the tool. Packages are found for one directory only.
+add_library(halocart_app_internals INTERFACE)
+target_link_libraries(halocart_app_internals INTERFACE HDF5::HDF5 CLI11::CLI11 fmt::fmt)
+
 add_library(halocart_app
   clock.cpp
   command_line.cpp
@@ -15,11 +19,15 @@ add_library(halocart_app
   driver.cpp
   fields.cpp
   formula.cpp
+  interruptions.cpp
+  loop.cpp
   output_directory.cpp
   point_list.cpp
+  program.cpp
   progress.cpp
   recorder.cpp
   run.cpp
+  saver.cpp
   settings.cpp
   table.cpp
 )
@@ -30,11 +38,11 @@ set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS HALOCART_VERSION="${PROJECT_VERSION}")
 if(Kokkos_ENABLE_CUDA)
   # fmt 9 turns constexpr off under nvcc, which breaks its own format checks.
-  target_compile_definitions(halocart_app PRIVATE FMT_USE_CONSTEXPR=1)
+  target_compile_definitions(halocart_app_internals INTERFACE FMT_USE_CONSTEXPR=1)
 endif()
 halocart_host_only(document.cpp table.cpp)  # nvcc 13 fails on toml++ 3.3
 
 target_link_libraries(halocart_app
   PUBLIC halocart::halocart
-  PRIVATE tomlplusplus::tomlplusplus CLI11::CLI11 fmt::fmt muparser::muparser
+  PRIVATE halocart_app_internals tomlplusplus::tomlplusplus muparser::muparser
           ${HALOCART_CSV_LIBRARY})

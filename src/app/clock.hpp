@@ -18,6 +18,16 @@ class Clock {
   [[nodiscard]] double dt() const { return now_.dt; }
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
 
+  /// Whether what is due `every` so many steps and at the last one, or never for 0, is so at
+  /// `step`.
+  [[nodiscard]] bool is_due(std::int64_t step, std::int64_t every) const {
+    return every > 0 && step <= last_step_ && (step % every == 0 || step == last_step_);
+  }
+  [[nodiscard]] bool is_due(std::int64_t every) const { return is_due(step(), every); }
+  [[nodiscard]] std::int64_t steps_until_due(std::int64_t every) const {
+    return every > 0 ? std::min(every - step() % every, last_step_ - step()) : last_step_ - step();
+  }
+
   /// Moves on by 1 to `most` steps, no further than the last, and returns them.
   Steps take(std::int64_t most);
 

@@ -1,9 +1,16 @@
 #include "app/output_directory.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cerrno>
+#include <regex>
+#include <thread>
 
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "io/header.hpp"
+#include "io/log.hpp"
+#include "io/snapshot_index.hpp"
 
 namespace halocart::app::detail {
 
@@ -11,72 +18,102 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view prefix = "checkpoint_";
-
-fs::path free_name_beside(const fs::path& file) {
-  fs::path name = file.string() + ".aside";
-  for (int n = 2; fs::exists(name); ++n) name = fmt::format("{}.aside{}", file.string(), n);
+Path free_name_beside(const Path& file) {
+  Path name = file.string() + ".aside";
+  for (int n = 2; fs::exists(name); ++n) name = text(file.string(), ".aside", n);
   return name;
 }
 
 }  // namespace
 
-fs::path OutputDirectory::checkpoint(std::int64_t step) const {
-  return path_ / fmt::format("{}{:09}.h5", prefix, step);
+Path set_aside(const Path& file) {
+  Path name = free_name_beside(file);
+  fs::rename(file, name);
+  return name;
 }
 
-std::vector<std::int64_t> OutputDirectory::steps_with(const char* suffix) const {
-  std::vector<std::int64_t> steps;
-  if (!fs::is_directory(path_)) return steps;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    const std::string name = entry.path().filename().string();
-    if (!name.starts_with(prefix)) continue;
-    std::int64_t step = 0;
-    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);
-    if (name == checkpoint(step).filename().concat(suffix)) steps.push_back(step);
-  }
-  std::ranges::sort(steps, std::ranges::greater());
-  return steps;
+Path OutputDirectory::index() const { return SnapshotIndex(path_).path(); }
+
+Path OutputDirectory::checkpoint(std::int64_t step) const {
+  return path_ / numbered_name(checkpoint_kind, step);
 }
 
-std::vector<std::int64_t> OutputDirectory::checkpoints() const { return steps_with(""); }
+Path OutputDirectory::snapshot(std::int64_t step) const {
+  return path_ / numbered_name(snapshot_kind, step);
+}
 
-std::vector<fs::path> OutputDirectory::logs() const {
-  std::vector<fs::path> files{history(), probes(false), probes(true)};
-  std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
+std::vector<std::int64_t> OutputDirectory::checkpoints() const {
+  return numbered_steps(path_, checkpoint_kind);
+}
+
+std::vector<std::int64_t> OutputDirectory::snapshots() const {
+  return numbered_steps(path_, snapshot_kind);
+}
+
+std::vector<Path> OutputDirectory::logs() const {
+  std::vector<Path> files{history(), probes(false), probes(true), journal_of(probes(true))};
+  std::erase_if(files, [](const Path& file) { return !fs::exists(file); });
   return files;
 }
 
-std::vector<fs::path> OutputDirectory::output() const {
-  std::vector<fs::path> files = logs();
+std::vector<Path> OutputDirectory::output() const {
+  std::vector<Path> files = logs();
+  if (fs::exists(index())) files.push_back(index());
   for (const std::int64_t step : checkpoints()) files.push_back(checkpoint(step));
+  for (const std::int64_t step : snapshots()) files.push_back(snapshot(step));
   std::ranges::sort(files);
   return files;
 }
 
-bool OutputDirectory::holds(const fs::path& file) const {
+bool OutputDirectory::holds(const Path& file) const {
   std::error_code missing;
-  return std::ranges::any_of(
-      output(), [&](const fs::path& own) { return fs::equivalent(own, file, missing); });
+  return std::ranges::any_of(output(),
+                             [&](const Path& own) { return fs::equivalent(own, file, missing); });
 }
 
-std::vector<fs::path> OutputDirectory::copy_logs_aside() const {
-  std::vector<fs::path> copies;
-  for (const fs::path& log : logs()) fs::copy_file(log, copies.emplace_back(free_name_beside(log)));
-  return copies;
+void OutputDirectory::claim() {
+  if (lock_ || !fs::is_directory(path_)) return;
+  lock_ = std::make_unique<Descriptor>(path_, O_RDONLY);
+  // The ranks of a job whose launcher was killed live on for a moment.
+  for (int tenths = 0; flock(*lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tenths) {
+    if (tenths == 50)
+      fail("another run is writing to ", quoted(path_), "; let it end, or set output.directory");
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
 }
 
 void OutputDirectory::remove_output() const {
-  for (const fs::path& file : output()) fs::remove(file);
+  for (const Path& file : output()) fs::remove(file);
 }
 
-std::vector<fs::path> OutputDirectory::set_aside_after(std::int64_t step) const {
-  for (const std::int64_t unfinished : steps_with(".partial"))
-    fs::remove(checkpoint(unfinished).concat(".partial"));
-  std::vector<fs::path> renamed;
-  for (const std::int64_t later : checkpoints()) {
-    if (later <= step) break;
-    fs::rename(checkpoint(later), renamed.emplace_back(free_name_beside(checkpoint(later))));
+void OutputDirectory::remove_unfinished() const {
+  // Open MPI tries out locks with files of its own whenever it opens one.
+  const std::regex unfinished(R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|snapshots\.xdmf))"
+                              R"((\.partial|(\.partial)?(\.locktest\.\d+|-\d+-\d+\.lock)))");
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    if (std::regex_match(entry.path().filename().string(), unfinished)) fs::remove(entry);
+  }
+}
+
+std::vector<Path> OutputDirectory::copy_logs_aside() const {
+  std::vector<Path> copies;
+  for (const Path& log : logs()) fs::copy_file(log, copies.emplace_back(free_name_beside(log)));
+  return copies;
+}
+
+std::vector<Path> OutputDirectory::set_checkpoints_aside_after(std::int64_t step) const {
+  std::vector<Path> renamed;
+  for (const std::int64_t found : checkpoints()) {
+    if (found > step) renamed.push_back(set_aside(checkpoint(found)));
+  }
+  return renamed;
+}
+
+std::vector<Path> OutputDirectory::set_snapshots_aside_after(std::int64_t step) const {
+  SnapshotIndex(path_).end_before(step + 1);
+  std::vector<Path> renamed;
+  for (const std::int64_t found : snapshots()) {
+    if (found > step) renamed.push_back(set_aside(snapshot(found)));
   }
   return renamed;
 }

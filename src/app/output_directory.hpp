@@ -1,47 +1,60 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <memory>
 #include <vector>
 
+#include "app/library.hpp"
+#include "io/files.hpp"
+
 namespace halocart::app::detail {
+
+/// Renames a file to NAME.aside, or a like name that is free, and returns that.
+Path set_aside(const Path& file);
 
 /// The files of a run, by their names. It touches no others. One rank uses it, and all of it throws
 /// std::exception.
 class OutputDirectory {
  public:
-  explicit OutputDirectory(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit OutputDirectory(Path path) : path_(std::move(path)) {}
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] std::filesystem::path history() const { return path_ / "history.csv"; }
-  [[nodiscard]] std::filesystem::path probes(bool hdf5) const {
-    return path_ / (hdf5 ? "probes.h5" : "probes.csv");
-  }
-  [[nodiscard]] std::filesystem::path checkpoint(std::int64_t step) const;
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] Path history() const { return path_ / "history.csv"; }
+  [[nodiscard]] Path probes(bool hdf5) const { return path_ / (hdf5 ? "probes.h5" : "probes.csv"); }
+  [[nodiscard]] Path index() const;
+  [[nodiscard]] Path checkpoint(std::int64_t step) const;
+  [[nodiscard]] Path snapshot(std::int64_t step) const;
 
-  /// The steps that have a checkpoint, newest first.
+  // The steps that have such a file, newest first.
   [[nodiscard]] std::vector<std::int64_t> checkpoints() const;
-  /// Logs and checkpoints, sorted.
-  [[nodiscard]] std::vector<std::filesystem::path> output() const;
+  [[nodiscard]] std::vector<std::int64_t> snapshots() const;
+  /// Logs, checkpoints, snapshots and their index, sorted.
+  [[nodiscard]] std::vector<Path> output() const;
 
   /// Whether `file` is among the output, under whatever name.
-  [[nodiscard]] bool holds(const std::filesystem::path& file) const;
+  [[nodiscard]] bool holds(const Path& file) const;
+
+  /// Keeps other runs out while this object lives, where the directory exists and its file system
+  /// has locks. Throws Error where another run has it.
+  void claim();
 
   void remove_output() const;
+  /// Removes what a killed run was writing.
+  void remove_unfinished() const;
   /// Copies the logs before they are cut back, and returns the copies' names.
-  [[nodiscard]] std::vector<std::filesystem::path> copy_logs_aside() const;
-  /// A run that goes on from `step` must not come back to later checkpoints, which are damaged or
-  /// from an abandoned course. Renames them, removes half-written ones, and returns the new names.
-  [[nodiscard]] std::vector<std::filesystem::path> set_aside_after(std::int64_t step) const;
+  [[nodiscard]] std::vector<Path> copy_logs_aside() const;
+  // A run that goes on from `step` must not come back to later files that are damaged, or from an
+  // abandoned course. Both rename them, and return the new names.
+  [[nodiscard]] std::vector<Path> set_checkpoints_aside_after(std::int64_t step) const;
+  [[nodiscard]] std::vector<Path> set_snapshots_aside_after(std::int64_t step) const;
   /// Removes all but the newest `count` checkpoints; 0 keeps all.
   void keep_newest(std::int64_t count) const;
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> logs() const;
-  /// The steps of the files named like a checkpoint, followed by `suffix`.
-  [[nodiscard]] std::vector<std::int64_t> steps_with(const char* suffix) const;
+  [[nodiscard]] std::vector<Path> logs() const;
 
-  std::filesystem::path path_;
+  Path path_;
+  std::unique_ptr<Descriptor> lock_;
 };
 
 }  // namespace halocart::app::detail

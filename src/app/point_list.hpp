@@ -8,6 +8,9 @@
 
 namespace halocart::app::detail {
 
+inline constexpr Index max_point_list_bytes = Index{256} << 20U;
+inline constexpr Index max_probes = 10'000'000;
+
 struct ListedPoint {
   Point point;
   std::string name;  ///< may be empty

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/stopwatch.hpp"
-#include "base/value_info.hpp"
+#include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
+#include "io/csv.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -12,22 +13,15 @@ namespace {
 constexpr std::size_t most_probes_shown = 8;
 constexpr const char* probes_key = "halocart.probes_checksum";
 
-bool is_multiple(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
+bool all_finite(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
 
-/// "u", "u[1]" or "u.re", for each number at a point.
-std::vector<std::string> series_of(const std::vector<AnyField>& fields) {
+std::vector<std::string> all_series(const std::vector<AnyField>& fields) {
   std::vector<std::string> series;
-  for (const AnyField& field : fields) {
-    for (int c = 0; c < field.components(); ++c) {
-      const std::string name =
-          field.components() == 1 ? field.name() : text(field.name(), "[", c, "]");
-      if (info(field.type()).scalars == 1) {
-        series.push_back(name);
-      } else {
-        series.insert(series.end(), {name + ".re", name + ".im"});
-      }
-    }
-  }
+  for (const AnyField& field : fields)
+    std::ranges::move(series_of(field.name(), field.type(), field.components()),
+                      std::back_inserter(series));
   return series;
 }
 
@@ -42,22 +36,16 @@ std::vector<std::string> probe_columns(const std::vector<std::string>& series,
 
 }  // namespace
 
-std::vector<AnyField> saved_fields(const Simulation& simulation) {
-  std::vector<AnyField> fields = simulation.fields();
-  for (const AnyField& field : simulation.hidden_fields()) fields.push_back(field);
-  return fields;
-}
-
 Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
-                   ProbeSettings probes, OutputSettings output)
+                   ProbeSettings probes, const OutputSettings& output)
     : comm_(state_of(grid).graph),
       simulation_(simulation),
       clock_(clock),
       fields_(simulation.fields()),
       probe_settings_(std::move(probes)),
-      output_(std::move(output)),
-      directory_(output_.directory),
-      series_(series_of(fields_)) {
+      history_every_(output.history_every),
+      directory_(output.directory),
+      series_(all_series(fields_)) {
   const auto& [points, names, every, interpolation, hdf5] = probe_settings_;
   if (!points.empty() && every > 0) {
     probes_.emplace(grid, points, ProbeOptions{.interpolation = interpolation});
@@ -69,7 +57,7 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
                         : csv_log(directory_.probes(false), probe_columns(series_, names));
     }
   }
-  if (output_.history_every > 0) {
+  if (history_every_ > 0) {
     std::vector<std::string> columns;
     for (const Quantity& quantity : simulation.report()) columns.push_back(quantity.name);
     if (grid.rank() == 0) history_log_ = csv_log(directory_.history(), columns);
@@ -99,12 +87,8 @@ void Recorder::start() {
 }
 
 std::int64_t Recorder::steps_to_next() const {
-  std::int64_t steps = clock_.last_step() - clock_.step();
-  for (const std::int64_t every :
-       {probes_ ? probe_settings_.every : 0, output_.history_every, output_.checkpoint_every}) {
-    if (every > 0) steps = std::min(steps, every - clock_.step() % every);
-  }
-  return steps;
+  return std::min(clock_.steps_until_due(probes_ ? probe_settings_.every : 0),
+                  clock_.steps_until_due(history_every_));
 }
 
 void Recorder::log(Log* to, std::span<const double> values) {
@@ -116,12 +100,10 @@ void Recorder::log(Log* to, std::span<const double> values) {
   }
 }
 
-void Recorder::record(bool may_checkpoint) {
+bool Recorder::record() {
   const std::int64_t step = clock_.step();
-  const auto is_due = [&](std::int64_t every) {
-    return is_multiple(step, every) || (every > 0 && step == clock_.last_step());
-  };
-  if (probes_ && is_multiple(step, probe_settings_.every)) {
+  bool finite = true;
+  if (probes_ && step % probe_settings_.every == 0) {
     // Waiting for ghosts counts as the halos' time, whoever asks for them.
     const double& halo_seconds = state_of(fields_.front().grid()).halo_seconds;
     seconds_.probes += halo_seconds;
@@ -130,19 +112,21 @@ void Recorder::record(bool may_checkpoint) {
       probes_->sample(fields_, values_);
       sampled_step_ = step;
       log(probe_log_.get(), values_);
+      finite = all_finite(values_);
     }
     seconds_.probes -= halo_seconds;
   }
-  if (is_due(output_.history_every)) {
+  if (clock_.is_due(history_every_)) {
     const Stopwatch stopwatch(seconds_.history);
     std::vector<double> values;
     for (const Quantity& quantity : simulation_.report()) values.push_back(quantity.value);
     log(history_log_.get(), values);
+    finite = finite && all_finite(values);
     on_root(comm_, [&] {
       if (failure_) throw Error(*failure_);
     });
   }
-  if (may_checkpoint && is_due(output_.checkpoint_every)) write_checkpoint();
+  return finite;
 }
 
 void Recorder::flush() {
@@ -153,17 +137,18 @@ void Recorder::flush() {
   });
 }
 
-void Recorder::write_checkpoint() {
-  const Stopwatch stopwatch(seconds_.checkpoints);
-  flush();  // a restart from this checkpoint needs every row before it
-  Metadata metadata;
-  simulation_.save(metadata.user);
-  clock_.save(metadata);
-  if (probes_) metadata.user[probes_key] = probes_checksum_;
-  const Path path = directory_.checkpoint(clock_.step());
-  halocart::write_checkpoint(path, saved_fields(simulation_), metadata);
-  on_root(comm_, [&] { directory_.keep_newest(output_.keep); });
-  last_checkpoint_ = path;
+void Recorder::finish() {
+  flush();
+  on_root(comm_, [&] {
+    if (probe_log_) probe_log_->finish();
+  });
+}
+
+UserData Recorder::notes() const {
+  UserData notes{
+      {interpolation_key, interpolation_names[static_cast<int>(probe_settings_.interpolation)]}};
+  if (probes_) notes[probes_key] = probes_checksum_;
+  return notes;
 }
 
 void Recorder::print_results() const {
@@ -186,7 +171,6 @@ void Recorder::print_results() const {
   fmt::print("\n");
   if (probe_log_) fmt::print("Probe log:  {}\n", directory_.probes(probe_settings_.hdf5).string());
   if (history_log_) fmt::print("History:    {}\n", directory_.history().string());
-  if (last_checkpoint_) fmt::print("Checkpoint: {}\n", last_checkpoint_->string());
 }
 
 }  // namespace halocart::app::detail

@@ -13,21 +13,17 @@
 
 namespace halocart::app::detail {
 
-/// All fields of a simulation that a checkpoint holds.
-std::vector<AnyField> saved_fields(const Simulation& simulation);
-
-/// Writes a run's logs and checkpoints when they are due. All of it is collective.
+/// Writes a run's logs when they are due. All of it is collective.
 class Recorder {
  public:
   struct Seconds {
     double probes = 0;
     double history = 0;
-    double checkpoints = 0;
   };
 
   /// The simulation has its first state. Nothing on disk changes yet.
   Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
-           OutputSettings output);
+           const OutputSettings& output);
 
   /// Throws Error where a restart from a checkpoint with `saved` could not continue the logs that
   /// exist.
@@ -37,10 +33,14 @@ class Recorder {
 
   /// How many steps from now something is due.
   [[nodiscard]] std::int64_t steps_to_next() const;
-  /// Records what is due at the clock's step; `may_checkpoint` is false where that state is on
-  /// disk.
-  void record(bool may_checkpoint);
+  /// Records what is due at the clock's step. Returns whether all those numbers are finite.
+  bool record();
+  /// Puts every row so far on disk.
   void flush();
+  void finish();
+
+  /// What a later run, or the tool, must know of the probes.
+  [[nodiscard]] UserData notes() const;
 
   /// The last probe values, the files and where they are. For rank 0, and not collective.
   void print_results() const;
@@ -48,14 +48,13 @@ class Recorder {
 
  private:
   void log(Log* to, std::span<const double> values);
-  void write_checkpoint();
 
   MPI_Comm comm_;
   const Simulation& simulation_;
   const Clock& clock_;
   std::vector<AnyField> fields_;
   ProbeSettings probe_settings_;
-  OutputSettings output_;
+  std::int64_t history_every_;
   OutputDirectory directory_;
   std::vector<std::string> series_;  ///< the numbers at one probe
   std::optional<Probes> probes_;
@@ -68,7 +67,7 @@ class Recorder {
   /// What went wrong in a log. The others learn of it at the next flush, so no step pays for
   /// asking.
   std::optional<std::string> failure_;
-  std::optional<Path> last_checkpoint_;
+
   Seconds seconds_;
 };
 

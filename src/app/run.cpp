@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "app/load_config.hpp"
-#include "app/progress.hpp"
+#include "app/loop.hpp"
+#include "app/program.hpp"
 #include "base/execution.hpp"
-#include "base/stopwatch.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
 
@@ -13,14 +13,13 @@ namespace halocart::app::detail {
 namespace {
 
 constexpr Index max_config_bytes = Index{16} << 20U;
-/// A rank does about this many cell updates between two looks at the progress.
-constexpr double updates_at_once = 1e8;
 
 /// What the config describes.
 struct Ingredients {
   Grid grid;
   std::unique_ptr<Simulation> simulation;
   Clock clock;
+  TimeSettings time;
   ProbeSettings probes;
   OutputSettings output;
   std::vector<Path> inputs;
@@ -39,8 +38,9 @@ Ingredients configure(const App& app, const CommandLine& line) {
       app.make({grid, shape.spacing, config.table(app.name), config.table("boundary"),
                 halo_needed(probes.interpolation)});
   config.refuse_unknown_keys();
+  choose_snapshot_fields(config.table("output"), simulation->fields(), output);
   const Clock clock(config.table("time"), time, simulation->time_step());
-  return {grid, std::move(simulation), clock, std::move(probes), std::move(output), *inputs};
+  return {grid, std::move(simulation), clock, time, std::move(probes), std::move(output), *inputs};
 }
 
 class Run {
@@ -51,11 +51,13 @@ class Run {
         parts_(blaming_input([&] { return configure(app, line); })),
         grid_(state_of(parts_.grid)),
         clock_(parts_.clock),
-        directory_(parts_.output.directory),
-        cells_(static_cast<double>(Box{{}, parts_.grid.cells()}.count())) {}
+        directory_(parts_.output.directory) {}
 
   void perform() {
-    on_root(grid_.graph, [&] { require_nothing_at_risk(); });
+    on_root(grid_.graph, [&] {
+      directory_.claim();
+      require_nothing_at_risk();
+    });
     const bool restarted = line_.restart && restart();
     if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
     if (clock_.step() > clock_.last_step()) {
@@ -67,20 +69,11 @@ class Run {
                       parts_.output);
     });
     if (line_.restart && !line_.overwrite) recorder.require_continuable(saved_);
-    on_root(grid_.graph, [&] { prepare_directory(); });
+    Saver saver(*parts_.simulation, clock_, parts_.output, recorder.notes());
+    on_root(grid_.graph, [&] { prepare_directory(saver); });
     recorder.start();
     introduce();
-
-    const std::int64_t first_step = clock_.step();
-    grid_.halo_seconds = 0;
-    double seconds = 0;
-    {
-      const Stopwatch stopwatch(seconds);
-      recorder.record(!restarted && clock_.last_step() == 0);
-      take_steps(recorder);
-      recorder.flush();
-    }
-    summarise(recorder, clock_.step() - first_step, seconds);
+    run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver}, restarted);
   }
 
  private:
@@ -117,8 +110,9 @@ class Run {
     std::vector<std::string> problems;
     for (const Path& path : candidates) {
       try {
-        saved_ = read_checkpoint(path, saved_fields(*parts_.simulation));
-      } catch (const Error& error) {
+        saved_ = read_checkpoint(path, saved_fields(*parts_.simulation),
+                                 {parts_.output.snapshots.hints});
+      } catch (const DamagedFile& error) {
         problems.emplace_back(error.what());
         continue;
       }
@@ -130,26 +124,35 @@ class Run {
       return true;
     }
     if (!problems.empty())
-      fail(problems.front(), problems.size() > 1 ? "; no older checkpoint serves either" : "");
+      fail(problems.front(), problems.size() > 1 ? "; no older checkpoint is sound either" : "");
     notes_.push_back(
         text("No checkpoint in ", directory_.path().string(), " yet: starting from step 0"));
     return false;
   }
 
-  void prepare_directory() {
+  void prepare_directory(const Saver& saver) {
     const auto note = [&](const std::vector<Path>& kept) {
-      for (const Path& path : kept)
-        notes_.push_back(text("Earlier output is kept as ", path.string()));
+      if (kept.empty()) return;
+      notes_.push_back(text("Earlier output is kept as ", kept.front().string(),
+                            kept.size() > 1 ? text(" and ", kept.size() - 1, " more") : ""));
     };
     make_directories(directory_.path());
+    directory_.claim();
+    directory_.remove_unfinished();
     if (line_.overwrite) directory_.remove_output();
-    // A file from elsewhere may be of another run, so no checkpoint here is known to lead up to it.
+    // A file from elsewhere may be of another run, so no file here is known to lead up to it.
     const bool from_elsewhere = line_.restart_file && !directory_.holds(*line_.restart_file);
-    const std::vector<Path> abandoned =
-        directory_.set_aside_after(from_elsewhere ? -1 : clock_.step());
+    const std::int64_t last_kept = from_elsewhere ? -1 : clock_.step();
+    const std::vector<Path> abandoned = directory_.set_checkpoints_aside_after(last_kept);
     note(abandoned);
-    if (from_elsewhere || (line_.restart_file && !abandoned.empty()))
+    if (from_elsewhere || (line_.restart_file && !abandoned.empty())) {
       note(directory_.copy_logs_aside());
+      note(directory_.set_snapshots_aside_after(last_kept));
+    }
+    note(saver.rewind_snapshots());
+    // A kill may have come between a checkpoint and the removal of an old one. Where newer ones
+    // have turned out damaged, every one that is left counts.
+    if (abandoned.empty()) directory_.keep_newest(parts_.output.keep);
   }
 
   void introduce() const {
@@ -162,45 +165,13 @@ class Run {
     for (const std::string& note : notes_) say(note);
   }
 
-  void take_steps(Recorder& recorder) {
-    const auto at_once = static_cast<std::int64_t>(
-        std::clamp(updates_at_once * parts_.grid.size() / cells_, 1.0, 1e4));
-    Progress progress(clock_.step(), clock_.last_step(), cells_);
-    while (clock_.step() < clock_.last_step()) {
-      parts_.simulation->advance(clock_.take(std::min(at_once, recorder.steps_to_next())));
-      wait_for_device();
-      recorder.record(true);
-      if (grid_.rank == 0) progress.show(clock_.step(), clock_.time());
-    }
-  }
-
-  void summarise(const Recorder& recorder, std::int64_t steps, double seconds) const {
-    constexpr std::array names{"stencils", "halos and walls", "probes", "history", "checkpoints"};
-    const auto [probes, history, checkpoints] = recorder.seconds();
-    std::array shares{seconds - grid_.halo_seconds - probes - history - checkpoints,
-                      grid_.halo_seconds,
-                      probes,
-                      history,
-                      checkpoints,
-                      seconds};
-    MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
-    if (grid_.rank != 0) return;
-    fmt::print("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
-               rate_text(cells_ * static_cast<double>(steps) / seconds));
-    for (std::size_t n = 0; n < names.size(); ++n) {
-      fmt::print("  {:<16} {:>11} {:>5.1f}%\n", names[n],
-                 duration_text(shares[n] / parts_.grid.size()), 100 * shares[n] / shares.back());
-    }
-    recorder.print_results();
-  }
-
   const App& app_;
   const CommandLine& line_;
   Ingredients parts_;
   GridState& grid_;
   Clock& clock_;
   OutputDirectory directory_;
-  double cells_;
+
   Metadata saved_;                  ///< of the checkpoint that the run goes on from
   std::vector<std::string> notes_;  ///< held back until the run is sure to start
 };

@@ -9,13 +9,12 @@
 #include "app/point_list.hpp"
 #include "geometry/geometry.hpp"
 #include "io/files.hpp"
+#include "io/parallel_file.hpp"
+#include "io/snapshot_content.hpp"
 #include "runtime/agreement.hpp"
 
 namespace halocart::app::detail {
 namespace {
-
-constexpr Index max_point_list_bytes = Index{256} << 20U;
-constexpr Index max_probes = 10'000'000;
 
 /// Collects the probes, and refuses those that the grid or the log could not take.
 class ProbeCollector {
@@ -57,6 +56,27 @@ void read_line(const Table& line, ProbeCollector& collector) {
       line.refuse(n == 0 ? "from" : "to", *problem);
     ++n;
   }
+}
+
+SnapshotOptions read_snapshot_options(const Table& table) {
+  SnapshotOptions options;
+  const Table slice = table.table("snapshot_slice");
+  for (int axis = 0; axis < 3; ++axis) {
+    auto& cut = *std::array{&options.slice.x, &options.slice.y, &options.slice.z}[axis];
+    if (slice.has(axis_names[axis])) cut = slice.get<double>(axis_names[axis]);
+  }
+  if (table.has_list("snapshot_stride")) {
+    options.stride = table.get<Index3>("snapshot_stride");
+  } else {
+    options.stride.fill(table.get<Index>("snapshot_stride", 1));
+  }
+  if (std::ranges::min(options.stride) < 1) table.refuse("snapshot_stride", "must be 1 or more");
+  options.single_precision = table.choice("snapshot_precision", {"full", "single"}) == "single";
+
+  const Table hints = table.table("hints");
+  for (const std::string& key : hints.keys()) options.hints[key] = hints.as_text(key);
+  validate_hints(options.hints);
+  return options;
 }
 
 }  // namespace
@@ -106,6 +126,9 @@ TimeSettings read_time(const Table& table) {
   if (table.has("steps")) time.steps = table.count("steps", 0);
   if (table.has("end")) time.end = table.get<double>("end");
   if (table.has("dt")) time.dt = table.positive("dt");
+  if (table.has("wall_limit")) time.wall_limit = table.duration("wall_limit");
+  if (time.wall_limit == 0) time.wall_limit.reset();
+  time.check_every = table.count("check_every", time.check_every);
   table.refuse_unknown_keys();
   if (time.steps && time.end) table.refuse("end", "and time.steps are both given; keep one");
   if (!time.steps && !time.end) table.refuse("steps", "or time.end is missing");
@@ -145,13 +168,33 @@ OutputSettings read_output(const Table& table, const std::string& app_name) {
   output.history_every = table.count("history_every", output.history_every);
   output.checkpoint_every = table.count("checkpoint_every", output.checkpoint_every);
   output.keep = table.count("keep", output.keep);
-  if (table.count("snapshot_every", 0) != 0) {
-    table.refuse("snapshot_every",
-                 "must be 0, since this version writes no snapshots; set checkpoint_every, with "
-                 "keep = 0 to keep all");
-  }
+  if (table.has("checkpoint_seconds"))
+    output.checkpoint_seconds = table.duration("checkpoint_seconds");
+  output.snapshot_every = table.count("snapshot_every", 0);
+  output.snapshots = read_snapshot_options(table);
+  static_cast<void>(table.has("snapshot_fields"));
   table.refuse_unknown_keys();
   return output;
+}
+
+void choose_snapshot_fields(const Table& table, const std::vector<AnyField>& fields,
+                            OutputSettings& output) {
+  std::vector<std::string> names;
+  std::string listed;
+  for (const AnyField& field : fields) {
+    names.push_back(field.name());
+    listed += text(listed.empty() ? "\"" : ", \"", field.name(), "\"");
+  }
+  const std::vector<std::string> chosen = table.get("snapshot_fields", names);
+  if (chosen.empty()) table.refuse("snapshot_fields", text("is empty; the fields are ", listed));
+  for (const std::string& name : chosen) {
+    if (std::ranges::count(names, name) == 0)
+      table.refuse("snapshot_fields", text("has \"", name, "\", but the fields are ", listed));
+  }
+  for (const AnyField& field : fields) {
+    if (std::ranges::count(chosen, field.name()) > 0) output.snapshot_fields.push_back(field);
+  }
+  if (output.snapshot_every > 0) snapshot_content(output.snapshot_fields, output.snapshots);
 }
 
 }  // namespace halocart::app::detail

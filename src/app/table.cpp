@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <regex>
 #include <sstream>
 
 #include <halocart/app/config.hpp>
@@ -92,6 +93,9 @@ const char* kind(const std::array<bool, 3>& /*value*/) {
 const char* kind(const Point& /*value*/) { return "three finite numbers, as in [0.5, 0, 1]"; }
 const char* kind(const Index3& /*value*/) { return "three whole numbers, as in [4, 2, 1]"; }
 const char* kind(const std::vector<double>& /*value*/) { return "a list of finite numbers"; }
+const char* kind(const std::vector<std::string>& /*value*/) {
+  return R"(a list of names, as in ["u", "p"])";
+}
 const char* kind(const std::vector<Point>& /*value*/) {
   return "a list of points, as in [[0.5, 0, 1], [1, 1, 1]]";
 }
@@ -158,6 +162,39 @@ template Point Table::get(std::string_view) const;
 template Index3 Table::get(std::string_view) const;
 template std::vector<double> Table::get(std::string_view) const;
 template std::vector<Point> Table::get(std::string_view) const;
+template std::vector<std::string> Table::get(std::string_view) const;
+
+std::vector<std::string> Table::keys() const {
+  std::vector<std::string> all;
+  if (node_ == nullptr) return all;
+  for (const auto& [key, node] : *node_at(node_)->as_table()) all.emplace_back(key.str());
+  return all;
+}
+
+std::string Table::as_text(std::string_view key) const {
+  const toml::node& node = *node_at(require(key));
+  return node.is_value() && !node.is_string() ? shown(node) : get<std::string>(key);
+}
+
+double Table::duration(std::string_view key) const {
+  const toml::node& node = *node_at(require(key));
+  double seconds = -1;
+  if (node.is_number()) {
+    seconds = get<double>(key);
+  } else if (node.is_value()) {
+    const std::string words = as_text(key);
+    static const std::regex clock(R"((?:(\d{1,6})-)?(\d{1,6}):([0-5]\d):([0-5]\d))");
+    if (std::smatch parts; words.size() < 20 && std::regex_match(words, parts, clock)) {
+      const auto part = [&](int n) { return parts[n].matched ? std::stod(parts[n]) : 0; };
+      seconds = ((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4);
+    }
+  }
+  if (seconds < 0) {
+    refuse(key, text(R"(must be seconds from 0 up, "HH:MM:SS" or "DAYS-HH:MM:SS", but is )",
+                     shown(node)));
+  }
+  return seconds;
+}
 
 double Table::positive(std::string_view key) const {
   const auto value = get<double>(key);

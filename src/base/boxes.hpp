@@ -13,6 +13,11 @@ constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 /// `a` modulo `b`, from 0 up to `b` also for a negative `a`.
 constexpr Index wrap(Index a, Index b) { return (a % b + b) % b; }
 
+/// The first of `count` things that part `n` of `parts` takes, and the one past its last.
+constexpr std::array<Index, 2> share_of(Index count, Index n, Index parts) {
+  return {count * n / parts, count * (n + 1) / parts};
+}
+
 constexpr Box intersect(const Box& a, const Box& b) {
   Box common;
   for (int axis = 0; axis < 3; ++axis) {

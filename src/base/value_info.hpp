@@ -6,6 +6,8 @@
 
 namespace halocart::detail {
 
+inline constexpr int max_components = 512;
+
 struct ValueInfo {
   const char* name;
   int bytes;

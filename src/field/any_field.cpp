@@ -12,7 +12,6 @@ namespace detail {
 namespace {
 
 constexpr int max_halo = 64;
-constexpr int max_components = 512;
 
 [[noreturn]] void refuse_halo(const GridState& grid, const std::string& name, const Halo& halo,
                               int axis) {

@@ -96,6 +96,13 @@ double GridAxis::tolerance(Index cell) const {
   return std::max(snap_fraction * (faces_[cell + 1] - faces_[cell]), rounding_);
 }
 
+std::optional<Index> GridAxis::first_other_face(const std::vector<double>& others) const {
+  for (Index i = 0; i <= cells(); ++i) {
+    if (!(std::abs(others[i] - faces_[i]) <= tolerance(std::min(i, cells() - 1)))) return i;
+  }
+  return std::nullopt;
+}
+
 std::optional<AxisPoint> GridAxis::locate(double x) const {
   if (periodic_ && (x < lower() || x > upper())) {
     const double length = upper() - lower();

@@ -48,6 +48,10 @@ class GridAxis {
   /// Coordinates in `cell` that are this close count as the same.
   [[nodiscard]] double tolerance(Index cell) const;
 
+  /// The first of as many other faces that is not where this axis has it. Faces from a formula may
+  /// differ in their last bits between machines, and count as the same.
+  [[nodiscard]] std::optional<Index> first_other_face(const std::vector<double>& others) const;
+
   /// Wraps `x`, and moves it onto a face that is within rounding. Nothing where it is then outside
   /// or not finite.
   [[nodiscard]] std::optional<AxisPoint> locate(double x) const;

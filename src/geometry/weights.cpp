@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/boxes.hpp"
+#include "base/text.hpp"
+
 namespace halocart::detail {
 namespace {
 
@@ -50,6 +53,16 @@ Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPo
     weights.weight[weights.count++] = weight;
   }
   return weights;
+}
+
+Index layer_nearest(const GridAxis& along, int axis, bool staggered, double x) {
+  const std::optional<AxisPoint> point = along.locate(x);
+  if (!point) {
+    fail("the slice at ", axis_names[axis], " = ", x, " is outside the domain, which runs from ",
+         along.lower(), " to ", along.upper());
+  }
+  return wrap(interpolation_weights(along, staggered, *point, Interpolation::nearest).index[0],
+              along.values(staggered));
 }
 
 }  // namespace halocart::detail

@@ -21,6 +21,9 @@ struct Weights {
 Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPoint& point,
                               Interpolation method);
 
+/// The index of the value nearest to `x`, as for `nearest`. Throws Error where `x` is outside.
+Index layer_nearest(const GridAxis& along, int axis, bool staggered, double x);
+
 /// How far beyond its block an owner reads.
 constexpr int halo_needed(Interpolation method) { return method == Interpolation::cubic ? 2 : 1; }
 

@@ -5,86 +5,13 @@
 #include "geometry/staggering.hpp"
 #include "io/field_data.hpp"
 #include "io/header.hpp"
+#include "io/parallel_file.hpp"
+#include "io/state_file.hpp"
+#include "io/stored_checksum.hpp"
 
 namespace halocart {
 namespace detail {
 namespace {
-
-/// Opens a file on all ranks, or throws Error on all.
-class ParallelFile {
- public:
-  ParallelFile(const Path& path, unsigned access, MPI_Comm comm) : path_(path), comm_(comm) {
-    collectively("open", [&] { file_ = h5::open_parallel(path, access, comm); });
-  }
-
-  [[nodiscard]] h5::Handle dataset(const std::string& name) const {
-    h5::Handle opened;
-    collectively("read", [&] { opened = h5::Handle(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)); });
-    return opened;
-  }
-  [[nodiscard]] h5::Handle dataset_of(const AnyField& field) const {
-    return dataset("/fields/" + field.name());
-  }
-
-  void sync_and_close() {
-    collectively("write", [&] { h5::check(H5Fflush(file_, H5F_SCOPE_GLOBAL)); });
-    collectively("write", [&] { file_.close(); });
-  }
-
- private:
-  void collectively(const char* action, FunctionRef<void()> call) const {
-    try {
-      agree(comm_, call);
-    } catch (const Error& error) {
-      fail("cannot ", action, " ", quoted(path_), " in parallel: ", error.what());
-    }
-  }
-
-  Path path_;
-  MPI_Comm comm_;
-  h5::Handle file_;
-};
-
-const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields) {
-  const GridState& grid = common_grid(call, fields);
-  Checksum arguments;
-  arguments.add(path.string());
-  for (const AnyField& field : fields) arguments.add(field.name());
-  require_same_call(grid.graph, call, arguments.value());
-  for (const AnyField& field : fields) {
-    const std::string& name = field.name();
-    if (name == "." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
-      fail(call, ": HDF5 cannot hold a field named '", name, "'; use no slash, and not '.' alone");
-    }
-    if (std::ranges::count(fields, name, &AnyField::name) > 1) {
-      fail(call, ": two fields are named '", name, "'; a file tells them apart by name");
-    }
-  }
-  return grid;
-}
-
-FileInfo describe(const Geometry& geometry, const FieldList& fields, const Metadata& metadata) {
-  FileInfo file{metadata, "checkpoint", geometry.cells(), {}, {}, {}};
-  for (int axis = 0; axis < 3; ++axis) {
-    file.periodic[axis] = geometry.axes[axis].periodic();
-    file.faces[axis] = geometry.axes[axis].faces();
-  }
-  for (const AnyField& field : fields) {
-    file.fields.push_back({field.name(), field.type(), field.location(), field.components(),
-                           checksum_in_memory(state_of(field))});
-  }
-  std::ranges::sort(file.fields, {}, &FieldInfo::name);
-  return file;
-}
-
-const FieldInfo& entry_of(const FileInfo& file, const AnyField& field, const Path& path) {
-  const auto found = std::ranges::find(file.fields, field.name(), &FieldInfo::name);
-  if (found != file.fields.end()) return *found;
-  std::string names;
-  for (const FieldInfo& other : file.fields)
-    names += text(names.empty() ? "'" : ", '", other.name, "'");
-  fail(quoted(path), " has no field '", field.name(), "', only ", names);
-}
 
 void require_same_grid(const FileInfo& file, const Geometry& geometry, const Path& path) {
   const auto differ = [&](const auto&... how) {
@@ -100,13 +27,9 @@ void require_same_grid(const FileInfo& file, const Geometry& geometry, const Pat
           "its ", axis_names[axis], " axis is ",
           along.periodic() ? "not periodic, and this one's is" : "periodic, and this one's is not");
     }
-    for (Index i = 0; i <= along.cells(); ++i) {
-      // Faces from a formula may differ in their last bits between machines.
-      const double stored = file.faces[axis][i];
-      if (std::abs(stored - along.face(i)) <= along.tolerance(std::min(i, along.cells() - 1)))
-        continue;
-      differ("its face ", i, " along ", axis_names[axis], " is at ", stored, ", and this one's at ",
-             along.face(i));
+    if (const std::optional<Index> i = along.first_other_face(file.faces[axis])) {
+      differ("its face ", *i, " along ", axis_names[axis], " is at ", file.faces[axis][*i],
+             ", and this one's at ", along.face(*i));
     }
   }
 }
@@ -119,30 +42,10 @@ void require_same_kind(const FieldInfo& stored, const AnyField& field, const Pat
   const std::string here = kind(field.components(), field.type(), field.location());
   if (there != here)
     fail("field '", field.name(), "' is ", there, " in ", quoted(path), ", but ", here, " here");
-}
-
-/// Checks that the file is sound and suits the fields. Only rank 0 gets its header.
-FileInfo verify(const Path& path, const GridState& grid, const FieldList& fields) {
-  FileInfo header;
-  std::vector<std::uint64_t> checksums;
-  on_root(grid.graph, [&] {
-    header = read_header(path);
-    require_same_grid(header, grid.geometry, path);
-    for (const AnyField& field : fields) {
-      const FieldInfo& stored = entry_of(header, field, path);
-      require_same_kind(stored, field, path);
-      checksums.push_back(stored.checksum);
-    }
-  });
-  broadcast(grid.graph, checksums);
-  const ParallelFile file(path, H5F_ACC_RDONLY, grid.graph);
-  auto expected = checksums.begin();
-  for (const AnyField& field : fields) {
-    if (checksum_in_file(state_of(field), file.dataset_of(field)) == *expected++) continue;
-    fail(quoted(path), " is damaged: the values of field '", field.name(),
-         "' do not match their checksum");
+  if (stored.count != field.domain().extents()) {
+    fail(quoted(path), " is a snapshot with only ", size_text(stored.count), " of the ",
+         size_text(field.domain().extents()), " values of field '", field.name(), "'");
   }
-  return header;
 }
 
 Metadata from_root(MPI_Comm comm, const Metadata& roots) {
@@ -178,7 +81,7 @@ void require_dataset_for(const AnyField& field, const Path& path, const std::str
     const h5::Handle file = h5::open_file(path, H5F_ACC_RDONLY);
     const h5::Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
     const h5::Dimensions shape = h5::dimensions_of(dataset);
-    const h5::Dimensions needed = dataset_shape(field.domain().extents(), field.components());
+    const h5::Dimensions needed = h5::field_shape(field.domain().extents(), field.components());
     if (shape != needed) {
       fail("it has the shape ", shape_text(shape), ", but field '", field.name(), "' needs ",
            shape_text(needed), ", with z first");
@@ -198,37 +101,40 @@ void require_dataset_for(const AnyField& field, const Path& path, const std::str
 }  // namespace detail
 
 void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
-                      const Metadata& metadata) {
+                      const Metadata& metadata, const FileOptions& options) {
   const detail::GridState& grid = detail::agreed_grid("write_checkpoint", path, fields);
-  const detail::h5::Quiet quiet;
-  const FileInfo header = detail::describe(grid.geometry, fields, metadata);
-  const detail::Path partial = path.string() + ".partial";
-  try {
-    detail::on_root(grid.graph, [&] {
-      detail::make_directories(path.parent_path());
-      detail::write_header(partial, header);
-    });
-    detail::ParallelFile file(partial, H5F_ACC_RDWR, grid.graph);
-    for (const AnyField& field : fields)
-      detail::write_values(detail::state_of(field), file.dataset_of(field));
-    file.sync_and_close();
-    // On a full disk, Open MPI's I/O layer reports success for all of the above.
-    detail::verify(partial, grid, fields);
-    detail::on_root(grid.graph, [&] { detail::replace_durably(partial, path); });
-  } catch (const Error&) {
-    std::error_code ignored;
-    if (grid.rank == 0) std::filesystem::remove(partial, ignored);
-    throw;
-  }
+  std::vector<detail::Extract> extracts;
+  for (const AnyField& field : fields) extracts.push_back(detail::whole_of(field));
+  detail::write_state(path, grid, detail::checkpoint_kind, metadata, extracts, options.hints);
 }
 
-Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields) {
+Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+                         const FileOptions& options) {
   const detail::GridState& grid = detail::agreed_grid("read_checkpoint", path, fields);
   const detail::h5::Quiet quiet;
-  const FileInfo header = detail::verify(path, grid, fields);
-  const detail::ParallelFile file(path, H5F_ACC_RDONLY, grid.graph);
+  FileInfo header;
+  std::vector<std::uint64_t> checksums;
+  detail::agree_on_damage(grid.graph, [&] {
+    if (grid.rank != 0) return;
+    header = detail::read_header(path);
+    detail::require_same_grid(header, grid.geometry, path);
+    for (const AnyField& field : fields) {
+      const FieldInfo& stored = detail::field_named(header, field.name(), path);
+      detail::require_same_kind(stored, field, path);
+      checksums.push_back(stored.checksum);
+    }
+  });
+  detail::broadcast(grid.graph, checksums);
+  const detail::ParallelFile file(path, H5F_ACC_RDONLY, grid.graph, options.hints);
+  auto checksum = checksums.begin();
+  for (const AnyField& field : fields) {
+    FieldInfo expected = detail::whole_of(field).stored;
+    expected.checksum = *checksum++;
+    detail::verify_values(grid.graph, path, file.field(field.name()), expected,
+                          grid.thresholds.piece_bytes);
+  }
   for (const AnyField& field : fields)
-    detail::read_values(detail::state_of(field), file.dataset_of(field));
+    detail::read_values(detail::state_of(field), file.field(field.name()));
   return detail::from_root(grid.graph, header);
 }
 
@@ -244,7 +150,7 @@ void read_dataset(const std::filesystem::path& path, const std::string& dataset,
                             detail::checksum_of(path.string(), dataset, field.name()));
   const detail::h5::Quiet quiet;
   detail::on_root(comm, [&] { detail::require_dataset_for(field, path, dataset); });
-  const detail::ParallelFile file(path, H5F_ACC_RDONLY, comm);
+  const detail::ParallelFile file(path, H5F_ACC_RDONLY, comm, {});
   detail::read_values(detail::state_of(field), file.dataset(dataset));
 }
 

@@ -1,9 +1,9 @@
 #include <charconv>
-#include <cmath>
 #include <fstream>
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "io/csv.hpp"
 #include "io/log.hpp"
 
 namespace halocart::detail {
@@ -12,15 +12,6 @@ namespace {
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
 /// So that a slow run can be watched.
 constexpr double buffer_seconds = 2;
-
-std::string csv_cell(const std::string& name) {
-  // A spreadsheet would run a cell that starts like a formula.
-  std::string cell = name.find_first_of("=+-@") == 0 ? "'" + name : name;
-  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
-  std::string escaped = "\"";
-  for (const char letter : cell) escaped.append(letter == '"' ? 2 : 1, letter);
-  return escaped + '"';
-}
 
 class CsvLog : public Log {
  public:
@@ -55,7 +46,7 @@ class CsvLog : public Log {
   }
 
   void append(std::int64_t step, double time, std::span<const double> values) override {
-    add(step);
+    waiting_ += to_text(step);
     add_cell(time);
     for (const double value : values) add_cell(value);
     waiting_ += '\n';
@@ -77,16 +68,9 @@ class CsvLog : public Log {
     return start;
   }
 
-  template <class Number>
-  void add(Number number) {
-    std::array<char, 32> digits{};
-    waiting_.append(digits.data(),
-                    std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-  }
-
   void add_cell(double value) {
     waiting_ += ',';
-    add(std::isnan(value) ? std::abs(value) : value);  // the sign of a NaN may depend on the split
+    append_number(waiting_, value);
   }
 
   void write_waiting() {

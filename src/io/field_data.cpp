@@ -1,129 +1,177 @@
 #include "io/field_data.hpp"
 
-#include <cstring>
+#include <halocart/base/for_each_point.hpp>
 
 #include "field/host_copies.hpp"
-#include "io/header.hpp"
+#include "io/stored_checksum.hpp"
 
 namespace halocart::detail {
 namespace {
 
-/// Part of a block, in host memory and in the file's order.
-struct Piece {
-  Box global;
-  Box local;
-  std::byte* values;
-  Strides strides;
-};
+/// The order of a file: no gaps, and components together.
+Strides interleaved(const Box& box, Index components) {
+  const Strides points = dense_strides(box.extents());
+  return {components, points[1] * components, points[2] * components, 1};
+}
 
-void for_each_piece(const FieldState& field, FunctionRef<void(const Piece&)> visit) {
-  const Pieces pieces = staging_pieces(field, field.layout.block);
+void for_each_piece(const FieldState& field, const Pieces& pieces, const std::string& purpose,
+                    FunctionRef<void(const Box&)> visit) {
   Index count = pieces.count();
   MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_MAX, field.grid.graph);
   try {
-    std::vector<std::byte> values(pieces[0].count() * field.point_bytes());
-    const Index components = field.options.components;
-    for (Index n = 0; n < count; ++n) {
-      const Box box = pieces[n];
-      const Strides points = dense_strides(box.extents());
-      visit({box,
-             relative_to(box, field.layout.block.lower),
-             values.data(),
-             {components, points[1] * components, points[2] * components, 1}});
-    }
+    for (Index n = 0; n < count; ++n) visit(pieces[n]);
   } catch (const std::exception& error) {
-    abort_job(text("moving field '", field.name, "' to or from its file failed: ", error.what()));
+    abort_job(text("cannot ", purpose, ": ", error.what()));
   }
 }
 
-template <class Word>
-std::uint64_t checksum_of_run(const std::byte* bytes, Index count, Index first) {
-  std::uint64_t sum = 0;
-  for (Index n = 0; n < count; ++n) {
-    Word word{};
-    std::memcpy(&word, bytes + n * sizeof(Word), sizeof(Word));
-    sum += checksum_term(word, first + n);
+/// `call` is H5Dread or H5Dwrite.
+template <class Call>
+void transfer(Call call, hid_t dataset, const Box& box, ValueType type, int components,
+              std::byte* values) {
+  const auto [in_file, in_memory] = h5::select_box(dataset, box, components);
+  const h5::Handle collective(H5Pcreate(H5P_DATASET_XFER));
+  h5::check(H5Pset_dxpl_mpio(collective, H5FD_MPIO_COLLECTIVE));
+  h5::check(call(dataset, h5::type_of(type), in_memory, in_file, collective, values));
+}
+
+/// The indices in the dataset of the values that this rank has.
+Box own_share(const Extract& extract) {
+  const Box& block = extract.field->layout.block;
+  const FieldInfo& stored = extract.stored;
+  Box share;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto values_before = [&](Index index) {
+      const Index distance = std::max<Index>(index - stored.first[axis], 0);
+      return std::min(ceil_div(distance, stored.stride[axis]), stored.count[axis]);
+    };
+    share.lower[axis] = values_before(block.lower[axis]);
+    share.upper[axis] = values_before(block.upper[axis]);
   }
+  return share;
+}
+
+struct Narrow {
+  float* to;
+  const double* from;
+  Index to_x, to_y, to_z, from_x, from_y, from_z;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    to[i * to_x + j * to_y + k * to_z] =
+        static_cast<float>(from[i * from_x + j * from_y + k * from_z]);
+  }
+};
+
+/// Puts a box of the dataset into `to`, where the fields live.
+void pack(const Extract& extract, const Box& box, std::byte* to) {
+  const FieldState& field = *extract.field;
+  const FieldInfo& stored = extract.stored;
+  const int parts = info(field.type).scalars / info(stored.type).scalars;
+  const int bytes = field.value_bytes / parts;
+  Index3 start{};
+  Strides steps = field.layout.strides;
+  for (int axis = 0; axis < 3; ++axis) {
+    start[axis] =
+        stored.first[axis] + box.lower[axis] * stored.stride[axis] - field.layout.block.lower[axis];
+    steps[axis] *= stored.stride[axis];
+  }
+  for (Index& step : steps) step *= parts;
+  const std::byte* from = field.address(start) + Index{extract.part} * bytes;
+  const Strides dense = interleaved(box, stored.components);
+  if (bytes == info(stored.type).bytes)
+    return copy_on_device({to, dense, from, steps, box.extents(), stored.components, bytes});
+  for (int c = 0; c < stored.components; ++c) {
+    for_each_point("halocart single precision", {{}, box.extents()},
+                   Narrow{reinterpret_cast<float*>(to) + c,
+                          reinterpret_cast<const double*>(from) + c * steps[3], dense[0], dense[1],
+                          dense[2], steps[0], steps[1], steps[2]});
+  }
+}
+
+/// The terms of a packed box. `first`, `y` and `z` count words in the dataset.
+struct ChecksumTerms {
+  const void* words;
+  int word_bytes;
+  Index row, rows, first, y, z;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index n, std::uint64_t& sum) const {
+    const std::uint64_t word = word_bytes == 8   ? static_cast<const std::uint64_t*>(words)[n]
+                               : word_bytes == 4 ? static_cast<const std::uint32_t*>(words)[n]
+                                                 : static_cast<const std::uint8_t*>(words)[n];
+    sum += checksum_term(word, first + n % row + n / row % rows * y + n / row / rows * z);
+  }
+};
+
+/// Summing before the values leave the device guards their whole way to the disk.
+std::uint64_t checksum_on_device(const FieldInfo& field, const Box& box, const std::byte* values) {
+  const Index words = Index{field.components} * info(field.type).scalars;
+  const Strides in_file = interleaved({{}, field.count}, words);
+  std::uint64_t sum = 0;
+  Kokkos::parallel_reduce(
+      "halocart checksum",
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(0, box.count() * words),
+      ChecksumTerms{values, info(field.type).scalar_bytes(), box.extent(0) * words, box.extent(1),
+                    offset_of(box.lower, in_file), in_file[1], in_file[2]},
+      sum);
   return sum;
 }
 
-std::uint64_t checksum_of_piece(const FieldState& field, const Piece& piece) {
-  const int word_bytes = info(field.type).scalar_bytes();
-  const Index words = field.point_bytes() / word_bytes;  // at each point
-  const Index row = piece.global.extent(0) * words;
-  const Strides in_file = dense_strides(field.domain().extents());
-  const auto checksum_of_row = word_bytes == 8   ? checksum_of_run<std::uint64_t>
-                               : word_bytes == 4 ? checksum_of_run<std::uint32_t>
-                                                 : checksum_of_run<std::uint8_t>;
-  const std::byte* bytes = piece.values;
+SharedBuffer staging_for(const FieldState& field, const Pieces& pieces) {
+  SharedBuffer buffer;
+  agree(field.grid.graph, [&] {
+    // HDF5 wants a buffer for an empty selection too.
+    buffer.reserve("halocart staging", std::max<Index>(pieces[0].count(), 1) * field.point_bytes());
+  });
+  return buffer;
+}
+
+}  // namespace
+
+Extract whole_of(const AnyField& field) {
+  return {&state_of(field),
+          {.name = field.name(),
+           .type = field.type(),
+           .location = field.location(),
+           .components = field.components(),
+           .count = field.domain().extents()}};
+}
+
+std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path) {
+  const FieldState& field = *extract.field;
+  const FieldInfo& stored = extract.stored;
+  const Pieces pieces = staging_pieces(field, own_share(extract));
+  const SharedBuffer buffer = staging_for(field, pieces);
+  const std::string purpose = text("write ", quoted(path), " (is the disk or the quota full?)");
   std::uint64_t sum = 0;
-  for (Index k = piece.global.lower[2]; k < piece.global.upper[2]; ++k) {
-    for (Index j = piece.global.lower[1]; j < piece.global.upper[1];
-         ++j, bytes += row * word_bytes) {
-      sum += checksum_of_row(bytes, row, offset_of({piece.global.lower[0], j, k}, in_file) * words);
+  for_each_piece(field, pieces, purpose, [&](const Box& box) {
+    if (!box.empty()) {
+      pack(extract, box, buffer.device());
+      sum +=
+          (fields_on_device() ? checksum_on_device : checksum_of_box)(stored, box, buffer.device());
+      buffer.to_host(box.count() * stored.components * info(stored.type).bytes);
     }
-  }
-  return sum;
-}
-
-/// `load` fills each piece.
-std::uint64_t checksum_of_field(const FieldState& field, FunctionRef<void(const Piece&)> load) {
-  std::uint64_t sum = 0;
-  for_each_piece(field, [&](const Piece& piece) {
-    load(piece);
-    sum += checksum_of_piece(field, piece);
+    transfer(H5Dwrite, dataset, box, stored.type, stored.components, buffer.host());
+    // The disk works while the next piece is packed. A file system that many nodes share has its
+    // own write-behind, so one rank is enough.
+    if (field.grid.rank == 0) start_sync(path);
   });
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, field.grid.graph);
   return sum;
 }
 
-/// `call` is H5Dread or H5Dwrite.
-template <class Call>
-void transfer(const FieldState& field, hid_t dataset, const Piece& piece, Call call) {
-  const h5::Dimensions count = dataset_shape(piece.global.extents(), field.options.components);
-  h5::Dimensions start(piece.global.lower.rbegin(), piece.global.lower.rend());
-  start.push_back(0);
-  const h5::Handle in_file(H5Dget_space(dataset));
-  const h5::Handle in_memory = h5::space_of(count);
-  if (piece.global.empty()) {
-    h5::check(H5Sselect_none(in_file));
-    h5::check(H5Sselect_none(in_memory));
-  } else {
-    h5::check(
-        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  }
-  const h5::Handle collective(H5Pcreate(H5P_DATASET_XFER));
-  h5::check(H5Pset_dxpl_mpio(collective, H5FD_MPIO_COLLECTIVE));
-  h5::check(call(dataset, h5::type_of(field.type), in_memory, in_file, collective, piece.values));
-}
-
-void fetch(const FieldState& field, const Piece& piece) {
-  if (!piece.local.empty()) download(field, piece.local, piece.values, piece.strides);
-}
-
-}  // namespace
-
-std::uint64_t checksum_in_memory(const FieldState& field) {
-  return checksum_of_field(field, [&](const Piece& piece) { fetch(field, piece); });
-}
-
-std::uint64_t checksum_in_file(const FieldState& field, hid_t dataset) {
-  return checksum_of_field(field,
-                           [&](const Piece& piece) { transfer(field, dataset, piece, H5Dread); });
-}
-
-void write_values(const FieldState& field, hid_t dataset) {
-  for_each_piece(field, [&](const Piece& piece) {
-    fetch(field, piece);
-    transfer(field, dataset, piece, H5Dwrite);
-  });
-}
-
 void read_values(FieldState& field, hid_t dataset) {
-  for_each_piece(field, [&](const Piece& piece) {
-    transfer(field, dataset, piece, H5Dread);
-    if (!piece.local.empty()) upload(field, piece.local, piece.values, piece.strides);
+  const Pieces pieces = staging_pieces(field, field.layout.block);
+  const SharedBuffer buffer = staging_for(field, pieces);
+  const int components = field.options.components;
+  for_each_piece(field, pieces, text("read field '", field.name, "'"), [&](const Box& box) {
+    transfer(H5Dread, dataset, box, field.type, components, buffer.host());
+    if (box.empty()) return;
+    buffer.to_device(box.count() * field.point_bytes());
+    copy_on_device({field.address(relative_to(box.lower, field.layout.block.lower)),
+                    field.layout.strides, buffer.device(), interleaved(box, components),
+                    box.extents(), components, field.value_bytes});
   });
+  wait_for_device();
   after_write(field);
 }
 

@@ -1,21 +1,31 @@
 #pragma once
 
 // A field's values and a dataset. They move in pieces of bounded size, and every rank makes the
-// same number of calls, with an empty selection where it has no piece left. All are collective. A
-// failed transfer aborts the job, since the other ranks may be waiting inside it.
+// same number of calls, with an empty selection where it has no piece left. A failed transfer
+// aborts the job, since the other ranks may be waiting inside it.
 
 #include <cstdint>
+
+#include <halocart/io/checkpoint.hpp>
 
 #include "field/field_state.hpp"
 #include "io/hdf5.hpp"
 
 namespace halocart::detail {
 
-std::uint64_t checksum_in_memory(const FieldState& field);
-/// Reads the dataset as `field` would, and leaves the field alone.
-std::uint64_t checksum_in_file(const FieldState& field, hid_t dataset);
+/// What one dataset takes from a field.
+struct Extract {
+  const FieldState* field;
+  /// Its type may be that of a complex field's parts, and float for double.
+  FieldInfo stored;
+  int part = 0;  ///< 1 for the imaginary one
+};
 
-void write_values(const FieldState& field, hid_t dataset);
+Extract whole_of(const AnyField& field);
+
+/// Returns the checksum of what it wrote to the file at `path`. Collective.
+std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path);
+/// Collective.
 void read_values(FieldState& field, hid_t dataset);
 
 }  // namespace halocart::detail

@@ -2,7 +2,9 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <system_error>
+#include <utility>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,24 +12,12 @@
 #include "base/text.hpp"
 
 namespace halocart::detail {
-namespace {
+Descriptor::Descriptor(const Path& path, int flags)
+    : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (number_ < 0) fail_on((flags & O_CREAT) != 0 ? "write" : "open", path);
+}
 
-class Descriptor {
- public:
-  Descriptor(const Path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-    if (number_ < 0) fail_on((flags & O_CREAT) != 0 ? "write" : "open", path);
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(number_); }
-
-  operator int() const { return number_; }
-
- private:
-  int number_;
-};
-
-}  // namespace
+Descriptor::~Descriptor() { close(number_); }
 
 std::string quoted(const Path& path) { return text("'", path.string(), "'"); }
 
@@ -61,19 +51,50 @@ void make_directories(const Path& directory) {
   if (error) fail("cannot make the directory ", quoted(directory), ": ", error.message());
 }
 
-void reserve_space(const Path& path, [[maybe_unused]] Index bytes) {
+void reserve_space(const Path& path, Index bytes) {
   const Descriptor file(path, O_WRONLY | O_CREAT);
+  const std::string action = text("reserve ", bytes_text(static_cast<double>(bytes)), " for");
 #ifdef __linux__
   // Not posix_fallocate: where the file system cannot, that writes to every block instead.
-  if (fallocate(file, 0, 0, bytes) != 0 && errno != EOPNOTSUPP && errno != ENOSYS) {
-    fail_on(text("reserve ", bytes_text(static_cast<double>(bytes)), " for"), path);
-  }
+  if (fallocate(file, 0, 0, bytes) == 0) return;
+  if (errno != EOPNOTSUPP && errno != ENOSYS) fail_on(action, path);
+#endif
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(path, unknown);
+  errno = ENOSPC;
+  if (!unknown && space.capacity > 0 && std::cmp_less(space.free, bytes)) fail_on(action, path);
+}
+
+void start_sync([[maybe_unused]] const Path& path) {
+#ifdef __linux__
+  sync_file_range(Descriptor(path, O_RDONLY), 0, 0, SYNC_FILE_RANGE_WRITE);
 #endif
 }
 
 void sync_to_disk(const Path& path) {
   const Descriptor file(path, O_RDONLY);
   if (fsync(file) != 0 && errno != EINVAL) fail_on("sync", path);
+}
+
+void write_file(const Path& path, std::string_view content) {
+  replace_file(path, [&](const Path& partial) {
+    std::ofstream file(partial, std::ios::binary);
+    file << content;
+    file.close();
+    if (!file) fail_on("write", path);
+  });
+}
+
+void replace_file(const Path& path, FunctionRef<void(const Path&)> write) {
+  const Path partial = partial_of(path);
+  try {
+    write(partial);
+    replace_durably(partial, path);
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    throw;
+  }
 }
 
 void replace_durably(const Path& from, const Path& to) {

@@ -17,14 +17,6 @@ Handle utf8(Handle properties) {
   return properties;
 }
 
-Handle complex_of(hid_t part) {
-  const std::size_t size = H5Tget_size(part);
-  Handle type(H5Tcreate(H5T_COMPOUND, 2 * size));
-  check(H5Tinsert(type, "r", 0, part));
-  check(H5Tinsert(type, "i", size, part));
-  return type;
-}
-
 template <class Info>
 herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
@@ -57,25 +49,42 @@ Handle create_file(const Path& path) {
 }
 
 Handle open_file(const Path& path, unsigned access) {
-  return Handle(H5Fopen(path.c_str(), access, file_access()));
+  const Handle properties = file_access();
+  check(H5Pset_sieve_buf_size(properties, 4096));  // a probe reads scattered values
+  return Handle(H5Fopen(path.c_str(), access, properties));
 }
 
-Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm) {
+Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm, MPI_Info hints) {
   const Handle properties = file_access();
-  check(H5Pset_fapl_mpio(properties, comm, MPI_INFO_NULL));
+  check(H5Pset_fapl_mpio(properties, comm, hints));
   check(H5Pset_all_coll_metadata_ops(properties, true));
+  return Handle(H5Fopen(mpi_name_of(path).c_str(), access, properties));
+}
+
+std::string mpi_name_of(const Path& path) {
   std::string name = path.string();
 #ifdef MPICH
   // ROMIO takes all before a colon for the name of a file system.
   if (name.find(':') != std::string::npos) name.insert(0, "ufs:");
 #endif
-  return Handle(H5Fopen(name.c_str(), access, properties));
+  return name;
 }
 
 Handle timeless(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
   check(H5Pset_obj_track_times(properties, false));
   return properties;
+}
+
+Handle unfilled() {
+  Handle properties = timeless(H5P_DATASET_CREATE);
+  check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  return properties;
+}
+
+Handle open_field(hid_t file, const std::string& name) {
+  return Handle(H5Dopen2(file, text("/fields/", name).c_str(), H5P_DEFAULT));
 }
 
 Handle create_group(hid_t parent, const char* name) {
@@ -98,6 +107,36 @@ Dimensions dimensions_of(hid_t dataset) {
   Dimensions dimensions(check(H5Sget_simple_extent_ndims(space)));
   check(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
   return dimensions;
+}
+
+Dimensions field_shape(const Index3& values, int components) {
+  Dimensions shape(values.rbegin(), values.rend());
+  if (components > 1) shape.push_back(components);
+  return shape;
+}
+
+std::pair<Handle, Handle> select_box(hid_t dataset, const Box& box, int components) {
+  const Dimensions count = field_shape(box.extents(), components);
+  Dimensions start(box.lower.rbegin(), box.lower.rend());
+  start.push_back(0);
+  Handle in_file(H5Dget_space(dataset));
+  Handle in_memory = space_of(count);
+  if (box.empty()) {
+    check(H5Sselect_none(in_file));
+    check(H5Sselect_none(in_memory));
+  } else {
+    check(
+        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  }
+  return {std::move(in_file), std::move(in_memory)};
+}
+
+Handle complex_of(hid_t part) {
+  const std::size_t size = H5Tget_size(part);
+  Handle type(H5Tcreate(H5T_COMPOUND, 2 * size));
+  check(H5Tinsert(type, "r", 0, part));
+  check(H5Tinsert(type, "i", size, part));
+  return type;
 }
 
 Handle type_of(ValueType type) {

@@ -65,10 +65,15 @@ using Dimensions = std::vector<hsize_t>;
 Handle create_file(const Path& path);
 Handle open_file(const Path& path, unsigned access);
 /// Collective.
-Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm);
+Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm, MPI_Info hints);
+/// The name under which MPI-IO finds the file.
+std::string mpi_name_of(const Path& path);
 
 /// Creation properties that record no times, so that equal states give equal files.
 Handle timeless(hid_t property_class);
+/// For a dataset that gets its place in the file at once, and no values.
+Handle unfilled();
+Handle open_field(hid_t file, const std::string& name);
 Handle create_group(hid_t parent, const char* name);
 Handle create_dataset(hid_t parent, const std::string& name, hid_t type, hid_t space,
                       hid_t properties);
@@ -76,7 +81,13 @@ Handle create_dataset(hid_t parent, const std::string& name, hid_t type, hid_t s
 /// No dimensions make a scalar.
 Handle space_of(const Dimensions& dimensions);
 Dimensions dimensions_of(hid_t dataset);
-/// Complex values are the compound {r, i}.
+/// (z, y, x), or (z, y, x, components) where there are several.
+Dimensions field_shape(const Index3& values, int components);
+/// The dataspace of a field's dataset with a box selected, which may be empty, and one of just
+/// that many values.
+std::pair<Handle, Handle> select_box(hid_t dataset, const Box& box, int components);
+/// The compound {r, i}.
+Handle complex_of(hid_t part);
 Handle type_of(ValueType type);
 /// UTF-8 of a fixed length. Variable ones would lie in a heap that HDF5 has no checksum for.
 Handle text_type(std::size_t bytes);

@@ -1,6 +1,9 @@
-// The file is open only while rows are added, so it can be read during a run.
+// HDF5 cannot grow a file in a way that survives a kill. So rows are appended to a plain journal,
+// and now and then a new HDF5 file with all of them replaces the old one in one step.
 
 #include <algorithm>
+#include <bit>
+#include <fstream>
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
@@ -10,55 +13,36 @@
 namespace halocart::detail {
 namespace {
 
+namespace fs = std::filesystem;
 using h5::check;
 using h5::Handle;
 
-constexpr std::size_t buffer_numbers = std::size_t{1} << 20U;
-constexpr hsize_t chunk_numbers = 8192;
+constexpr hsize_t buffer_numbers = hsize_t{1} << 20U;
 
-/// A dataset that grows by rows: a list where `width` is 0.
-void create_growing(hid_t parent, const std::string& name, hid_t type, hsize_t width) {
-  const int rank = width == 0 ? 1 : 2;
-  const hsize_t across = std::clamp<hsize_t>(width, 1, chunk_numbers);
-  const std::array<hsize_t, 2> now{0, width};
-  const std::array<hsize_t, 2> most{H5S_UNLIMITED, width};
-  const std::array<hsize_t, 2> chunk{chunk_numbers / across, across};
-  const Handle properties = h5::timeless(H5P_DATASET_CREATE);
-  check(H5Pset_chunk(properties, rank, chunk.data()));
-  h5::create_dataset(parent, name, type, Handle(H5Screate_simple(rank, now.data(), most.data())),
-                     properties);
-}
+/// Rows as the journal has them: the bits of the step, the time, the values, and the bits of their
+/// checksum. A crash of the machine can leave a row of the right length unwritten.
+using Rows = std::vector<double>;
 
-/// Makes the dataset end with `count` rows from row `first` on. The values are `stride` apart.
-void set_rows(hid_t file, const std::string& name, hid_t type, hsize_t first, hsize_t count,
-              const void* values, hsize_t stride) {
-  const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-  h5::Dimensions shape = h5::dimensions_of(dataset);
-  shape.at(0) = first + count;
-  check(H5Dset_extent(dataset, shape.data()));
-  if (count == 0) return;
-  shape[0] = count;
-  const std::array<hsize_t, 2> start{first, 0};
-  const Handle in_file(H5Dget_space(dataset));
-  check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
-  const auto numbers = static_cast<hsize_t>(check(H5Sget_select_npoints(in_file)));
-  const Handle in_memory = h5::space_of({numbers * stride});
-  check(H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, &start[1], &stride, &numbers, nullptr));
-  check(H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values));
+std::uint64_t checksum_of_row(std::span<const double> row) {
+  return checksum_of(row.first(row.size() - 1));
 }
 
 class Hdf5ProbeLog : public Log {
  public:
   Hdf5ProbeLog(Path path, ProbeColumns columns)
       : path_(std::move(path)),
+        journal_(journal_of(path_)),
         columns_(std::move(columns)),
-        identity_(checksum_of(columns_.series, columns_.names, columns_.points)) {}
+        identity_(checksum_of(columns_.series, columns_.names, columns_.points)),
+        width_(3 + columns_.series.size() * columns_.points.size()),
+        rows_at_once_(std::max<hsize_t>(buffer_numbers / width_, 1)) {}
 
   void require_continuable() const override {
-    if (!std::filesystem::exists(path_)) return;
+    if (!fs::exists(path_)) return;
     std::uint64_t found = 0;
-    with_file("continue", H5F_ACC_RDONLY, [&](hid_t file) {
-      h5::read_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, 1, &found);
+    explaining("continue", [&] {
+      h5::read_attribute(h5::open_file(path_, H5F_ACC_RDONLY), "probes_checksum", H5T_NATIVE_UINT64,
+                         1, &found);
     });
     if (found == identity_) return;
     fail(quoted(path_),
@@ -67,101 +51,167 @@ class Hdf5ProbeLog : public Log {
   }
 
   void start_at(std::int64_t step) override {
-    if (step == 0 || !std::filesystem::exists(path_)) create();
-    with_file("continue", H5F_ACC_RDWR, [&](hid_t file) {
+    if (step == 0 || !fs::exists(path_)) return merge();
+    std::vector<std::int64_t> steps;
+    explaining("continue", [&] {
+      const Handle file = h5::open_file(path_, H5F_ACC_RDONLY);
       const Handle dataset(H5Dopen2(file, "step", H5P_DEFAULT));
-      std::vector<std::int64_t> steps(h5::dimensions_of(dataset).at(0));
+      steps.resize(h5::dimensions_of(dataset).at(0));
       if (!steps.empty())
         check(H5Dread(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, steps.data()));
-      // Rows that a kill left unwritten read as step 0, so the steps must also increase.
-      rows_ = 0;
-      while (rows_ < steps.size() && steps[rows_] < step &&
-             (rows_ == 0 || steps[rows_] > steps[rows_ - 1]))
-        ++rows_;
     });
-    write_waiting();
+    in_file_ = std::ranges::lower_bound(steps, step) - steps.begin();
+    // A journal that a kill kept from being removed starts with a row that the file has.
+    std::int64_t previous = steps.empty() ? -1 : steps.back();
+    std::ifstream journal(journal_, std::ios::binary);
+    for (Rows row(width_); journal.read(reinterpret_cast<char*>(row.data()), bytes_of(row));) {
+      const auto found = std::bit_cast<std::int64_t>(row.front());
+      if (std::bit_cast<std::uint64_t>(row.back()) != checksum_of_row(row) ||
+          found <= std::exchange(previous, found) || found >= step)
+        break;
+      ++in_journal_;
+    }
+    merge();
   }
 
   void append(std::int64_t step, double time, std::span<const double> values) override {
-    steps_.push_back(step);
-    times_.push_back(time);
-    values_.insert(values_.end(), values.begin(), values.end());
-    if (values_.size() > buffer_numbers) write_waiting();
+    waiting_.insert(waiting_.end(), {std::bit_cast<double>(step), time});
+    waiting_.insert(waiting_.end(), values.begin(), values.end());
+    waiting_.push_back(0);
+    waiting_.back() = std::bit_cast<double>(checksum_of_row(std::span(waiting_).last(width_)));
+    if (waiting_.size() > buffer_numbers) write_waiting();
   }
 
   void flush() override {
     write_waiting();
-    sync_to_disk(path_);
+    sync_to_disk(journal_);
+    // A large file is rewritten only when it grows by a quarter, so the work stays linear.
+    if (in_file_ <= rows_at_once_ || in_journal_ >= in_file_ / 4) return merge();
+    sync_to_disk(fs::absolute(journal_).parent_path());
+  }
+
+  void finish() override {
+    write_waiting();
+    in_journal_ > 0 ? merge() : void(fs::remove(journal_));
   }
 
  private:
-  template <class Work>
-  void with_file(const char* action, unsigned access, const Work& work) const {
+  static std::streamsize bytes_of(const Rows& rows) { return std::ssize(rows) * 8; }
+
+  void explaining(const char* action, FunctionRef<void()> work) const {
     const h5::Quiet quiet;
     try {
-      Handle file =
-          access == H5F_ACC_TRUNC ? h5::create_file(partial()) : h5::open_file(path_, access);
-      work(file);
-      file.close();
+      work();
     } catch (const Error& error) {
       fail("cannot ", action, " ", quoted(path_), ": ", error.what());
     }
   }
 
-  [[nodiscard]] Path partial() const { return path_.string() + ".partial"; }
+  void write_waiting() {
+    std::ofstream journal(journal_, std::ios::binary | std::ios::app);
+    journal.write(reinterpret_cast<const char*>(waiting_.data()), bytes_of(waiting_));
+    journal.close();
+    if (!journal) fail_on("write", journal_);
+    in_journal_ += waiting_.size() / width_;
+    waiting_.clear();
+  }
 
-  void create() const {
+  /// The name of the dataset that has place `n` of a row.
+  [[nodiscard]] std::string dataset_name(std::size_t n) const {
+    return n == 0 ? "step" : n == 1 ? "time" : text("fields/", columns_.series[n - 2]);
+  }
+  static hid_t dataset_type(std::size_t n) { return n == 0 ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE; }
+  [[nodiscard]] std::size_t datasets() const { return 2 + columns_.series.size(); }
+
+  /// Moves rows from `first` on between memory and a file. `call` is H5Dread or H5Dwrite.
+  template <class Call>
+  void transfer(Call call, hid_t file, hsize_t first, Rows& rows) const {
+    const hsize_t count = rows.size() / width_;
+    for (std::size_t n = 0; n < datasets(); ++n) {
+      const Handle dataset(H5Dopen2(file, dataset_name(n).c_str(), H5P_DEFAULT));
+      const std::array<hsize_t, 2> shape{count, n < 2 ? 1 : columns_.points.size()};
+      const Handle in_file(H5Dget_space(dataset));
+      check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, std::array<hsize_t, 2>{first, 0}.data(),
+                                nullptr, shape.data(), nullptr));
+      const Handle in_memory = h5::space_of({count, width_});
+      check(H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, std::array<hsize_t, 2>{0, n}.data(),
+                                std::array<hsize_t, 2>{1, columns_.series.size()}.data(),
+                                shape.data(), nullptr));
+      check(call(dataset, dataset_type(n), in_memory, in_file, H5P_DEFAULT, rows.data()));
+    }
+  }
+
+  /// All but the rows' content.
+  void create(const Path& path, hsize_t rows) const {
     const hsize_t count = columns_.points.size();
     const std::size_t longest = std::ranges::max(columns_.names, {}, &std::string::size).size();
     std::string names;
     for (const std::string& name : columns_.names)
       names.append(name).append(longest + 1 - name.size(), '\0');
-    with_file("write", H5F_ACC_TRUNC, [&](hid_t file) {
-      const auto write = [&](const char* name, hid_t type, const h5::Dimensions& shape,
-                             const void* values) {
-        const Handle dataset = h5::create_dataset(file, name, type, h5::space_of(shape),
-                                                  h5::timeless(H5P_DATASET_CREATE));
-        check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-      };
-      h5::write_text(file, "format", "halocart probes");
-      const std::int64_t version = 1;
-      h5::write_attribute(file, "format_version", H5T_NATIVE_INT64, {}, &version);
-      h5::write_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, {}, &identity_);
-      write("names", h5::text_type(longest), {count}, names.data());
-      write("points", H5T_NATIVE_DOUBLE, {count, 3}, columns_.points.data());
-      create_growing(file, "step", H5T_NATIVE_INT64, 0);
-      create_growing(file, "time", H5T_NATIVE_DOUBLE, 0);
-      const Handle fields = h5::create_group(file, "fields");
-      for (const std::string& series : columns_.series)
-        create_growing(fields, series, H5T_NATIVE_DOUBLE, count);
-    });
-    replace_durably(partial(), path_);
+    // As for a checkpoint's header: HDF5 cannot close a file on a full disk.
+    reserve_space(path, static_cast<Index>(names.size() + 8 * (3 * count + rows * width_) +
+                                           4096 * (4 + datasets())));
+    Handle file = h5::create_file(path);
+    const auto write = [&](const char* name, hid_t type, const h5::Dimensions& shape,
+                           const void* values) {
+      check(H5Dwrite(h5::create_dataset(file, name, type, h5::space_of(shape), h5::unfilled()),
+                     type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    };
+    h5::write_text(file, "format", "halocart probes");
+    const std::int64_t version = 1;
+    h5::write_attribute(file, "format_version", H5T_NATIVE_INT64, {}, &version);
+    h5::write_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, {}, &identity_);
+    write("names", h5::text_type(longest), {count}, names.data());
+    write("points", H5T_NATIVE_DOUBLE, {count, 3}, columns_.points.data());
+    h5::create_group(file, "fields");
+    for (std::size_t n = 0; n < datasets(); ++n) {
+      h5::create_dataset(file, dataset_name(n), dataset_type(n),
+                         n < 2 ? h5::space_of({rows}) : h5::space_of({rows, count}),
+                         h5::unfilled());
+    }
+    file.close();
+    reserve_space(path, static_cast<Index>(fs::file_size(path)));
   }
 
-  void write_waiting() {
-    const hsize_t count = steps_.size();
-    with_file("write", H5F_ACC_RDWR, [&](hid_t file) {
-      const std::size_t width = columns_.series.size();
-      for (std::size_t n = 0; n < width; ++n) {
-        set_rows(file, "fields/" + columns_.series[n], H5T_NATIVE_DOUBLE, rows_, count,
-                 count > 0 ? &values_[n] : nullptr, width);
-      }
-      set_rows(file, "time", H5T_NATIVE_DOUBLE, rows_, count, times_.data(), 1);
-      set_rows(file, "step", H5T_NATIVE_INT64, rows_, count, steps_.data(), 1);
+  void copy_rows(const Path& to) const {
+    Handle file = h5::open_file(to, H5F_ACC_RDWR);
+    Rows rows;
+    for (hsize_t done = 0; done < in_file_; done += rows_at_once_) {
+      rows.resize(std::min(rows_at_once_, in_file_ - done) * width_);
+      transfer(H5Dread, h5::open_file(path_, H5F_ACC_RDONLY), done, rows);
+      transfer(H5Dwrite, file, done, rows);
+    }
+    std::ifstream journal(journal_, std::ios::binary);
+    for (hsize_t done = 0; done < in_journal_; done += rows_at_once_) {
+      rows.resize(std::min(rows_at_once_, in_journal_ - done) * width_);
+      if (!journal.read(reinterpret_cast<char*>(rows.data()), bytes_of(rows)))
+        fail(quoted(journal_), " has lost rows");
+      transfer(H5Dwrite, file, in_file_ + done, rows);
+    }
+    file.close();
+  }
+
+  void merge() {
+    explaining("write", [&] {
+      replace_file(path_, [&](const Path& partial) {
+        create(partial, in_file_ + in_journal_);
+        copy_rows(partial);
+      });
     });
-    rows_ += count;
-    steps_.clear();
-    times_.clear();
-    values_.clear();
+    fs::remove(journal_);
+    in_file_ += std::exchange(in_journal_, 0);
   }
 
   Path path_;
+  Path journal_;
   ProbeColumns columns_;
   std::uint64_t identity_;
-  hsize_t rows_ = 0;  ///< in the file
-  std::vector<std::int64_t> steps_;
-  std::vector<double> times_;
-  std::vector<double> values_;
+  hsize_t width_;  ///< of a row
+  hsize_t rows_at_once_;
+  // The rows that count.
+  hsize_t in_file_ = 0;
+  hsize_t in_journal_ = 0;
+  Rows waiting_;
 };
 
 }  // namespace

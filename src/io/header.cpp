@@ -57,6 +57,7 @@ std::uint64_t metadata_checksum(const FileInfo& file) {
   for (const FieldInfo& field : file.fields) {
     sum.add(field.name, std::string_view(info(field.type).name),
             std::string_view(name_of(field.location)), field.components, field.checksum);
+    if (file.kind == snapshot_kind) sum.add(field.count, field.first, field.stride);
   }
   sum.add(file.user.size());
   for (const auto& [name, value] : file.user) {
@@ -66,20 +67,14 @@ std::uint64_t metadata_checksum(const FileInfo& file) {
   return sum.value();
 }
 
-Index3 values_of(const FileInfo& file, Location location) {
-  Index3 values = file.cells;
-  for (int axis = 0; axis < 3; ++axis)
-    values[axis] += on_faces(location, axis) && !file.periodic[axis] ? 1 : 0;
-  return values;
-}
-
 /// A little more than the file will have.
 Index bytes_needed(const FileInfo& file) {
   constexpr Index structures = 4096;  // for each object
   Index bytes = 8 * (structures + file.cells[0] + file.cells[1] + file.cells[2]);
   for (const FieldInfo& field : file.fields) {
-    bytes += structures + Box{{}, values_of(file, field.location)}.count() * field.components *
-                              info(field.type).bytes;
+    bytes += structures + Box{{}, field.count}.count() * field.components * info(field.type).bytes;
+    if (file.kind == snapshot_kind)
+      bytes += 8 * (field.count[0] + field.count[1] + field.count[2]) + structures;
   }
   for (const auto& [name, value] : file.user) {
     std::visit(
@@ -92,31 +87,52 @@ Index bytes_needed(const FileInfo& file) {
   return bytes;
 }
 
+void write_reals(hid_t group, const char* name, const std::vector<double>& values) {
+  const Handle dataset = h5::create_dataset(group, name, H5T_NATIVE_DOUBLE,
+                                            h5::space_of({values.size()}), h5::unfilled());
+  check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+}
+
+std::vector<double> read_reals(hid_t file, const std::string& name) {
+  const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+  const h5::Dimensions shape = h5::dimensions_of(dataset);
+  if (shape.size() != 1 || shape[0] < 1 || shape[0] > max_cells_per_axis + 1)
+    fail(name, " is no list of coordinates");
+  std::vector<double> values(shape[0]);
+  check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
+void write_coordinates(hid_t root, const FileInfo& file) {
+  const Handle locations = h5::create_group(root, "coordinates");
+  for (const FieldInfo& field : file.fields) {
+    if (check(H5Lexists(locations, name_of(field.location), H5P_DEFAULT)) > 0) continue;
+    const Handle group = h5::create_group(locations, name_of(field.location));
+    for (int axis = 0; axis < 3; ++axis)
+      write_reals(group, axis_names[axis], coordinates_of(file, field, axis));
+  }
+}
+
 void write_groups(hid_t root, const FileInfo& file) {
   const Handle grid = h5::create_group(root, "grid");
-  const Handle properties = h5::timeless(H5P_DATASET_CREATE);
-  check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
-  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   write_value(grid, "periodic",
               std::vector<std::int64_t>(file.periodic.begin(), file.periodic.end()));
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::vector<double>& faces = file.faces[axis];
-    const Handle dataset = h5::create_dataset(grid, axis_names[axis], H5T_NATIVE_DOUBLE,
-                                              h5::space_of({faces.size()}), properties);
-    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, faces.data()));
-  }
+  for (int axis = 0; axis < 3; ++axis) write_reals(grid, axis_names[axis], file.faces[axis]);
+  if (file.kind == snapshot_kind) write_coordinates(root, file);
   const Handle user = h5::create_group(root, "user");
   for (const auto& entry : file.user) {
     std::visit([&](const auto& held) { write_value(user, entry.first, held); }, entry.second);
   }
   const Handle fields = h5::create_group(root, "fields");
   for (const FieldInfo& field : file.fields) {
-    const Handle space =
-        h5::space_of(dataset_shape(values_of(file, field.location), field.components));
+    const Handle space = h5::space_of(h5::field_shape(field.count, field.components));
     const Handle dataset =
-        h5::create_dataset(fields, field.name, h5::type_of(field.type), space, properties);
+        h5::create_dataset(fields, field.name, h5::type_of(field.type), space, h5::unfilled());
     h5::write_text(dataset, "location", name_of(field.location));
     write_value(dataset, "checksum", field.checksum);
+    if (file.kind != snapshot_kind) continue;
+    write_value(dataset, "first", field.first);
+    write_value(dataset, "stride", field.stride);
   }
 }
 
@@ -124,14 +140,8 @@ void read_grid(hid_t root, FileInfo& file) {
   const Handle grid(H5Gopen2(root, "grid", H5P_DEFAULT));
   const auto periodic = read_list<std::int64_t>(grid, "periodic", 3);
   for (int axis = 0; axis < 3; ++axis) {
-    const Handle dataset(H5Dopen2(grid, axis_names[axis], H5P_DEFAULT));
-    const h5::Dimensions shape = h5::dimensions_of(dataset);
-    if (shape.size() != 1 || shape[0] < 2 || shape[0] > max_cells_per_axis + 1) {
-      fail("/grid/", axis_names[axis], " is no list of faces");
-    }
-    file.faces[axis].resize(shape[0]);
-    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                  file.faces[axis].data()));
+    file.faces[axis] = read_reals(root, text("/grid/", axis_names[axis]));
+    if (file.faces[axis].size() < 2) fail("its grid has no cells");
     file.cells[axis] = std::ssize(file.faces[axis]) - 1;
     file.periodic[axis] = periodic[axis] != 0;
   }
@@ -146,6 +156,24 @@ ValueType value_type_in(hid_t dataset, const std::string& name) {
   fail("field '", name, "' has an unknown type");
 }
 
+/// Which of its values a snapshot holds of a field.
+void read_selection(hid_t dataset, const FileInfo& file, FieldInfo& field) {
+  const Index3 all = field.count;
+  h5::read_attribute(dataset, "first", H5T_NATIVE_INT64, 3, field.first.data());
+  h5::read_attribute(dataset, "stride", H5T_NATIVE_INT64, 3, field.stride.data());
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name = text("/coordinates/", name_of(field.location), "/", axis_names[axis]);
+    const std::vector<double> coordinates = read_reals(dataset, name);
+    const Index first = field.first[axis];
+    field.count[axis] = std::ssize(coordinates);
+    if (first < 0 || first >= all[axis] || field.stride[axis] < 1 ||
+        field.count[axis] - 1 > (all[axis] - 1 - first) / field.stride[axis] ||
+        coordinates != coordinates_of(file, field, axis)) {
+      fail(name, " does not match the grid");
+    }
+  }
+}
+
 FieldInfo read_field(hid_t fields, const std::string& name, const FileInfo& file) {
   const Handle dataset(H5Dopen2(fields, name.c_str(), H5P_DEFAULT));
   const auto* const location =
@@ -156,7 +184,10 @@ FieldInfo read_field(hid_t fields, const std::string& name, const FileInfo& file
                   static_cast<Location>(location - location_names.begin()),
                   shape.size() == 4 ? static_cast<int>(shape[3]) : 1,
                   read_number<std::uint64_t>(dataset, "checksum")};
-  if (shape != dataset_shape(values_of(file, field.location), field.components)) {
+  field.count = values_of(file, field.location);
+  if (file.kind == snapshot_kind) read_selection(dataset, file, field);
+  if (field.components > max_components ||
+      shape != h5::field_shape(field.count, field.components)) {
     fail("field '", name, "' does not have the shape of the grid");
   }
   return field;
@@ -196,10 +227,30 @@ FileInfo read_version_1(hid_t root) {
 
 }  // namespace
 
-h5::Dimensions dataset_shape(const Index3& values, int components) {
-  h5::Dimensions shape(values.rbegin(), values.rend());
-  if (components > 1) shape.push_back(components);
-  return shape;
+Index3 values_of(const FileInfo& file, Location location) {
+  Index3 values = file.cells;
+  for (int axis = 0; axis < 3; ++axis)
+    values[axis] += on_faces(location, axis) && !file.periodic[axis] ? 1 : 0;
+  return values;
+}
+
+std::vector<double> coordinates_of(const FileInfo& file, const FieldInfo& field, int axis) {
+  const GridAxis along(axis, file.faces[axis], file.periodic[axis]);
+  std::vector<double> coordinates(field.count[axis]);
+  for (Index n = 0; n < field.count[axis]; ++n) {
+    coordinates[n] = along.coordinate(on_faces(field.location, axis),
+                                      field.first[axis] + n * field.stride[axis]);
+  }
+  return coordinates;
+}
+
+const FieldInfo& field_named(const FileInfo& file, const std::string& name, const Path& path) {
+  const auto found = std::ranges::find(file.fields, name, &FieldInfo::name);
+  if (found != file.fields.end()) return *found;
+  std::string names;
+  for (const FieldInfo& other : file.fields)
+    names += text(names.empty() ? "'" : ", '", other.name, "'");
+  fail(quoted(path), " has no field '", name, "', only ", names);
 }
 
 void write_header(const Path& path, const FileInfo& info) {
@@ -213,13 +264,28 @@ void write_header(const Path& path, const FileInfo& info) {
     write_value(root, "kind", info.kind);
     write_value(root, "step", info.step);
     write_value(root, "time", info.time);
-    write_value(root, "checksum", metadata_checksum(info));
+    write_value(root, "checksum", std::uint64_t{0});
     write_groups(root, info);
     root.close();
   } catch (const Error& error) {
     fail("cannot write ", quoted(path), ": ", error.what());
   }
   reserve_space(path, static_cast<Index>(std::filesystem::file_size(path)));
+}
+
+void seal_header(const Path& path, const FileInfo& info) {
+  const auto set_checksum = [](hid_t object, std::uint64_t checksum) {
+    check(H5Awrite(Handle(H5Aopen(object, "checksum", H5P_DEFAULT)), H5T_NATIVE_UINT64, &checksum));
+  };
+  try {
+    Handle root = h5::open_file(path, H5F_ACC_RDWR);
+    for (const FieldInfo& field : info.fields)
+      set_checksum(h5::open_field(root, field.name), field.checksum);
+    set_checksum(root, metadata_checksum(info));
+    root.close();
+  } catch (const Error& error) {
+    fail("cannot write ", quoted(path), ": ", error.what());
+  }
 }
 
 FileInfo read_header(const Path& path) {
@@ -232,10 +298,10 @@ FileInfo read_header(const Path& path) {
     }
     if (version == format_version) return read_version_1(root);
   } catch (const Error& error) {
-    fail(quoted(path), " is damaged, or no HDF5 file: ", error.what());
+    fail_damaged(path, ", or no HDF5 file: ", error.what());
   }
   if (version < format_version)
-    fail(quoted(path), " is an HDF5 file, but not one that halocart wrote");
+    fail_damaged(path, ", or an HDF5 file that is no checkpoint or snapshot of halocart's");
   fail(quoted(path), " has format version ", version, ", but this halocart reads up to ",
        format_version, "; use a newer one");
 }

@@ -5,17 +5,33 @@
 
 #include <halocart/io/checkpoint.hpp>
 
+#include "base/text.hpp"
 #include "io/hdf5.hpp"
 
 namespace halocart::detail {
 
+/// The kinds of file.
+inline constexpr const char* checkpoint_kind = "checkpoint";
+inline constexpr const char* snapshot_kind = "snapshot";
+
 /// Makes the file, with disk space reserved for the values, which are yet to be written.
 void write_header(const Path& path, const FileInfo& info);
+/// Puts the checksums in, once the values are written.
+void seal_header(const Path& path, const FileInfo& info);
 
-/// Throws Error where the file is missing, foreign, newer or damaged.
+/// Throws Error where the file is missing or newer, and DamagedFile where it is anything else.
 FileInfo read_header(const Path& path);
 
-/// (z, y, x), or (z, y, x, components) where there are several.
-h5::Dimensions dataset_shape(const Index3& values, int components);
+/// Throws Error, with the names that the file has.
+const FieldInfo& field_named(const FileInfo& file, const std::string& name, const Path& path);
+/// All values that the field has on its grid.
+Index3 values_of(const FileInfo& file, Location location);
+/// Where the values that the file holds are, along one axis.
+std::vector<double> coordinates_of(const FileInfo& file, const FieldInfo& field, int axis);
+
+template <class... Parts>
+[[noreturn]] void fail_damaged(const Path& path, const Parts&... how) {
+  throw DamagedFile(text(quoted(path), " is damaged", how...));
+}
 
 }  // namespace halocart::detail

@@ -26,6 +26,8 @@ class Log {
   virtual void append(std::int64_t step, double time, std::span<const double> values) = 0;
   /// Puts every row so far on disk.
   virtual void flush() = 0;
+  /// Ends a run, after `flush`.
+  virtual void finish() {}
 };
 
 /// `columns` follow the step and the time. Numbers have the digits to give the same double back.
@@ -37,6 +39,9 @@ struct ProbeColumns {
   std::vector<std::string> names;
   std::vector<Point> points;
 };
+
+/// Where the rows wait that an HDF5 log does not have yet.
+inline Path journal_of(const Path& log) { return log.string() + ".rows"; }
 
 std::unique_ptr<Log> hdf5_probe_log(const Path& path, ProbeColumns columns);
 

@@ -1,49 +1,11 @@
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
-#include <unistd.h>
-
 #include "grid/grid_state.hpp"
 #include "support/mpi_test.hpp"
+#include "support/scratch.hpp"
 
 namespace {
 
-namespace fs = std::filesystem;
-
-/// A directory for one test, with a name that paths often trip over.
-class Scratch {
- public:
-  explicit Scratch(MPI_Comm comm) : comm_(comm) {
-    int process = getpid();
-    MPI_Bcast(&process, 1, MPI_INT, 0, comm);
-    path_ = fs::temp_directory_path() / ("halocart 12:30 " + std::to_string(process));
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    on_root([&] { fs::remove_all(path_); });
-  }
-
-  fs::path operator/(const char* name) const { return path_ / name; }
-
-  template <class Work>
-  void on_root(const Work& work) const {
-    MPI_Barrier(comm_);
-    if (hc::detail::rank_in(comm_) == 0) work();
-    MPI_Barrier(comm_);
-  }
-
- private:
-  MPI_Comm comm_;
-  fs::path path_;
-};
-
-std::string bytes_of(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
+/// The value of the hint "cb_nodes" at each call of MPI_File_open.
+std::vector<std::string> hints_seen;
 
 struct State {
   State(MPI_Comm comm, Ranks ranks)
@@ -97,8 +59,9 @@ MPI_TEST(Checkpoint, IsTheSameFileFromAnySplitAndLoadsOnAnother, {2, 1, 1}, {1, 
   EXPECT_EQ(info.kind, "checkpoint");
   EXPECT_EQ(info.cells, split.grid.cells());
   EXPECT_EQ(info.faces[1], split.grid.faces(hc::Axis::y));
-  EXPECT_THAT(info.fields.at(2), testing::FieldsAre("z é", hc::ValueType::complex64,
-                                                    hc::Location::node, 3, testing::_));
+  EXPECT_THAT(info.fields.at(2),
+              testing::FieldsAre("z é", hc::ValueType::complex64, hc::Location::node, 3, testing::_,
+                                 hc::Index3{14, 7, 6}, hc::Index3{}, hc::Index3{1, 1, 1}));
 }
 
 MPI_TEST(Checkpoint, AFileThatDoesNotFitIsRefusedWithTheDifference, {1, 1, 1}, {2, 2, 1}) {
@@ -151,6 +114,44 @@ MPI_TEST(Checkpoint, DamageIsFoundBeforeAnyFieldChanges, {1, 1, 1}, {2, 2, 1}) {
   EXPECT_EQ(hc::min(state.mask), 1);
 }
 
+MPI_TEST(Checkpoint, NoFlippedBitGivesAWrongState, {1, 1, 1}) {
+  const Scratch scratch(comm);
+  const hc::Field<double> u(hc::Grid(comm, {.cells = {3, 2, 2}}), "u");
+  u.fill(Noise{});
+  const hc::Metadata metadata{.step = 3, .time = 0.5, .user = {{"note", "text"}}};
+  const fs::path path = scratch / "state.h5";
+  hc::write_checkpoint(path, u, metadata);
+  const std::string sound = bytes_of(path);
+  std::size_t noticed = 0;
+  for (std::size_t n = 0; n < sound.size(); ++n) {
+    std::string bytes = sound;
+    bytes[n] = static_cast<char>(bytes[n] ^ (1 << (n % 8)));
+    std::ofstream(path, std::ios::binary) << bytes;
+    try {
+      // Only padding may change unnoticed.
+      const hc::Metadata loaded = hc::read_checkpoint(path, u);
+      EXPECT_THAT(loaded, testing::FieldsAre(3, 0.5, metadata.user)) << n;
+      EXPECT_EQ(wrong_values(u, noise_at), 0) << n;
+    } catch (const hc::DamagedFile&) {
+      ++noticed;
+    }
+  }
+  EXPECT_GT(noticed, 1000U);
+}
+
+MPI_TEST(Checkpoint, HintsReachEveryOpeningOfTheFile, {2, 1, 1}) {
+  const Scratch scratch(comm);
+  const State state(comm, ranks);
+  hints_seen.clear();
+  hc::write_checkpoint(scratch / "state.h5", state.u, {}, {.hints = {{"cb_nodes", "1"}}});
+  hc::read_checkpoint(scratch / "state.h5", state.u, {.hints = {{"cb_nodes", "1"}}});
+  // To create it, to write, to read back and to read.
+  EXPECT_EQ(hints_seen, std::vector<std::string>(state.grid.rank() == 0 ? 4 : 3, "1"));
+  EXPECT_ERROR(
+      "the MPI-IO hint 'cb_nodes' needs",
+      hc::write_checkpoint(scratch / "state.h5", state.u, {}, {.hints = {{"cb_nodes", ""}}}));
+}
+
 MPI_TEST(Checkpoint, AFailedWriteLeavesTheOlderFile, {2, 1, 1}) {
   const Scratch scratch(comm);
   const State state(comm, ranks);
@@ -177,3 +178,13 @@ MPI_TEST(Checkpoint, AnyDatasetLoadsWithItsTypeConverted, {2, 2, 1}) {
 }
 
 }  // namespace
+
+// NOLINTNEXTLINE(readability-*): MPI's profiling interface
+extern "C" int MPI_File_open(MPI_Comm comm, const char* name, int mode, MPI_Info info,
+                             MPI_File* file) {
+  std::array<char, 8> value{};
+  int found = 0;
+  if (info != MPI_INFO_NULL) MPI_Info_get(info, "cb_nodes", value.size() - 1, value.data(), &found);
+  hints_seen.emplace_back(value.data());
+  return PMPI_File_open(comm, name, mode, info, file);
+}

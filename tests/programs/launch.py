@@ -1,7 +1,10 @@
 """Runs the built programs, in the environment that ctest sets up."""
 
+import contextlib
 import os
+import runpy
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -18,33 +21,68 @@ optimised_only = pytest.mark.skipif(
 )
 
 
+is_sound = runpy.run_path(SOURCE / "examples/verify_checkpoint.py")["is_sound"]
+
+
+def command_for(ranks, program, *arguments, limit=240):
+    launcher = [os.environ["HALOCART_MPIEXEC"], "-n", str(ranks)]
+    return ["timeout", "-k", "5", str(limit), *launcher, BUILD / program, *arguments]
+
+
+def options_for(cwd, threads=1):
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
+    return {"cwd": cwd, "env": environment, "stdin": subprocess.DEVNULL, "text": True}
+
+
 def launch(cwd, ranks, program, *arguments, threads=1, limit=240):
-    command = ["timeout", "-k", "5", str(limit), os.environ["HALOCART_MPIEXEC"], "-n", str(ranks)]
-    return subprocess.run(
-        [*command, BUILD / program, *arguments],
-        cwd=cwd,
-        env=os.environ | {"OMP_NUM_THREADS": str(threads)},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
+    command = command_for(ranks, program, *arguments, limit=limit)
+    return subprocess.run(command, capture_output=True, **options_for(cwd, threads))
+
+
+def tool(cwd, *arguments, ranks=1):
+    return launch(cwd, ranks, "bin/halocart", *map(str, arguments), limit=60)
+
+
+def descendants(pid):
+    """The ids of the processes below one, each with its program's name."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            for child in map(int, (task / "children").read_text().split()):
+                found[child] = Path(f"/proc/{child}/comm").read_text().strip()
+                found |= descendants(child)
+    return found
+
+
+def wait_until(condition, job):
+    while not condition():
+        assert job.poll() is None, job.stdout.read()
+        time.sleep(0.001)
 
 
 class App:
     """An app with a config, in a scratch directory."""
 
     def __init__(self, name, directory, config):
-        self.name = name
+        self.program = f"bin/halocart-{name}"
         self.directory = directory
         self.config = directory / "run.toml"
         self.config.write_text(config)
 
-    def attempt(self, *arguments, ranks=1, output="out", **options):
+    def words(self, *arguments, output="out"):
         """An argument with = in it is a change to the config."""
-        words = [self.config]
+        words = [self.program, self.config]
         for argument in (f"output.directory={output}", *map(str, arguments)):
             words += ["--set", argument] if "=" in argument else [argument]
-        return launch(self.directory, ranks, f"bin/halocart-{self.name}", *words, **options)
+        return words
+
+    def attempt(self, *arguments, ranks=1, output="out", **options):
+        return launch(self.directory, ranks, *self.words(*arguments, output=output), **options)
+
+    def start(self, *arguments, ranks=1):
+        command = command_for(ranks, *self.words(*arguments), limit=60)
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.Popen(command, **output, **options_for(self.directory))
 
     def run(self, *arguments, ranks=1, output="out", **options):
         """Returns the output directory."""

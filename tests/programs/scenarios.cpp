@@ -52,6 +52,61 @@ void mixed_checkpoint(const hc::Grid& /*unused*/) {
                                  {"means", std::vector{0.5, 1.5}}}});
 }
 
+/// Each value is 1 + x + 10 y + 100 z, times a factor for its field or component.
+void snapshots(const hc::Grid& /*unused*/) {
+  const hc::Grid grid(MPI_COMM_WORLD, {.cells = {5, 4, 3},
+                                       .lower = {1, 2, 0},
+                                       .upper = {11, 6, 1},
+                                       .periodic = {false, true, false},
+                                       .z = {-3, -2, 0, 4}});
+  const hc::Field<double> cell(grid, "a<b & \"c\", 'é'");
+  const hc::Field<float> face(grid, "face", {.location = hc::Location::x_face});
+  const hc::Field<double> vector(grid, "vector", {.location = hc::Location::node, .components = 3});
+  const hc::Field<double> five(grid, "five", {.location = hc::Location::y_edge, .components = 5});
+  const hc::Field<Kokkos::complex<double>> wave(grid, "wave", {.components = 2});
+  const hc::Field<std::int64_t> whole(grid, "whole", {.location = hc::Location::node});
+  const auto ramp = KOKKOS_LAMBDA(hc::Position p, int c) {
+    return (c + 1) * (1 + p.x + 10 * p.y + 100 * p.z);
+  };
+  face.fill(ramp);
+  vector.fill(ramp);
+  five.fill(ramp);
+  whole.fill(ramp);
+  wave.fill(KOKKOS_LAMBDA(hc::Position p, int c) {
+    return Kokkos::complex<double>(ramp(p, c), -ramp(p, c));
+  });
+  hc::Snapshots all("all");
+  hc::Snapshots sparse("sparse", {.stride = {2, 3, 2}, .single_precision = true});
+  hc::Snapshots slice("slice", {.slice = {.y = 4.4}});
+  hc::Snapshots alone("alone");
+  for (const int step : {0, 10}) {
+    cell.fill(KOKKOS_LAMBDA(hc::Position p) { return ramp(p, step); });
+    const hc::Metadata now{.step = step, .time = 0.125 * step};
+    for (hc::Snapshots* series : {&all, &sparse, &slice})
+      series->write({cell, face, vector, five, wave, whole}, now);
+    alone.write(cell, now);
+  }
+}
+
+/// One rank writes and reads 2.5 GiB.
+void huge_checkpoint(const hc::Grid& /*unused*/) {
+  const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {701, 699, 690}}), "u", {.halo = 0});
+  const auto label = KOKKOS_LAMBDA(hc::Position p) {
+    return static_cast<double>(p.i + 701 * (p.j + 699 * p.k));
+  };
+  u.fill(label);
+  hc::write_checkpoint("huge.h5", u);
+  u.fill(-1);
+  hc::read_checkpoint("huge.h5", u);
+  std::int64_t wrong = 0;
+  hc::reduce(
+      "compare", hc::read(u), hc::position(), hc::sum_into(wrong),
+      KOKKOS_LAMBDA(hc::In<double> value, hc::Position p, hc::Out<std::int64_t> differs) {
+        differs() = value() == label(p) ? 0 : 1;
+      });
+  std::printf("%ld wrong\n", static_cast<long>(wrong));
+}
+
 /// More than 2^31 values through scatter and gather. It needs 5 GiB.
 void huge_transfer(const hc::Grid& /*unused*/) {
   const hc::Field<std::uint8_t> u(hc::Grid(MPI_COMM_WORLD, {.cells = {1301, 1301, 1301}}), "u",
@@ -96,9 +151,14 @@ int main(int argc, char** argv) try {
   if (name == "embedded") return embedded(argc, argv);
   if (name == "no_runtime") small_grid();
   const std::map<std::string, void (*)(const hc::Grid&)> scenarios{
-      {"lone_exception", lone_exception},     {"shared_exception", shared_exception},
-      {"different_points", different_points}, {"wrong_count", wrong_count},
-      {"mixed_checkpoint", mixed_checkpoint}, {"huge_transfer", huge_transfer}};
+      {"lone_exception", lone_exception},
+      {"shared_exception", shared_exception},
+      {"different_points", different_points},
+      {"wrong_count", wrong_count},
+      {"mixed_checkpoint", mixed_checkpoint},
+      {"huge_transfer", huge_transfer},
+      {"snapshots", snapshots},
+      {"huge_checkpoint", huge_checkpoint}};
   const hc::Runtime runtime(argc, argv);
   scenarios.at(name)(small_grid());
 } catch (const std::exception& error) {

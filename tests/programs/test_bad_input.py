@@ -50,6 +50,12 @@ def expect_refusal(heat, arguments, ranks, status, words):
         ("probes.points=[[0.5,0.5,1.5]]", 8, "probe p0 at (0.5, 0.5, 1.5), outside the domain"),
         ("probes.file=points.csv", 2, "points.csv:3: it has probe p1 at (0, 7, 0)"),
         ("probes.file=none.csv", 3, "none.csv': No such file"),
+        ("time.wall_limit=1:30", 1, '"HH:MM:SS"'),
+        ("output.snapshot_stride=0", 1, "snapshot_stride must be 1 or more"),
+        ("output.snapshot_slice.w=0", 1, "unknown key output.snapshot_slice.w"),
+        ("output={snapshot_every=1, snapshot_slice={z=2}}", 2, "the slice at z = 2 is outside"),
+        ("output.snapshot_fields=['T']", 1, 'but the fields are "temperature"'),
+        ("output.hints.cb_nodes=[1]", 1, "output.hints.cb_nodes must be text"),
         ("probes.interpolation=quadratic", 1, 'one of "nearest", "linear", "cubic"'),
     ],
 )

@@ -1,14 +1,11 @@
 """Whole programs on the library: how they fail, what they write, and the examples."""
 
 import os
-import runpy
 
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, launch, optimised_only
-
-is_sound = runpy.run_path(SOURCE / "examples/verify_checkpoint.py")["is_sound"]
+from launch import is_sound, launch, optimised_only
 
 
 @pytest.mark.parametrize(
@@ -81,3 +78,13 @@ def test_the_benchmarks_loops_compute_what_halocart_does(tmp_path):
 def test_more_than_two_to_the_31_values_are_scattered_and_gathered(tmp_path):
     result = launch(tmp_path, 2, "tests/scenarios", "huge_transfer", limit=600)
     assert result.stdout == f"{1301**3} values, 0 wrong\n", result.stderr
+
+
+@pytest.mark.skipif("HALOCART_LARGE_TESTS" not in os.environ, reason="needs 3 GiB, on disk too")
+def test_one_rank_writes_and_reads_more_than_two_gibibytes(tmp_path):
+    result = launch(tmp_path, 1, "tests/scenarios", "huge_checkpoint", limit=600)
+    assert result.stdout == "0 wrong\n", result.stderr
+    with h5py.File(tmp_path / "huge.h5") as file:
+        assert file["fields/u"].nbytes > 2**31
+        assert file["fields/u"][-1, -1, -1] == 701 * 699 * 690 - 1
+    (tmp_path / "huge.h5").unlink()

@@ -47,10 +47,12 @@ class Table {
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_table(std::string_view key) const;
   [[nodiscard]] bool has_list(std::string_view key) const;
+  /// For a table whose keys the user chooses.
+  [[nodiscard]] std::vector<std::string> keys() const;
 
   /// T is bool, std::int64_t, double or std::string; a std::array of three of the first three; or a
-  /// std::vector of double or Point. Numbers are finite; `1` serves for `1.0`, and `1e6` for
-  /// 1000000.
+  /// std::vector of double, Point or std::string. Numbers are finite; `1` serves for `1.0`, and
+  /// `1e6` for 1000000.
   template <class T>
   [[nodiscard]] T get(std::string_view key) const;
   template <class T>
@@ -60,6 +62,10 @@ class Table {
   /// A number above 0, and a whole number from 0 up.
   [[nodiscard]] double positive(std::string_view key) const;
   [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
+  /// Seconds from 0 up, given as a number or as "HH:MM:SS" or "DAYS-HH:MM:SS".
+  [[nodiscard]] double duration(std::string_view key) const;
+  /// Text as it is, and a number, true or false as it is spelt.
+  [[nodiscard]] std::string as_text(std::string_view key) const;
   /// One of `choices`; the first is the default.
   [[nodiscard]] std::string choice(std::string_view key,
                                    const std::vector<std::string>& choices) const;

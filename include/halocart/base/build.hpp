@@ -1,5 +1,12 @@
 #pragma once
 
+// For functions that kernels call too, in files that need no more of Kokkos.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define HALOCART_EVERYWHERE __attribute__((host, device))
+#else
+#define HALOCART_EVERYWHERE
+#endif
+
 namespace halocart::detail {
 
 #ifdef HALOCART_CHECKED

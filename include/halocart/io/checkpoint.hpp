@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include <halocart/base/error.hpp>
 #include <halocart/field/any_field.hpp>
 
 namespace halocart {
@@ -31,6 +32,11 @@ struct FieldInfo {
   Location location = Location::cell;
   int components = 1;
   std::uint64_t checksum = 0;
+  /// The file holds `count` values along each axis, `stride` apart from the index `first` on. Only
+  /// a snapshot may hold fewer than all.
+  Index3 count{};
+  Index3 first{};
+  Index3 stride{1, 1, 1};
 };
 
 /// All that a file holds beside the fields' values.
@@ -42,17 +48,31 @@ struct FileInfo : Metadata {
   std::vector<FieldInfo> fields;  ///< sorted by name
 };
 
+/// MPI-IO hints, such as {{"striping_factor", "16"}}. MPI ignores those that it does not know.
+using Hints = std::map<std::string, std::string>;
+
+struct FileOptions {
+  Hints hints{};
+};
+
+/// A file's content is not what was written. An older checkpoint may serve instead.
+class DamagedFile : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Saves fields of one grid under their names, with rank 0's metadata. The file appears, or
 /// replaces an older one, only when it is whole, on disk and read back. Missing directories are
 /// made. Collective.
 void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
-                      const Metadata& metadata = {});
+                      const Metadata& metadata = {}, const FileOptions& options = {});
 
 /// Loads the fields by name, from a file of any number of ranks; the file may hold others too. All
 /// is checked first, so after an Error the fields are as they were. Collective.
-Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields);
+Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+                         const FileOptions& options = {});
 
-/// Not collective, and needs no Runtime.
+/// Of a checkpoint or snapshot. Not collective, and needs no Runtime.
 FileInfo read_metadata(const std::filesystem::path& path);
 
 /// Loads a field from a dataset of numbers in any HDF5 file, converted to the field's type. Its

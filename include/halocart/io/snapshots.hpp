@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include <halocart/io/checkpoint.hpp>
+
+namespace halocart {
+
+namespace detail {
+class SnapshotIndex;
+}
+
+/// On an axis with a coordinate, only the layer of values that is nearest to it: `{.z = 0.5}`.
+struct Slice {
+  std::optional<double> x{}, y{}, z{};
+};
+
+struct SnapshotOptions {
+  Slice slice{};
+  Index3 stride{1, 1, 1};         ///< every n-th value along each axis, from the first
+  bool single_precision = false;  ///< doubles are stored as floats
+  Hints hints{};
+};
+
+/// A series of files to look at, `snapshot_000000500.h5`, with the index `snapshots.xdmf` for
+/// ParaView and VisIt. They have the format of checkpoints, and are written as safely.
+class Snapshots {
+ public:
+  /// It touches no file yet. Not collective.
+  explicit Snapshots(std::filesystem::path directory, SnapshotOptions options = {});
+
+  /// Writes the snapshot of `metadata.step` and returns its path. The index is then replaced by one
+  /// that lists the directory's snapshots up to this step, those of earlier runs too. A complex
+  /// field is stored as NAME.re and NAME.im. Collective.
+  std::filesystem::path write(const FieldList& fields, const Metadata& metadata);
+
+ private:
+  std::filesystem::path directory_;
+  SnapshotOptions options_;
+  std::shared_ptr<detail::SnapshotIndex> index_;
+};
+
+}  // namespace halocart

@@ -1,0 +1,45 @@
+#pragma once
+
+// What the world outside the simulation asks of a run: signals and the wall clock.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <mpi.h>
+
+#include "app/settings.hpp"
+
+namespace halocart::app::detail {
+
+/// From now on SIGTERM and SIGUSR1 are only noted, and a file past its size limit gives an error.
+/// The first call starts the wall clock.
+void catch_signals();
+
+/// Lets all ranks agree, between steps, on what time and signals call for.
+class Interruptions {
+ public:
+  struct Decision {
+    std::optional<std::string> stop;  ///< the reason
+    bool checkpoint = false;
+  };
+
+  Interruptions(MPI_Comm comm, const TimeSettings& time, const OutputSettings& output);
+
+  /// How many steps may pass before the next `decide`; alike on every rank.
+  [[nodiscard]] std::int64_t patience() const { return patience_; }
+  /// `steps` have just been taken, in `seconds`. Collective.
+  Decision decide(std::int64_t steps, double seconds);
+  /// Follows each checkpoint.
+  void note_checkpoint(double seconds);
+
+ private:
+  MPI_Comm comm_;
+  std::optional<double> wall_limit_;
+  double checkpoint_seconds_;
+  double last_checkpoint_;
+  double longest_checkpoint_ = 0;
+  std::int64_t patience_ = 1;
+};
+
+}  // namespace halocart::app::detail

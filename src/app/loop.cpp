@@ -1,0 +1,125 @@
+#include "app/loop.hpp"
+
+#include <fmt/core.h>
+
+#include "app/interruptions.hpp"
+#include "app/progress.hpp"
+#include "base/execution.hpp"
+#include "base/stopwatch.hpp"
+#include "grid/grid_state.hpp"
+#include "stencil/finite.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+class Loop : ReadyRun {
+ public:
+  explicit Loop(const ReadyRun& run)
+      : ReadyRun(run),
+        handle_(simulation.fields().front().grid()),
+        grid_(state_of(handle_)),
+        cells_(static_cast<double>(Box{{}, handle_.cells()}.count())),
+        interruptions_(grid_.graph, time, output) {}
+
+  void perform(bool restarted) {
+    const std::int64_t first_step = clock.step();
+    grid_.halo_seconds = 0;
+    double seconds = 0;
+    std::optional<std::string> stop;
+    {
+      const Stopwatch stopwatch(seconds);
+      write_output(!restarted && clock.last_step() == 0 && output.checkpoint_every > 0);
+      stop = take_steps();
+      recorder.finish();
+    }
+    summarise(clock.step() - first_step, seconds);
+    if (grid_.rank == 0 && clock.step() < clock.last_step()) {
+      fmt::print("\nStopped by {} at step {} of {}; --restart goes on from there.\n", stop.value(),
+                 clock.step(), clock.last_step());
+    }
+  }
+
+ private:
+  /// Returns why it ended early, if it did.
+  std::optional<std::string> take_steps() {
+    Progress progress(clock.step(), clock.last_step(), cells_);
+    while (clock.step() < clock.last_step()) {
+      const Steps steps = clock.take(std::min({interruptions_.patience(), recorder.steps_to_next(),
+                                               clock.steps_until_due(time.check_every),
+                                               clock.steps_until_due(output.snapshot_every),
+                                               clock.steps_until_due(output.checkpoint_every)}));
+      const double start = clock_seconds();
+      simulation.advance(steps);
+      wait_for_device();
+      const auto [stop, checkpoint] = interruptions_.decide(steps.count, clock_seconds() - start);
+      write_output(checkpoint || clock.is_due(output.checkpoint_every));
+      if (grid_.rank == 0) progress.show(clock.step(), clock.time());
+      if (stop) return stop;
+    }
+    return std::nullopt;
+  }
+
+  /// A restart writes again what is due at its checkpoint's step, but nothing earlier. So the
+  /// checkpoint comes last.
+  void write_output(bool checkpoint) {
+    const bool rows_finite = recorder.record();
+    const bool snapshot = clock.is_due(output.snapshot_every);
+    if (time.check_every > 0 &&
+        (!rows_finite || snapshot || checkpoint || clock.is_due(time.check_every))) {
+      require_finite(checkpoint ? saved_fields(simulation) : simulation.fields());
+    }
+    if (snapshot) {
+      const Stopwatch stopwatch(snapshot_seconds_);
+      saver.write_snapshot();
+    }
+    if (checkpoint) {
+      const double start = clock_seconds();
+      recorder.flush();
+      saver.write_checkpoint();
+      checkpoint_seconds_ += clock_seconds() - start;
+      interruptions_.note_checkpoint(clock_seconds() - start);
+    }
+  }
+
+  void require_finite(const std::vector<AnyField>& fields) {
+    for (const AnyField& field : fields) {
+      const std::optional<std::string> found = find_non_finite(field);
+      if (!found) continue;
+      recorder.finish();
+      fail("at step ", clock.step(), " (t = ", clock.time(), "), ", *found,
+           ". No checkpoint was written of this state");
+    }
+  }
+
+  void summarise(std::int64_t steps, double seconds) const {
+    constexpr std::array names{"stencils", "halos and walls", "probes",
+                               "history",  "snapshots",       "checkpoints"};
+    const auto [probes, history] = recorder.seconds();
+    std::array shares{seconds,           grid_.halo_seconds,  probes, history,
+                      snapshot_seconds_, checkpoint_seconds_, seconds};
+    for (std::size_t n = 1; n < names.size(); ++n) shares[0] -= shares[n];
+    MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
+    if (grid_.rank != 0) return;
+    fmt::print("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
+               rate_text(cells_ * static_cast<double>(steps) / seconds));
+    for (std::size_t n = 0; n < names.size(); ++n) {
+      fmt::print("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / handle_.size()),
+                 100 * shares[n] / shares.back());
+    }
+    recorder.print_results();
+    saver.print_results();
+  }
+
+  Grid handle_;
+  GridState& grid_;
+  double cells_;
+  Interruptions interruptions_;
+  double snapshot_seconds_ = 0;
+  double checkpoint_seconds_ = 0;
+};
+
+}  // namespace
+
+void run_loop(const ReadyRun& run, bool restarted) { Loop(run).perform(restarted); }
+
+}  // namespace halocart::app::detail

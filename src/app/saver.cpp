@@ -1,0 +1,81 @@
+#include "app/saver.hpp"
+
+#include <fmt/core.h>
+
+#include "grid/grid_state.hpp"
+#include "io/snapshot_index.hpp"
+
+namespace halocart::app::detail {
+namespace {
+
+/// Marks a snapshot that was taken only because its run ended there.
+constexpr const char* extra_key = "halocart.extra";
+
+bool is_extra(const Path& snapshot) {
+  try {
+    return read_metadata(snapshot).user.contains(extra_key);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::vector<AnyField> saved_fields(const Simulation& simulation) {
+  std::vector<AnyField> fields = simulation.fields();
+  for (const AnyField& field : simulation.hidden_fields()) fields.push_back(field);
+  return fields;
+}
+
+Saver::Saver(const Simulation& simulation, const Clock& clock, const OutputSettings& output,
+             UserData notes)
+    : simulation_(simulation),
+      clock_(clock),
+      output_(output),
+      directory_(output.directory),
+      notes_(std::move(notes)),
+      snapshots_(output.directory, output.snapshots) {}
+
+std::vector<Path> Saver::rewind_snapshots() const {
+  std::vector<Path> renamed;
+  if (output_.snapshot_every == 0) return renamed;
+  SnapshotIndex(directory_.path()).end_before(clock_.step());
+  for (const std::int64_t step : directory_.snapshots()) {
+    // Those that this run takes again are replaced when it gets there.
+    if (step < clock_.step() || clock_.is_due(step, output_.snapshot_every)) continue;
+    if (step > clock_.step()) {
+      renamed.push_back(set_aside(directory_.snapshot(step)));
+    } else if (is_extra(directory_.snapshot(step))) {
+      std::filesystem::remove(directory_.snapshot(step));
+    }
+  }
+  return renamed;
+}
+
+Metadata Saver::metadata() const {
+  Metadata metadata{.user = notes_};
+  simulation_.save(metadata.user);
+  clock_.save(metadata);
+  return metadata;
+}
+
+void Saver::write_snapshot() {
+  Metadata saved = metadata();
+  if (clock_.step() % output_.snapshot_every != 0) saved.user[extra_key] = 1;
+  snapshots_.write(output_.snapshot_fields, saved);
+}
+
+void Saver::write_checkpoint() {
+  const std::vector<AnyField> fields = saved_fields(simulation_);
+  const Path path = directory_.checkpoint(clock_.step());
+  halocart::write_checkpoint(path, fields, metadata(), {output_.snapshots.hints});
+  on_root(state_of(fields.front().grid()).graph, [&] { directory_.keep_newest(output_.keep); });
+  last_checkpoint_ = path;
+}
+
+void Saver::print_results() const {
+  if (output_.snapshot_every > 0) fmt::print("Snapshots:  {}\n", directory_.index().string());
+  if (last_checkpoint_) fmt::print("Checkpoint: {}\n", last_checkpoint_->string());
+}
+
+}  // namespace halocart::app::detail

@@ -1,0 +1,93 @@
+#include <algorithm>
+
+#include "base/boxes.hpp"
+#include "geometry/staggering.hpp"
+#include "geometry/weights.hpp"
+#include "io/header.hpp"
+#include "io/snapshot_content.hpp"
+#include "io/snapshot_index.hpp"
+#include "io/state_file.hpp"
+
+namespace halocart {
+namespace detail {
+namespace {
+
+void select_values(Extract& extract, const SnapshotOptions& options) {
+  FieldInfo& stored = extract.stored;
+  const std::array cuts{options.slice.x, options.slice.y, options.slice.z};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (options.stride[axis] < 1)
+      fail("a snapshot's stride must be 1 or more on each axis, but is ", options.stride);
+    if (cuts[axis]) {
+      stored.first[axis] = layer_nearest(extract.field->grid.geometry.axes[axis], axis,
+                                         on_faces(stored.location, axis), *cuts[axis]);
+      stored.count[axis] = 1;
+    } else {
+      stored.stride[axis] = std::min(options.stride[axis], stored.count[axis]);
+      stored.count[axis] = ceil_div(stored.count[axis], stored.stride[axis]);
+    }
+  }
+}
+
+/// XML cannot hold control characters, and XDMF ends a file's name at a colon and trims blanks.
+void require_indexable(const std::string& name) {
+  const auto is_awkward = [](unsigned char letter) { return letter < ' ' || letter == ':'; };
+  if (std::ranges::any_of(name, is_awkward) || name.ends_with(' ')) {
+    fail("an XDMF index cannot refer to a field named '", name,
+         "'; use no colon or control character, and no blank at the end");
+  }
+}
+
+}  // namespace
+
+std::vector<Extract> snapshot_content(const FieldList& fields, const SnapshotOptions& options) {
+  std::vector<Extract> extracts;
+  for (const AnyField& field : fields) {
+    require_indexable(field.name());
+    Extract extract = whole_of(field);
+    select_values(extract, options);
+    ValueType& type = extract.stored.type;
+    const bool is_complex = info(type).scalars == 2;
+    if (is_complex) type = type == ValueType::complex64 ? ValueType::float32 : ValueType::float64;
+    if (options.single_precision && type == ValueType::float64) type = ValueType::float32;
+    if (!is_complex) {
+      extracts.push_back(extract);
+      continue;
+    }
+    for (const char* suffix : {".re", ".im"}) {  // XDMF has no compound types
+      extract.stored.name = field.name() + suffix;
+      if (std::ranges::count(fields, extract.stored.name, &AnyField::name) > 0)
+        fail("a snapshot would have two fields named '", extract.stored.name, "'");
+      extracts.push_back(extract);
+      ++extract.part;
+    }
+  }
+  return extracts;
+}
+
+}  // namespace detail
+
+Snapshots::Snapshots(std::filesystem::path directory, SnapshotOptions options)
+    : directory_(std::move(directory)),
+      options_(std::move(options)),
+      index_(std::make_shared<detail::SnapshotIndex>(directory_)) {}
+
+std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& metadata) {
+  detail::Path path = directory_ / detail::numbered_name(detail::snapshot_kind, metadata.step);
+  const detail::GridState& grid = detail::agreed_grid("Snapshots::write", path, fields);
+  if (metadata.step < 0)
+    detail::fail("a snapshot's step must be 0 or more, but is ", metadata.step);
+  std::vector<detail::Extract> extracts;
+  detail::agree(grid.graph, [&] { extracts = detail::snapshot_content(fields, options_); });
+  detail::Checksum choice;
+  for (const auto& [field, stored, part] : extracts)
+    choice.add(stored.type, stored.count, stored.first, stored.stride);
+  detail::require_same_call(grid.graph, "Snapshots::write", choice.value());
+
+  const FileInfo file =
+      detail::write_state(path, grid, detail::snapshot_kind, metadata, extracts, options_.hints);
+  detail::on_root(grid.graph, [&] { index_->end_with(file); });
+  return path;
+}
+
+}  // namespace halocart

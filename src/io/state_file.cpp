@@ -1,0 +1,94 @@
+#include "io/state_file.hpp"
+
+#include <algorithm>
+
+#include "io/header.hpp"
+#include "io/parallel_file.hpp"
+#include "io/stored_checksum.hpp"
+
+namespace halocart::detail {
+namespace {
+
+FileInfo describe(const Geometry& geometry, const char* kind, const Metadata& metadata,
+                  const std::vector<Extract>& extracts) {
+  FileInfo file{metadata, kind, geometry.cells(), {}, {}, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    file.periodic[axis] = geometry.axes[axis].periodic();
+    file.faces[axis] = geometry.axes[axis].faces();
+  }
+  for (const Extract& extract : extracts) file.fields.push_back(extract.stored);
+  return file;
+}
+
+/// On a full disk, Open MPI's I/O layer reports success for every write.
+void read_back(const Path& path, const GridState& grid, const FileInfo& header,
+               const Hints& hints) {
+  try {
+    agree_on_damage(grid.graph, [&] {
+      if (grid.rank == 0) read_header(path);
+    });
+    const ParallelFile file(path, H5F_ACC_RDONLY, grid.graph, hints);
+    for (const FieldInfo& field : header.fields)
+      verify_values(grid.graph, path, file.field(field.name), field, grid.thresholds.piece_bytes);
+  } catch (const DamagedFile& error) {
+    fail("a file did not read back as it was written; is the disk or the quota full? ",
+         error.what());
+  }
+}
+
+}  // namespace
+
+const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields) {
+  const GridState& grid = common_grid(call, fields);
+  Checksum arguments;
+  arguments.add(path.string());
+  for (const AnyField& field : fields) arguments.add(field.name());
+  require_same_call(grid.graph, call, arguments.value());
+  for (const AnyField& field : fields) {
+    const std::string& name = field.name();
+    if (name == "." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+      fail(call, ": HDF5 cannot hold a field named '", name, "'; use no slash, and not '.' alone");
+    }
+    if (std::ranges::count(fields, name, &AnyField::name) > 1) {
+      fail(call, ": two fields are named '", name, "'; a file tells them apart by name");
+    }
+  }
+  return grid;
+}
+
+FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
+                     const Metadata& metadata, std::vector<Extract> extracts, const Hints& hints) {
+  const h5::Quiet quiet;
+  std::ranges::sort(extracts, {}, [](const Extract& extract) { return extract.stored.name; });
+  FileInfo header = describe(grid.geometry, kind, metadata, extracts);
+  const Path partial = partial_of(path);
+  std::error_code ignored;
+  try {
+    on_root(grid.graph, [&] {
+      validate_hints(hints);
+      make_directories(path.parent_path());
+      // The ranks of a killed job may still be writing to what it left.
+      std::filesystem::remove(partial, ignored);
+      if (!hints.empty()) create_with_hints(partial, hints);
+      write_header(partial, header);
+    });
+    ParallelFile file(partial, H5F_ACC_RDWR, grid.graph, hints);
+    for (std::size_t n = 0; n < extracts.size(); ++n) {
+      FieldInfo& field = header.fields[n];
+      field.checksum = write_values(extracts[n], file.field(field.name), partial);
+    }
+    file.sync_and_close();
+    on_root(grid.graph, [&] {
+      seal_header(partial, header);
+      sync_to_disk(partial);
+    });
+    read_back(partial, grid, header, hints);
+    on_root(grid.graph, [&] { replace_durably(partial, path); });
+  } catch (const Error&) {
+    if (grid.rank == 0) std::filesystem::remove(partial, ignored);
+    throw;
+  }
+  return header;
+}
+
+}  // namespace halocart::detail

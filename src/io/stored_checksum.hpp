@@ -1,0 +1,22 @@
+#pragma once
+
+// The checksum of a field's values as a file holds them: x fastest, and components together.
+
+#include <halocart/io/checkpoint.hpp>
+
+#include "io/hdf5.hpp"
+
+namespace halocart::detail {
+
+/// What the values in `box`, without gaps in host memory, add to the checksum.
+std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std::byte* values);
+
+/// The ranks each read a share of the dataset, in pieces of `piece_bytes`. Throws DamagedFile
+/// unless it has the field's checksum. Collective.
+void verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
+                   Index piece_bytes);
+
+/// As `agree`, but a DamagedFile stays one. Collective.
+void agree_on_damage(MPI_Comm comm, FunctionRef<void()> work);
+
+}  // namespace halocart::detail

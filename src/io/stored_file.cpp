@@ -1,0 +1,86 @@
+#include "io/stored_file.hpp"
+
+#include "base/value_info.hpp"
+#include "grid/grid_state.hpp"
+#include "io/header.hpp"
+#include "io/stored_checksum.hpp"
+
+namespace halocart::detail {
+
+struct StoredFile::Open {
+  /// Calls `select` with the dataset for its space in the file and in memory.
+  template <class Number, class Select>
+  std::vector<Number> read(const Path& path, const FieldInfo& field, Index points,
+                           const Select& select) const {
+    const h5::Quiet quiet;
+    std::vector<Number> numbers(points * numbers_per_point(field));
+    if (numbers.empty()) return numbers;
+    try {
+      const hid_t part = std::is_same_v<Number, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
+      const h5::Handle type =
+          detail::info(field.type).scalars == 2 ? h5::complex_of(part) : h5::Handle(H5Tcopy(part));
+      const h5::Handle dataset = h5::open_field(file, field.name);
+      const auto [in_file, in_memory] = select(dataset);
+      h5::check(H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, numbers.data()));
+    } catch (const Error& error) {
+      fail_damaged(path, ": field '", field.name, "' cannot be read: ", error.what());
+    }
+    return numbers;
+  }
+
+  h5::Handle file;
+};
+
+StoredFile::StoredFile(Path path) : path_(std::move(path)) {
+  const h5::Quiet quiet;
+  info_ = read_header(path_);
+  open_ = std::make_shared<Open>(Open{h5::open_file(path_, H5F_ACC_RDONLY)});
+}
+
+const FieldInfo& StoredFile::field(const std::string& name) const {
+  return field_named(info_, name, path_);
+}
+
+std::vector<double> StoredFile::coordinates(const FieldInfo& field, int axis) const {
+  return coordinates_of(info_, field, axis);
+}
+
+void StoredFile::verify(MPI_Comm comm, const FieldInfo& field) const {
+  const h5::Quiet quiet;
+  verify_values(comm, path_, h5::open_field(open_->file, field.name), field,
+                Thresholds{}.piece_bytes);
+}
+
+template <class Number>
+std::vector<Number> StoredFile::read(const FieldInfo& field, const Box& box) const {
+  return open_->read<Number>(path_, field, box.count(), [&](hid_t dataset) {
+    return h5::select_box(dataset, box, field.components);
+  });
+}
+
+template std::vector<double> StoredFile::read(const FieldInfo&, const Box&) const;
+template std::vector<long double> StoredFile::read(const FieldInfo&, const Box&) const;
+
+std::vector<double> StoredFile::read(const FieldInfo& field, std::span<const Index> offsets) const {
+  const auto [nx, ny, nz] = field.count;
+  std::vector<hsize_t> elements;
+  for (const Index offset : offsets) {
+    for (int c = 0; c < field.components; ++c) {
+      for (const Index index : {offset / nx / ny, offset / nx % ny, offset % nx})
+        elements.push_back(index);
+      if (field.components > 1) elements.push_back(c);
+    }
+  }
+  return open_->read<double>(path_, field, std::ssize(offsets), [&](hid_t dataset) {
+    const hsize_t count = offsets.size() * field.components;
+    h5::Handle in_file(H5Dget_space(dataset));
+    h5::check(H5Sselect_elements(in_file, H5S_SELECT_SET, count, elements.data()));
+    return std::pair(std::move(in_file), h5::space_of({count}));
+  });
+}
+
+int numbers_per_point(const FieldInfo& field) {
+  return field.components * info(field.type).scalars;
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,98 @@
+#include "io/xdmf.hpp"
+
+#include <map>
+
+#include "base/value_info.hpp"
+#include "geometry/staggering.hpp"
+#include "io/header.hpp"
+
+namespace halocart::detail {
+namespace {
+
+std::string escaped(const std::string& words) {
+  const std::map<char, const char*> entities{
+      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
+  std::string xml;
+  for (const char letter : words)
+    entities.contains(letter) ? xml.append(entities.at(letter)) : xml.append(1, letter);
+  return xml;
+}
+
+std::string dimensions(const h5::Dimensions& shape) {
+  std::string joined;
+  for (const hsize_t extent : shape) joined += text(joined.empty() ? "" : " ", extent);
+  return text("Dimensions=\"", joined, "\"");
+}
+
+std::string data_item(const h5::Dimensions& shape, ValueType type, const std::string& place) {
+  // In the order of ValueType's values.
+  constexpr std::array kinds{"Char", "UChar", "Int", "UInt", "Int", "UInt", "Float", "Float"};
+  return text("      <DataItem ", dimensions(shape), " NumberType=\"",
+              kinds.at(static_cast<int>(type)), "\" Precision=\"", info(type).bytes,
+              "\" Format=\"HDF\">", escaped(place), "</DataItem>\n");
+}
+
+/// The fields at one location. Whole cells are drawn as cells; all other values are the points of
+/// their mesh, so each shows where it is. Viewers disagree about ORIGIN_DXDYDZ, but not about lists
+/// of coordinates.
+std::string mesh_of(const FileInfo& snapshot, const std::vector<const FieldInfo*>& fields,
+                    const std::string& file_name) {
+  const FieldInfo& model = *fields.front();
+  const bool as_cells = model.location == Location::cell && model.count == snapshot.cells;
+  const std::string group =
+      as_cells ? "/grid/" : text("/coordinates/", name_of(model.location), "/");
+  Index3 points = model.count;
+  for (Index& count : points) count += as_cells ? 1 : 0;
+
+  std::string xml =
+      text("     <Topology TopologyType=\"3DRectMesh\" ", dimensions(h5::field_shape(points, 1)),
+           "/>\n     <Geometry GeometryType=\"VXVYVZ\">\n");
+  for (int axis = 0; axis < 3; ++axis) {
+    xml += data_item({static_cast<hsize_t>(points[axis])}, ValueType::float64,
+                     text(file_name, ":", group, axis_names[axis]));
+  }
+  xml += "     </Geometry>\n";
+  for (const FieldInfo* field : fields) {
+    const char* kind = field->components == 1   ? "Scalar"
+                       : field->components == 3 ? "Vector"
+                                                : "Matrix";
+    xml += text("     <Attribute Name=\"", escaped(field->name), "\" AttributeType=\"", kind,
+                "\" Center=\"", as_cells ? "Cell" : "Node", "\">\n",
+                data_item(h5::field_shape(field->count, field->components), field->type,
+                          text(file_name, ":/fields/", field->name)),
+                "     </Attribute>\n");
+  }
+  return xml;
+}
+
+}  // namespace
+
+std::string xdmf_of_step(const FileInfo& snapshot, const std::string& file_name) {
+  std::map<Location, std::vector<const FieldInfo*>> meshes;
+  for (const FieldInfo& field : snapshot.fields) {
+    if (info(field.type).scalars == 1) meshes[field.location].push_back(&field);
+  }
+  const bool several = meshes.size() != 1;
+  std::string xml =
+      text("   <Grid Name=\"step ", snapshot.step,
+           "\" GridType=", several ? R"("Collection" CollectionType="Spatial")" : R"("Uniform")",
+           ">\n    <Time Value=\"", snapshot.time, "\"/>\n");
+  for (const auto& [location, fields] : meshes) {
+    const std::string mesh = mesh_of(snapshot, fields, file_name);
+    xml += several ? text("    <Grid Name=\"", name_of(location), "\" GridType=\"Uniform\">\n",
+                          mesh, "    </Grid>\n")
+                   : mesh;
+  }
+  return xml + "   </Grid>\n";
+}
+
+std::string xdmf_of_series(const std::string& steps) {
+  return text(R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="2.0">
+ <Domain>
+  <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">
+)",
+              steps, "  </Grid>\n </Domain>\n</Xdmf>\n");
+}
+
+}  // namespace halocart::detail

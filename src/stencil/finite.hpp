@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <halocart/field/any_field.hpp>
+
+namespace halocart::detail {
+
+/// Says how many values of the field are NaN or infinite, and where the first is; nothing where all
+/// are finite. Collective.
+std::optional<std::string> find_non_finite(const AnyField& field);
+
+}  // namespace halocart::detail

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "base/strided.hpp"
+#include "geometry/grid_axis.hpp"
+#include "geometry/staggering.hpp"
+#include "io/csv.hpp"
+#include "tool/commands.hpp"
+#include "tool/shared_work.hpp"
+
+namespace halocart::tool {
+namespace {
+
+/// NaN equals NaN, and is infinitely far from all else.
+template <class Number>
+double distance(Number a, Number b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isnan(a - b) ? std::numeric_limits<double>::infinity()
+                           : static_cast<double>(std::abs(a - b));
+}
+
+struct Difference {
+  Index beyond = 0;  ///< numbers that differ by more than the tolerance
+  double largest = 0;
+  Index place = 0;  ///< of the first with that difference, among the dataset's numbers
+  std::array<long double, 2> values{};
+};
+
+class Comparison {
+ public:
+  explicit Comparison(const DiffRequest& request)
+      : a_(open_everywhere(request.files[0])),
+        b_(open_everywhere(request.files[1])),
+        exact_(!request.tolerance),
+        tolerance_(request.tolerance.value_or(0)) {}
+
+  bool equal(const std::vector<std::string>& chosen) {
+    if (!same_grid()) return false;
+    std::set<std::string> names(chosen.begin(), chosen.end());
+    if (chosen.empty()) {
+      compare_metadata();
+      for (const StoredFile* file : {&a_, &b_}) {
+        for (const FieldInfo& field : file->info().fields) names.insert(field.name);
+      }
+    }
+    for (const std::string& name : names) compare_field(name);
+    return equal_;
+  }
+
+ private:
+  template <class... Parts>
+  void differ(const Parts&... parts) {
+    say(parts...);
+    equal_ = false;
+  }
+
+  bool same_grid() {
+    const FileInfo& a = a_.info();
+    const FileInfo& b = b_.info();
+    if (a.cells != b.cells) {
+      differ("the grids have ", size_text(a.cells), " and ", size_text(b.cells), " cells");
+      return false;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (a.periodic[axis] != b.periodic[axis])
+        differ("the ", axis_names[axis], " axis is periodic in one grid only");
+      const GridAxis along(axis, a.faces[axis], a.periodic[axis]);
+      if (const std::optional<Index> face = along.first_other_face(b.faces[axis])) {
+        differ("the grids have face ", *face, " along ", axis_names[axis], " at ",
+               a.faces[axis][*face], " and ", b.faces[axis][*face]);
+      }
+    }
+    return equal_;
+  }
+
+  [[nodiscard]] bool near(const UserValue& a, const UserValue& b) const {
+    const auto reals_near = [&](double x, double y) { return distance(x, y) <= tolerance_; };
+    if (a.index() != b.index()) return false;
+    if (const auto* real = std::get_if<double>(&a)) return reals_near(*real, std::get<double>(b));
+    if (const auto* reals = std::get_if<std::vector<double>>(&a))
+      return std::ranges::equal(*reals, std::get<std::vector<double>>(b), reals_near);
+    return a == b;
+  }
+
+  void compare_metadata() {
+    const FileInfo& a = a_.info();
+    const FileInfo& b = b_.info();
+    if (a.step != b.step) {
+      say("the steps are ", a.step, " and ", b.step);
+      // With a tolerance, runs with different time steps may be compared.
+      if (exact_) equal_ = false;
+    }
+    if (!near(a.time, b.time)) differ("the times are ", a.time, " and ", b.time);
+    UserData all = a.user;
+    all.insert(b.user.begin(), b.user.end());
+    for (const auto& [name, value] : all) {
+      if (name.starts_with("halocart.")) continue;  // how a run was driven, and not its state
+      if (!a.user.contains(name) || !b.user.contains(name)) {
+        differ("user ", name, ": only in ", quoted((a.user.contains(name) ? a_ : b_).path()));
+      } else if (!near(value, b.user.at(name))) {
+        differ("user ", name, ": ", user_text(value), " and ", user_text(b.user.at(name)));
+      }
+    }
+  }
+
+  void compare_field(const std::string& name) {
+    const auto has = [&](const StoredFile& file) {
+      return std::ranges::count(file.info().fields, name, &FieldInfo::name) > 0;
+    };
+    if (has(a_) != has(b_)) return differ(name, ": only in ", quoted((has(a_) ? a_ : b_).path()));
+    const FieldInfo& a = a_.field(name);
+    const FieldInfo& b = b_.field(name);
+    const auto form = [](const FieldInfo& field) {
+      return text(size_text(field.count), " values of ", field.components,
+                  info(field.type).scalars == 2 ? " complex" : " real", " at location ",
+                  name_of(field.location), " from index ", field.first, " with stride ",
+                  field.stride);
+    };
+    if (form(a) != form(b)) return differ(name, ": ", form(a), ", and ", form(b));
+    a_.verify(MPI_COMM_WORLD, a);
+    b_.verify(MPI_COMM_WORLD, b);
+    report(a, b, is_wide(a) || is_wide(b) ? measure<long double>(a, b) : measure<double>(a, b));
+  }
+
+  template <class Number>
+  [[nodiscard]] Difference measure(const FieldInfo& a, const FieldInfo& b) const {
+    Difference own;
+    for_own_pieces(a, [&](const Box& piece) {
+      const std::vector<Number> x = a_.read<Number>(a, piece);
+      const std::vector<Number> y = b_.read<Number>(b, piece);
+      const Index first = offset_of(piece.lower, dense_strides(a.count)) * numbers_per_point(a);
+      for (Index n = 0; n < std::ssize(x); ++n) {
+        const double apart = distance(x[n], y[n]);
+        own.beyond += apart > tolerance_ ? 1 : 0;
+        if (apart > own.largest) own = {own.beyond, apart, first + n, {x[n], y[n]}};
+      }
+    });
+    Difference all;
+    for (const Difference& part : from_all(own)) {
+      const Index beyond = all.beyond + part.beyond;
+      if (part.largest > all.largest) all = part;
+      all.beyond = beyond;
+    }
+    return all;
+  }
+
+  void report(const FieldInfo& a, const FieldInfo& b, const Difference& found) {
+    if (found.largest == 0) return say(a.name, ": equal");
+    const int width = numbers_per_point(a);
+    Index rest = found.place / width;
+    Index3 index{};
+    Point position{};
+    for (int axis = 0; axis < 3; ++axis) {
+      index[axis] = a.first[axis] + rest % a.count[axis] * a.stride[axis];
+      position[axis] = a_.coordinates(a, axis)[rest % a.count[axis]];
+      rest /= a.count[axis];
+    }
+    say(a.name, ": ", found.beyond, " of ", Box{{}, a.count}.count() * width, " numbers differ",
+        exact_ ? "" : text(" by more than ", tolerance_), "; the largest difference is ",
+        found.largest,
+        width > 1 ? text(" in ", series_of(a.name, a.type, a.components)[found.place % width]) : "",
+        " at index ", index, ", position ", position, ": ", value_text(found.values[0], a.type),
+        " and ", value_text(found.values[1], b.type));
+    if (found.beyond > 0) equal_ = false;
+  }
+
+  StoredFile a_;
+  StoredFile b_;
+  bool exact_;
+  double tolerance_;
+  bool equal_ = true;
+};
+
+}  // namespace
+
+int diff(const DiffRequest& request) {
+  if (!(request.tolerance.value_or(0) >= 0))
+    throw app::detail::UsageError(
+        text("--tolerance must be 0 or more, but is ", *request.tolerance));
+  const bool equal = Comparison(request).equal(request.fields);
+  say(!equal              ? "The files differ."
+      : request.tolerance ? "The files agree within the tolerance."
+                          : "The files are equal.");
+  return equal ? 0 : 1;
+}
+
+}  // namespace halocart::tool

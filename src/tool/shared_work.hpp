@@ -1,0 +1,95 @@
+#pragma once
+
+// How the ranks of the tool share a file.
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "app/program.hpp"
+#include "base/boxes.hpp"
+#include "base/value_info.hpp"
+#include "io/stored_file.hpp"
+#include "runtime/agreement.hpp"
+#include "runtime/communicator.hpp"
+
+namespace halocart::tool {
+
+using namespace halocart::detail;
+using app::detail::blaming_input;
+
+inline bool is_root() { return rank_in(MPI_COMM_WORLD) == 0; }
+
+template <class... Parts>
+void say(const Parts&... parts) {
+  if (is_root()) fmt::print("{}\n", text(parts...));
+}
+
+inline StoredFile open_everywhere(const std::string& path) {
+  std::optional<StoredFile> file;
+  agree(MPI_COMM_WORLD, [&] { file.emplace(path); });
+  return file.value();
+}
+
+inline Pieces pieces_of(const FieldInfo& field, const Box& box) {
+  return Pieces::of_at_most(box, (Index{1} << 19U) / numbers_per_point(field));
+}
+
+/// Calls `visit` with this rank's share of the field, which follows that of the rank before.
+inline void for_own_pieces(const FieldInfo& field, FunctionRef<void(const Box&)> visit) {
+  const Pieces pieces = pieces_of(field, {{}, field.count});
+  const auto share = share_of(pieces.count(), rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD));
+  agree(MPI_COMM_WORLD, [&] {
+    for (Index n = share[0]; n < share[1]; ++n) visit(pieces[n]);
+  });
+}
+
+/// Each rank's `own`, in the order of the ranks.
+template <class T>
+std::vector<T> from_all(const T& own) {
+  std::vector<T> all(size_of(MPI_COMM_WORLD));
+  MPI_Allgather(&own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, MPI_COMM_WORLD);
+  return all;
+}
+
+/// A double cannot tell all such values apart.
+inline bool is_wide(const FieldInfo& field) {
+  return field.type == ValueType::int64 || field.type == ValueType::uint64;
+}
+
+/// For commands that need a small part of a field. A checksum covers all of it, so a large one is
+/// checked only where that was `asked` for.
+inline void verify_if_cheap(const StoredFile& file, const FieldInfo& field, bool asked) {
+  const Index bytes = Box{{}, field.count}.count() * field.components * info(field.type).bytes;
+  if (asked || bytes <= Index{16} << 20U) return file.verify(MPI_COMM_WORLD, field);
+  if (is_root()) {
+    fmt::print(stderr, "halocart: the values were not checked; --verify reads all {} to do so\n",
+               bytes_text(static_cast<double>(bytes)));
+  }
+}
+
+/// Nothing unless `words`, between blanks, are a finite number.
+inline std::optional<double> number_in(std::string_view words) {
+  words.remove_prefix(std::min(words.find_first_not_of(" +"), words.size()));
+  words = words.substr(0, words.find_last_not_of(' ') + 1);
+  double value = 0;
+  const auto [stop, error] = std::from_chars(words.data(), words.data() + words.size(), value);
+  if (error != std::errc() || stop != words.data() + words.size() || !std::isfinite(value))
+    return std::nullopt;
+  return value;
+}
+
+/// A value as it is stored: with the digits of its own type.
+inline std::string value_text(long double value, ValueType type) {
+  if (type == ValueType::uint64) return to_text(static_cast<std::uint64_t>(value));
+  if (type < ValueType::float32) return to_text(static_cast<std::int64_t>(value));
+  if (info(type).scalar_bytes() == 4) return fmt::format("{}", static_cast<float>(value));
+  return to_text(static_cast<double>(value));
+}
+
+/// A list is cut short.
+std::string user_text(const UserValue& value);
+
+}  // namespace halocart::tool

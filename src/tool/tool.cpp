@@ -1,0 +1,108 @@
+// The command line of the `halocart` program.
+
+#include <CLI/CLI.hpp>
+
+#include <halocart/tool/tool.hpp>
+
+#include "tool/commands.hpp"
+#include "tool/shared_work.hpp"
+
+namespace halocart::tool {
+namespace {
+
+constexpr const char* verify_help = "Check all the field's values, however many";
+
+void add_file_and_field(CLI::App& command, std::string& file, std::string& field) {
+  command.add_option("FILE", file, "A checkpoint or snapshot")->required()->type_name("");
+  command.add_option("FIELD", field, "The name of a field")->required()->type_name("");
+}
+
+CLI::App* add_diff(CLI::App& parser, DiffRequest& request) {
+  CLI::App* command = parser.add_subcommand("diff", "Say how much two files differ, and where");
+  command->add_option("A", request.files[0])->required()->type_name("");
+  command->add_option("B", request.files[1])->required()->type_name("");
+  command->add_option("--tolerance", request.tolerance, "The absolute difference that may pass");
+  command->add_option("--field", request.fields, "Compare only this field; may be repeated")
+      ->allow_extra_args(false);
+  return command;
+}
+
+CLI::App* add_probe(CLI::App& parser, ProbeRequest& request) {
+  CLI::App* command = parser.add_subcommand("probe", "Print the values at points as CSV");
+  add_file_and_field(*command, request.file, request.field);
+  command->add_option("--at", request.at, "A point; may be repeated")
+      ->type_name("X,Y,Z")
+      ->allow_extra_args(false);
+  command->add_option("--line", request.lines, "N points from one X,Y,Z to another")
+      ->type_name("FROM TO N")
+      ->allow_extra_args(false);
+  command->add_option("--points", request.point_list, "A list with the columns x, y, z")
+      ->type_name("CSV");
+  command->add_option("--interpolation", request.interpolation, "Default: the run's, or linear")
+      ->check(CLI::IsMember({"nearest", "linear", "cubic"}));
+  command->add_flag("--verify", request.verify, verify_help);
+  return command;
+}
+
+CLI::App* add_plot(CLI::App& parser, PlotRequest& request) {
+  CLI::App* command = parser.add_subcommand("plot", "Draw a slice of a field");
+  add_file_and_field(*command, request.file, request.field);
+  command->add_option("--slice", request.slice, "As in z=0.5. Default: the thinnest axis's middle");
+  command->add_option("-o,--output", request.output, "The PNG file to write")->required();
+  command->add_option("--component", request.component, "Default: the magnitude of all");
+  command->add_option("--range", request.range, "The values at the two ends of the colour map")
+      ->expected(2)
+      ->allow_extra_args(false);
+  command->add_flag("--verify", request.verify, verify_help);
+  return command;
+}
+
+int run_command(int argc, char** argv) {
+  CLI::App parser("Works on halocart's files, with one process or under mpiexec.", "halocart");
+  parser.set_version_flag("--version", "halocart " HALOCART_VERSION);
+  parser.require_subcommand(0, 1);
+  std::string file;
+  CLI::App* inspecting = parser.add_subcommand("inspect", "Show the grid, time, fields and ranges");
+  inspecting->add_option("FILE", file, "A checkpoint or snapshot")->required()->type_name("");
+  std::vector<std::string> files;
+  CLI::App* verifying = parser.add_subcommand("verify", "Check files against their checksums");
+  verifying->add_option("FILE", files, "Checkpoints or snapshots")->required()->type_name("");
+  DiffRequest to_diff;
+  const CLI::App* diffing = add_diff(parser, to_diff);
+  ProbeRequest to_probe;
+  const CLI::App* probing = add_probe(parser, to_probe);
+  PlotRequest to_plot;
+  const CLI::App* plotting = add_plot(parser, to_plot);
+
+  try {
+    parser.parse(argc, argv);
+  } catch (const CLI::Success& answer) {
+    return is_root() ? parser.exit(answer) : 0;
+  } catch (const CLI::ParseError& error) {
+    throw app::detail::UsageError(text(error.what(), ". --help shows the usage"));
+  }
+  if (inspecting->parsed()) return inspect(file);
+  if (verifying->parsed()) return verify(files);
+  if (diffing->parsed()) return diff(to_diff);
+  if (probing->parsed()) return probe(to_probe);
+  if (plotting->parsed()) return plot(to_plot);
+  throw app::detail::UsageError("give a command: inspect, verify, diff, probe or plot");
+}
+
+}  // namespace
+}  // namespace halocart::tool
+
+int halocart::detail::run_tool(int argc, char** argv) {
+  // No Runtime: files are also looked at on a GPU cluster's login node, where Kokkos cannot start.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const int status = app::detail::run_reporting_errors(argv[0], [&] {
+    const int outcome = tool::run_command(argc, argv);
+    on_root(MPI_COMM_WORLD, [] {
+      if (std::fflush(stdout) != 0) fail_on("write", "standard output");
+    });
+    return outcome;
+  });
+  MPI_Finalize();
+  return status;
+}

@@ -1,0 +1,80 @@
+// The files in io/files were written in format version 1, from the state below. Never write them
+// again: every later version must read them as they are.
+
+#include "io/stored_file.hpp"
+#include "support/mpi_test.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+const fs::path files = HALOCART_TEST_FILES;
+
+const hc::Metadata metadata{.step = 5'000'000'000,
+                            .time = 0.1,
+                            .user = {{"count", -3},
+                                     {"mean", 0.25},
+                                     {"note", "naïve"},
+                                     {"bins", std::vector<std::int64_t>{1, -2}},
+                                     {"means", std::vector{0.5, 1.5}}}};
+
+hc::Grid stored_grid(MPI_Comm comm) {
+  return {comm,
+          {.cells = {5, 4, 3},
+           .lower = {1, 2, 0},
+           .upper = {6, 4, 1},
+           .periodic = {false, true, false},
+           .z = {-3, -2, 0, 4}}};
+}
+
+template <class T>
+T stored_value(Index i, Index j, Index k, int c) {
+  const Index whole = 1 + i + 6 * j + 30 * k + c;
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(std::is_signed_v<T> ? -whole : whole);
+  } else if constexpr (hc::detail::is_complex<T>) {
+    return T(Kokkos::complex<double>(static_cast<double>(whole), static_cast<double>(-whole) / 4));
+  } else {
+    return static_cast<T>(static_cast<double>(whole) / 3);
+  }
+}
+
+template <class T>
+void expect_stored(const hc::Grid& grid, const char* name, hc::Location location,
+                   int components = 1) {
+  const hc::Field<T> field(grid, name, {.location = location, .components = components});
+  EXPECT_THAT(hc::read_checkpoint(files / "checkpoint_v1.h5", field),
+              testing::FieldsAre(metadata.step, metadata.time, metadata.user));
+  EXPECT_EQ(wrong_values(field, stored_value<T>), 0) << name;
+}
+
+MPI_TEST(Format, ACheckpointOfVersion1OpensWhole, {1, 1, 1}, {2, 2, 1}) {
+  const hc::Grid grid = stored_grid(comm);
+  expect_stored<std::int8_t>(grid, "int8", hc::Location::x_face);
+  expect_stored<std::uint8_t>(grid, "uint8", hc::Location::y_face);
+  expect_stored<std::int32_t>(grid, "int32", hc::Location::z_face);
+  expect_stored<std::uint32_t>(grid, "uint32", hc::Location::x_edge);
+  expect_stored<std::int64_t>(grid, "int64", hc::Location::y_edge);
+  expect_stored<std::uint64_t>(grid, "uint64", hc::Location::z_edge);
+  expect_stored<float>(grid, "float32", hc::Location::node, 3);
+  expect_stored<double>(grid, "float64", hc::Location::cell);
+  expect_stored<Kokkos::complex<float>>(grid, "complex64", hc::Location::cell, 2);
+  expect_stored<Kokkos::complex<double>>(grid, "complex128", hc::Location::cell);
+  const hc::FileInfo info = hc::read_metadata(files / "checkpoint_v1.h5");
+  EXPECT_EQ(info.fields.size(), 10U);
+  EXPECT_EQ(info.faces[2], grid.faces(hc::Axis::z));
+}
+
+MPI_TEST(Format, ASnapshotOfVersion1OpensWhole, {1, 1, 1}) {
+  const hc::detail::StoredFile file(files / "snapshot_v1.h5");
+  const hc::FieldInfo& field = file.field("float64");
+  file.verify(comm, field);
+  EXPECT_EQ(file.info().user, metadata.user);
+  EXPECT_EQ(file.coordinates(field, 0), (std::vector{1.5, 3.5, 5.5}));
+  std::vector<double> expected;
+  for (const Index j : {0, 3}) {
+    for (const Index i : {0, 2, 4}) expected.push_back(stored_value<double>(i, j, 2, 0));
+  }
+  EXPECT_EQ(file.read<double>(field, {{}, field.count}), expected);
+}
+
+}  // namespace
