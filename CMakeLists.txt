@@ -7,7 +7,7 @@ option(HALOCART_TESTS "Build the tests" OFF)
 option(HALOCART_CHECKED "Check stencil offsets, ghosts and collective calls at run time" OFF)
 option(HALOCART_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(HALOCART_WERROR "Treat compiler warnings as errors" OFF)
-option(HALOCART_EMULATE_DEVICE "Take the code paths of a GPU build on the CPU, to test them" OFF)
+option(HALOCART_DEVICE_PATHS "Let a CPU build take the paths of a GPU build, to test them" OFF)
 set(HALOCART_ARCH native CACHE STRING "The CPU to compile for; empty for the compiler's default")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -54,7 +54,7 @@ void streaming_copy(const hc::Field<double>& from, const hc::Field<double>& to) 
   const Index plane = from.strides()[2] / line * line;
   const double* source = from.data();
   double* target = to.data();
-  if constexpr (hc::detail::on_device) {
+  if constexpr (hc::detail::gpu_build) {
     using Flat = Kokkos::View<double*, hc::MemorySpace>;
     const auto count = static_cast<std::size_t>(plane * from.block().extent(2));
     Kokkos::deep_copy(Flat(target, count), Flat(from.data(), count));

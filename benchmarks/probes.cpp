@@ -151,6 +151,6 @@ int main(int argc, char** argv) {
   const halocart::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}});
   const halocart::Field<double> u = benchmark::smooth_field(grid);
   benchmark::beside_a_step(u, rounds);
-  if (!halocart::detail::on_device) benchmark::against_all_reduces(u, rounds);
+  if (!halocart::detail::fields_on_device()) benchmark::against_all_reduces(u, rounds);
   benchmark::as_they_multiply(u, rounds);
 }

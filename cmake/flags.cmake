@@ -25,7 +25,7 @@ endif()
 target_compile_options(halocart_kernel_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
 target_compile_definitions(halocart_kernel_flags INTERFACE
   $<$<BOOL:${HALOCART_CHECKED}>:HALOCART_CHECKED>
-  $<$<BOOL:${HALOCART_EMULATE_DEVICE}>:HALOCART_EMULATE_DEVICE>)
+  $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)
 
 if(HALOCART_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -33,9 +33,16 @@ if(HALOCART_SANITIZE)
   target_link_options(halocart_kernel_flags INTERFACE ${sanitizers})
 endif()
 
-# Keeps sources that use no Kokkos away from nvcc.
-function(halocart_host_only)
-  if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+set(halocart_nvcc FALSE)
+if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set(halocart_nvcc TRUE)
+endif()
+
+# Adds sources that include no Kokkos header, and keeps them away from nvcc. It is several times
+# slower, and fails on toml++ 3.3.
+function(halocart_host_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(halocart_nvcc)
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS --host-only)
   endif()
 endfunction()
@@ -47,4 +54,8 @@ if(NOT Kokkos_ENABLE_CUDA)
 endif()
 if(HALOCART_WERROR)
   add_compile_options(-Werror)
+  if(halocart_nvcc)
+    # nvcc only warns of a host call in device code, which then computes garbage.
+    add_compile_options("SHELL:-Werror all-warnings")
+  endif()
 endif()

@@ -18,6 +18,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$python_tools/bin/mypy"
 
 cmake --preset checked --log-level=WARNING >/dev/null
-files '*.cpp' | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p build-checked 2>&1 |
+# clang-tidy has no CUDA headers here.
+files '*.cpp' ':!examples/cublas.cpp' | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p build-checked 2>&1 |
   sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 echo "Lint passed."

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds in build-PRESET/, and runs the tests.
 #
-#   scripts/test.sh [checked|openmp] [arguments for ctest]
+#   scripts/test.sh [checked|openmp|cuda] [arguments for ctest]
 #
 # checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
+# cuda: MPICH and Kokkos with CUDA; compiled and linked, and only the serial tests run.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -22,8 +23,13 @@ case $preset in
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
     scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
     ;;
+  cuda)
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
+    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-cuda" cuda
+    set -- -R '^serial$' "$@"
+    ;;
   *)
-    echo "usage: scripts/test.sh [checked|openmp] [arguments for ctest]" >&2
+    echo "usage: scripts/test.sh [checked|openmp|cuda] [arguments for ctest]" >&2
     exit 2
     ;;
 esac

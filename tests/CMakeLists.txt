@@ -9,7 +9,8 @@ function(halocart_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-halocart_test_program(serial-tests
+halocart_test_program(serial-tests)
+halocart_host_sources(serial-tests
   geometry/owners_test.cpp
   geometry/split_test.cpp
   geometry/weights_test.cpp
@@ -23,7 +24,7 @@ add_test(NAME serial COMMAND serial-tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
 halocart_test_program(mpi-tests
-  support/counters.cpp
+  support/device_watch.cpp
   support/main.cpp
   grid/grid_test.cpp
   field/field_test.cpp
@@ -31,6 +32,7 @@ halocart_test_program(mpi-tests
   field/wall_test.cpp
   stencil/apply_test.cpp
   stencil/checks_test.cpp
+  stencil/device_test.cpp
   stencil/reduce_test.cpp
   probe/probe_test.cpp
   probe/property_test.cpp
@@ -38,10 +40,11 @@ halocart_test_program(mpi-tests
   io/format_test.cpp
   io/stored_test.cpp
 )
-halocart_host_only(support/counters.cpp)
-set_source_files_properties(io/format_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALOCART_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
+halocart_host_sources(mpi-tests support/counters.cpp)
+file(COPY io/files DESTINATION .)
 add_library(no-reserving MODULE support/no_reserving.cpp)
+add_library(faulty-mpi MODULE support/faulty_mpi.cpp)
+target_link_libraries(faulty-mpi PRIVATE MPI::MPI_CXX)
 halocart_test_program(scenarios programs/scenarios.cpp)
 
 # Tests run many ranks on few cores, so a waiting rank or thread must give its core up. MPI leaks by
@@ -63,16 +66,24 @@ elseif(NOT HALOCART_SANITIZE)
 endif()
 
 # Each test takes the ranks that it needs from these 12, and fails if the job has another number.
-foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint Format
-              Stored)
-  add_test(NAME ${suite} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 12
-           $<TARGET_FILE:mpi-tests> --gtest_filter=${suite}.*)
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+function(halocart_mpi_test name filter)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 12
+           $<TARGET_FILE:mpi-tests> --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment};${ARGN}")
+endfunction()
+
+foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint Format Stored)
+  halocart_mpi_test(${suite} ${suite}.*)
 endforeach()
+if(HALOCART_DEVICE_PATHS)
+  halocart_mpi_test(device/staged -*NoFlippedBit* HALOCART_EMULATE_DEVICE=1)
+  halocart_mpi_test(device/direct Device.*:Halo.*:Apply.* HALOCART_EMULATE_DEVICE=1
+                    HALOCART_GPU_AWARE_MPI=1 HALOCART_GPU_BLOCK=4,3)
+endif()
 
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
-foreach(script heat bad_input wave library crashes stops snapshots tool)
+foreach(script heat bad_input wave library crashes stops snapshots tool machine)
   add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
   set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")

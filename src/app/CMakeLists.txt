@@ -14,20 +14,22 @@ target_link_libraries(halocart_app_internals INTERFACE HDF5::HDF5 CLI11::CLI11 f
 
 add_library(halocart_app
   clock.cpp
-  command_line.cpp
-  document.cpp
   driver.cpp
   fields.cpp
+  loop.cpp
+  recorder.cpp
+  run.cpp
+  saver.cpp
+)
+halocart_host_sources(halocart_app
+  command_line.cpp
+  document.cpp
   formula.cpp
   interruptions.cpp
-  loop.cpp
   output_directory.cpp
   point_list.cpp
   program.cpp
   progress.cpp
-  recorder.cpp
-  run.cpp
-  saver.cpp
   settings.cpp
   table.cpp
 )
@@ -40,7 +42,6 @@ if(Kokkos_ENABLE_CUDA)
   # fmt 9 turns constexpr off under nvcc, which breaks its own format checks.
   target_compile_definitions(halocart_app_internals INTERFACE FMT_USE_CONSTEXPR=1)
 endif()
-halocart_host_only(document.cpp table.cpp)  # nvcc 13 fails on toml++ 3.3
 
 target_link_libraries(halocart_app
   PUBLIC halocart::halocart

@@ -24,11 +24,18 @@ int run(int argc, char** argv, const App& app) {
   for_kokkos.push_back(nullptr);
   char** flags = for_kokkos.data();
   detail::catch_signals();
-  const Runtime runtime(count, flags);
+  std::optional<Runtime> runtime;
+  std::exception_ptr failure;
+  try {
+    runtime.emplace(count, flags);
+  } catch (const Error&) {
+    failure = std::current_exception();  // as for want of a GPU, which --help does not need
+  }
   detail::catch_signals();  // some MPIs take SIGUSR1 for themselves when they start
   return detail::run_reporting_errors(argv[0], [&] {
     const detail::CommandLine line = detail::blaming_input(
         [&] { return detail::parse_command_line(arguments, app.description); });
+    if (line.answer.empty() && failure) std::rethrow_exception(failure);
     if (line.answer.empty()) detail::run_simulation(app, line);
     if (detail::rank_in(MPI_COMM_WORLD) == 0) fmt::print("{}", line.answer);
     return 0;

@@ -21,14 +21,14 @@ class Loop : ReadyRun {
         cells_(static_cast<double>(Box{{}, handle_.cells()}.count())),
         interruptions_(grid_.graph, time, output) {}
 
-  void perform(bool restarted) {
+  void perform(const FirstFiles& first) {
     const std::int64_t first_step = clock.step();
     grid_.halo_seconds = 0;
     double seconds = 0;
     std::optional<std::string> stop;
     {
       const Stopwatch stopwatch(seconds);
-      write_output(!restarted && clock.last_step() == 0 && output.checkpoint_every > 0);
+      write_output(first.snapshot && clock.is_due(output.snapshot_every), first.checkpoint);
       stop = take_steps();
       recorder.finish();
     }
@@ -52,18 +52,18 @@ class Loop : ReadyRun {
       simulation.advance(steps);
       wait_for_device();
       const auto [stop, checkpoint] = interruptions_.decide(steps.count, clock_seconds() - start);
-      write_output(checkpoint || clock.is_due(output.checkpoint_every));
+      write_output(clock.is_due(output.snapshot_every),
+                   checkpoint || clock.is_due(output.checkpoint_every));
       if (grid_.rank == 0) progress.show(clock.step(), clock.time());
       if (stop) return stop;
     }
     return std::nullopt;
   }
 
-  /// A restart writes again what is due at its checkpoint's step, but nothing earlier. So the
-  /// checkpoint comes last.
-  void write_output(bool checkpoint) {
+  /// A restart needs all output up to its checkpoint's step, so the checkpoint comes last.
+  void write_output(bool snapshot, bool checkpoint) {
     const bool rows_finite = recorder.record();
-    const bool snapshot = clock.is_due(output.snapshot_every);
+
     if (time.check_every > 0 &&
         (!rows_finite || snapshot || checkpoint || clock.is_due(time.check_every))) {
       require_finite(checkpoint ? saved_fields(simulation) : simulation.fields());
@@ -120,6 +120,6 @@ class Loop : ReadyRun {
 
 }  // namespace
 
-void run_loop(const ReadyRun& run, bool restarted) { Loop(run).perform(restarted); }
+void run_loop(const ReadyRun& run, const FirstFiles& first) { Loop(run).perform(first); }
 
 }  // namespace halocart::app::detail

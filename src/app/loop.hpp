@@ -15,8 +15,14 @@ struct ReadyRun {
   Saver& saver;
 };
 
-/// Steps to the end, or until it is told to stop, and prints the summary. `restarted` says that the
-/// first state is on disk. Throws Error where a field stops being finite. Collective.
-void run_loop(const ReadyRun& run, bool restarted);
+/// Which files of its first state a run still has to write, where they are due.
+struct FirstFiles {
+  bool snapshot = true;
+  bool checkpoint = false;
+};
+
+/// Steps to the end, or until it is told to stop, and prints the summary. Throws Error where a
+/// field stops being finite. Collective.
+void run_loop(const ReadyRun& run, const FirstFiles& first);
 
 }  // namespace halocart::app::detail

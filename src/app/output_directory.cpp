@@ -71,8 +71,20 @@ bool OutputDirectory::holds(const Path& file) const {
                              [&](const Path& own) { return fs::equivalent(own, file, missing); });
 }
 
-void OutputDirectory::claim() {
-  if (lock_ || !fs::is_directory(path_)) return;
+bool OutputDirectory::has_state_of(const Path& file) const {
+  if (holds(file)) return true;
+  try {
+    const FileInfo given = read_metadata(file);
+    const FileInfo own = read_metadata(checkpoint(given.step));
+    return given.time == own.time && std::ranges::equal(given.fields, own.fields, {},
+                                                        &FieldInfo::checksum, &FieldInfo::checksum);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool OutputDirectory::claim() {
+  if (lock_ || !fs::is_directory(path_)) return false;
   lock_ = std::make_unique<Descriptor>(path_, O_RDONLY);
   // The ranks of a job whose launcher was killed live on for a moment.
   for (int tenths = 0; flock(*lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tenths) {
@@ -80,6 +92,7 @@ void OutputDirectory::claim() {
       fail("another run is writing to ", quoted(path_), "; let it end, or set output.directory");
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
+  return true;
 }
 
 void OutputDirectory::remove_output() const {
@@ -97,8 +110,18 @@ void OutputDirectory::remove_unfinished() const {
 
 std::vector<Path> OutputDirectory::copy_logs_aside() const {
   std::vector<Path> copies;
-  for (const Path& log : logs()) fs::copy_file(log, copies.emplace_back(free_name_beside(log)));
+  for (const Path& log : logs()) {
+    replace_file(copies.emplace_back(free_name_beside(log)), [&](const Path& partial) {
+      fs::copy_file(log, partial, fs::copy_options::overwrite_existing);
+    });
+  }
   return copies;
+}
+
+std::vector<Path> OutputDirectory::set_all_aside() const {
+  std::vector<Path> files = output();
+  for (Path& file : files) file = set_aside(file);
+  return files;
 }
 
 std::vector<Path> OutputDirectory::set_checkpoints_aside_after(std::int64_t step) const {

@@ -34,15 +34,20 @@ class OutputDirectory {
   /// Whether `file` is among the output, under whatever name.
   [[nodiscard]] bool holds(const Path& file) const;
 
+  /// Whether a checkpoint here holds the same state as `file`.
+  [[nodiscard]] bool has_state_of(const Path& file) const;
+
   /// Keeps other runs out while this object lives, where the directory exists and its file system
-  /// has locks. Throws Error where another run has it.
-  void claim();
+  /// has locks. Throws Error where another run has it. Returns whether this call claimed it.
+  bool claim();
 
   void remove_output() const;
   /// Removes what a killed run was writing.
   void remove_unfinished() const;
   /// Copies the logs before they are cut back, and returns the copies' names.
   [[nodiscard]] std::vector<Path> copy_logs_aside() const;
+  /// Renames all output, and returns the new names.
+  [[nodiscard]] std::vector<Path> set_all_aside() const;
   // A run that goes on from `step` must not come back to later files that are damaged, or from an
   // abandoned course. Both rename them, and return the new names.
   [[nodiscard]] std::vector<Path> set_checkpoints_aside_after(std::int64_t step) const;

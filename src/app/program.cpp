@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <hdf5.h>
 
 #include "runtime/agreement.hpp"
 #include "runtime/communicator.hpp"
@@ -53,6 +54,8 @@ int run_reporting_errors(const std::string& program, FunctionRef<int()> work) {
                name, mpi_name());
     return 1;
   }
+  // After a damaged file, HDF5 1.10 would print a complaint about its own leak at exit.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   try {
     const int status = work();
     std::fflush(stdout);

@@ -64,19 +64,26 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
   }
 }
 
-void Recorder::require_continuable(const Metadata& saved) const {
-  on_root(comm_, [&] {
-    if (probe_log_) probe_log_->require_continuable();
-    if (history_log_) history_log_->require_continuable();
-    const Path log = directory_.probes(probe_settings_.hdf5);
-    const auto entry = saved.user.find(probes_key);
-    if (probe_log_ && entry != saved.user.end() && entry->second != UserValue(probes_checksum_) &&
-        std::filesystem::exists(log)) {
-      fail(quoted(log),
-           " was recorded at other points, or with another interpolation; move it away, or choose "
-           "another output directory");
-    }
-  });
+Recorder::Survey Recorder::survey(const Metadata& saved) const {
+  Survey found;
+  const auto look_at = [&](const Log& log, const Path& path, std::int64_t every) {
+    const std::vector<std::int64_t> steps = log.existing_steps();
+    if (steps.empty()) return;
+    found.newest = std::max(found.newest, steps.back());
+    if (clock_.step() - steps.back() > every)
+      found.gaps.push_back(text(path.string(), " has no rows after step ", steps.back()));
+  };
+  const Path log = directory_.probes(probe_settings_.hdf5);
+  if (probe_log_) look_at(*probe_log_, log, probe_settings_.every);
+  if (history_log_) look_at(*history_log_, directory_.history(), history_every_);
+  const auto entry = saved.user.find(probes_key);
+  if (probe_log_ && entry != saved.user.end() && entry->second != UserValue(probes_checksum_) &&
+      std::filesystem::exists(log)) {
+    fail(quoted(log),
+         " was recorded at other points, or with another interpolation; move it away, or choose "
+         "another output directory");
+  }
+  return found;
 }
 
 void Recorder::start() {

@@ -25,9 +25,14 @@ class Recorder {
   Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
            const OutputSettings& output);
 
-  /// Throws Error where a restart from a checkpoint with `saved` could not continue the logs that
-  /// exist.
-  void require_continuable(const Metadata& saved) const;
+  /// What the logs on disk hold.
+  struct Survey {
+    std::int64_t newest = -1;       ///< the step of their last row
+    std::vector<std::string> gaps;  ///< messages on rows that are missing before the clock's step
+  };
+  /// Throws Error where a restart from a checkpoint with `saved` could not continue them. For rank
+  /// 0, and not collective.
+  [[nodiscard]] Survey survey(const Metadata& saved) const;
   /// Cuts the logs back to the rows before the clock's step.
   void start();
 

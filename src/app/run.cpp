@@ -5,9 +5,9 @@
 #include "app/load_config.hpp"
 #include "app/loop.hpp"
 #include "app/program.hpp"
-#include "base/execution.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
+#include "runtime/device.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -68,12 +68,14 @@ class Run {
       return Recorder(parts_.grid, *parts_.simulation, clock_, std::move(parts_.probes),
                       parts_.output);
     });
-    if (line_.restart && !line_.overwrite) recorder.require_continuable(saved_);
+
     Saver saver(*parts_.simulation, clock_, parts_.output, recorder.notes());
-    on_root(grid_.graph, [&] { prepare_directory(saver); });
+    FirstFiles first;
+    on_root(grid_.graph, [&] { first = prepare_directory(restarted, recorder, saver); });
+    broadcast(grid_.graph, first);
     recorder.start();
     introduce();
-    run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver}, restarted);
+    run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver}, first);
   }
 
  private:
@@ -130,38 +132,61 @@ class Run {
     return false;
   }
 
-  void prepare_directory(const Saver& saver) {
-    const auto note = [&](const std::vector<Path>& kept) {
-      if (kept.empty()) return;
-      notes_.push_back(text("Earlier output is kept as ", kept.front().string(),
-                            kept.size() > 1 ? text(" and ", kept.size() - 1, " more") : ""));
-    };
+  void note_kept(const std::vector<Path>& kept) {
+    if (kept.empty()) return;
+    notes_.push_back(text("Earlier output is kept as ", kept.front().string(),
+                          kept.size() > 1 ? text(" and ", kept.size() - 1, " more") : ""));
+  }
+
+  /// Whether the directory's output is that of a run that this one continues.
+  bool continues_output(bool restarted, const Recorder& recorder) {
+    if (line_.restart_file && !directory_.has_state_of(*line_.restart_file)) return false;
+    const auto [newest_row, gaps] = recorder.survey(saved_);
+    std::ranges::copy(gaps, std::back_inserter(notes_));
+    if (restarted) return true;
+    // This config, killed before its first checkpoint, cannot have come further than that.
+    const std::vector<std::int64_t> snapshots = directory_.snapshots();
+    return std::max(newest_row, snapshots.empty() ? -1 : snapshots.front()) <=
+           std::min(parts_.output.checkpoint_every, clock_.last_step());
+  }
+
+  FirstFiles prepare_directory(bool restarted, const Recorder& recorder, const Saver& saver) {
+    const OutputSettings& output = parts_.output;
+    const std::int64_t step = clock_.step();
     make_directories(directory_.path());
-    directory_.claim();
-    directory_.remove_unfinished();
-    if (line_.overwrite) directory_.remove_output();
-    // A file from elsewhere may be of another run, so no file here is known to lead up to it.
-    const bool from_elsewhere = line_.restart_file && !directory_.holds(*line_.restart_file);
-    const std::int64_t last_kept = from_elsewhere ? -1 : clock_.step();
-    const std::vector<Path> abandoned = directory_.set_checkpoints_aside_after(last_kept);
-    note(abandoned);
-    if (from_elsewhere || (line_.restart_file && !abandoned.empty())) {
-      note(directory_.copy_logs_aside());
-      note(directory_.set_snapshots_aside_after(last_kept));
+    if (directory_.claim() && !directory_.output().empty())
+      fail("another run has just written to ", quoted(directory_.path()), "; set output.directory");
+    if (line_.overwrite) {
+      directory_.remove_output();
+    } else if (!continues_output(restarted, recorder)) {
+      note_kept(directory_.set_all_aside());
     }
-    note(saver.rewind_snapshots());
-    // A kill may have come between a checkpoint and the removal of an old one. Where newer ones
-    // have turned out damaged, every one that is left counts.
-    if (abandoned.empty()) directory_.keep_newest(parts_.output.keep);
+    directory_.remove_unfinished();
+
+    const std::vector<std::int64_t> checkpoints = directory_.checkpoints();
+    if (line_.restart_file && !checkpoints.empty() && checkpoints.front() > step) {
+      note_kept(directory_.copy_logs_aside());
+      note_kept(directory_.set_snapshots_aside_after(step));
+    }
+    // Last, since they tell a second attempt that a course is being left.
+    note_kept(directory_.set_checkpoints_aside_after(step));
+    note_kept(saver.rewind_snapshots());
+    // A kill may have come between the last checkpoint and the removal of an old one.
+    if (step == clock_.last_step() && std::ssize(checkpoints) == output.keep + 1)
+      directory_.keep_newest(output.keep);
+
+    // Without a checkpoint here, the next --restart would not find a state from elsewhere.
+    const bool unsaved = !std::filesystem::exists(directory_.checkpoint(step));
+    return {.snapshot = !restarted || !std::filesystem::exists(directory_.snapshot(step)),
+            .checkpoint = unsaved && output.checkpoint_every > 0 &&
+                          (restarted || step == clock_.last_step())};
   }
 
   void introduce() const {
     const int ranks = parts_.grid.size();
     say(text(app_.name, ": ", size_text(parts_.grid.cells()), " cells on ", ranks,
-             ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), Kokkos ",
-             back_end_name(), " with ", host_threads(),
-             host_threads() == 1 ? " thread" : " threads",
-             " a rank, dt = ", fmt::format("{:g}", clock_.dt())));
+             ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), ",
+             execution_text(), ", dt = ", fmt::format("{:g}", clock_.dt())));
     for (const std::string& note : notes_) say(note);
   }
 

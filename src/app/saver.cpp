@@ -39,15 +39,18 @@ Saver::Saver(const Simulation& simulation, const Clock& clock, const OutputSetti
 std::vector<Path> Saver::rewind_snapshots() const {
   std::vector<Path> renamed;
   if (output_.snapshot_every == 0) return renamed;
-  SnapshotIndex(directory_.path()).end_before(clock_.step());
+  const std::int64_t now = clock_.step();
+  const auto comes_again = [&](std::int64_t step) {
+    return clock_.is_due(step, output_.snapshot_every);
+  };
+  // Its state is in the checkpoint.
+  const bool drop = !comes_again(now) && is_extra(directory_.snapshot(now)) &&
+                    std::filesystem::exists(directory_.checkpoint(now));
+  SnapshotIndex(directory_.path()).end_before(drop ? now : now + 1);
+  if (drop) std::filesystem::remove(directory_.snapshot(now));
   for (const std::int64_t step : directory_.snapshots()) {
-    // Those that this run takes again are replaced when it gets there.
-    if (step < clock_.step() || clock_.is_due(step, output_.snapshot_every)) continue;
-    if (step > clock_.step()) {
-      renamed.push_back(set_aside(directory_.snapshot(step)));
-    } else if (is_extra(directory_.snapshot(step))) {
-      std::filesystem::remove(directory_.snapshot(step));
-    }
+    // The others are replaced when the run gets there.
+    if (step > now && !comes_again(step)) renamed.push_back(set_aside(directory_.snapshot(step)));
   }
   return renamed;
 }

@@ -6,6 +6,7 @@
 #include <halocart/base/kokkos.hpp>
 
 #include "base/text.hpp"
+#include "base/tuning.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -52,14 +53,15 @@ void Buffer::reserve(const char* label, Index bytes) {
   std::size_t room = static_cast<std::size_t>(bytes) + cache_line;
   try {
     memory_.reset(memory_.get_deleter().place == Place::device
-                      ? Kokkos::kokkos_malloc<MemorySpace>(label, room)
+                      ? Kokkos::kokkos_malloc<MemorySpace>(
+                            text(label, fields_are_emulated() ? emulated_mark : ""), room)
                       : Kokkos::kokkos_malloc<PinnedSpace>(label, room));
   } catch (const std::exception&) {
     fail("there is no memory for '", label, "', which needs ",
          bytes_text(static_cast<double>(bytes)), " on one rank; use fewer cells or more nodes");
   }
   void* start = memory_.get();
-  if (!on_device) ask_for_huge_pages(start, room);
+  if (!fields_on_device()) ask_for_huge_pages(start, room);
   data_ = static_cast<std::byte*>(std::align(cache_line, bytes, start, room));
   capacity_ = bytes;
 }

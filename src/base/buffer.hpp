@@ -11,6 +11,9 @@
 
 namespace halocart::detail {
 
+/// Ends the label of memory that stands for a device's, so that a Kokkos tool can watch it.
+inline constexpr const char* emulated_mark = " (emulated device)";
+
 /// Bytes that start on a cache line. A buffer may outlive Kokkos.
 class Buffer {
  public:

@@ -3,6 +3,7 @@
 #include <halocart/base/for_each_point.hpp>
 
 #include "base/boxes.hpp"
+#include "base/tuning.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -14,7 +15,7 @@ constexpr Index smallest_part = 4096;
 
 }  // namespace
 
-bool fields_on_device() { return on_device; }
+bool fields_on_device() { return gpu_build || (has_device_paths && fields_are_emulated()); }
 bool kokkos_running() { return Kokkos::is_initialized(); }
 const char* back_end_name() { return ExecutionSpace::name(); }
 // NOLINTNEXTLINE(readability-static-accessed-through-instance): static before Kokkos 4 only
@@ -38,7 +39,7 @@ void for_each_part(std::string_view label, const Box& box, FunctionRef<void(cons
 }
 
 void wait_for_device() {
-  if (on_device) ExecutionSpace().fence();
+  if (fields_on_device()) ExecutionSpace().fence();
 }
 
 }  // namespace halocart::detail

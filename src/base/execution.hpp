@@ -5,12 +5,11 @@
 #include <string_view>
 
 #include <halocart/base/box.hpp>
+#include <halocart/base/build.hpp>
 #include <halocart/base/function_ref.hpp>
 
 namespace halocart::detail {
 
-/// The value of `on_device`.
-bool fields_on_device();
 bool kokkos_running();
 const char* back_end_name();
 int host_threads();

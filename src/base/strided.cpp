@@ -4,6 +4,8 @@
 
 #include <halocart/base/for_each_point.hpp>
 
+#include "base/batch.hpp"
+
 namespace halocart::detail {
 namespace {
 
@@ -17,9 +19,9 @@ struct CopyAt {
   Index to_x, to_y, to_z, from_x, from_y, from_z;
   std::size_t row_bytes;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
-    memcpy(to + i * to_x + j * to_y + k * to_z, from + i * from_x + j * from_y + k * from_z,
-           Bytes == 0 ? row_bytes : Bytes);
+  void operator()(Index i, Index j, Index k) const {
+    std::memcpy(to + i * to_x + j * to_y + k * to_z, from + i * from_x + j * from_y + k * from_z,
+                Bytes == 0 ? row_bytes : Bytes);
   }
 };
 
@@ -39,17 +41,31 @@ CopyAt<Bytes> copy_at(const StridedCopy& copy, int component) {
           0};
 }
 
+/// For a device, where memcpy would move single bytes. Values are aligned to their size.
+struct CopyValue {
+  CopyAt<0> at;
+  Index bytes;
+
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION static void move(std::byte* to, const std::byte* from) {
+    *reinterpret_cast<Word*>(to) = *reinterpret_cast<const Word*>(from);
+  }
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    std::byte* to = at.to + i * at.to_x + j * at.to_y + k * at.to_z;
+    const std::byte* from = at.from + i * at.from_x + j * at.from_y + k * at.from_z;
+    if (bytes == 1) return move<std::byte>(to, from);
+    if (bytes == 4) return move<std::uint32_t>(to, from);
+    for (Index n = 0; n < bytes; n += 8) move<std::uint64_t>(to + n, from + n);
+  }
+};
+
 template <int Bytes>
-void copy_values(const StridedCopy& copy, bool device) {
+void copy_values(const StridedCopy& copy) {
   const Box box{{}, copy.extents};
   if (box.empty()) return;
   const bool by_rows =
       copy.to_strides[0] == 1 && copy.from_strides[0] == 1 && copy.extents[0] * Bytes >= 64;
   for (int component = 0; component < copy.components; ++component) {
-    if (device) {
-      for_each_point(label, box, copy_at<Bytes>(copy, component));
-      continue;
-    }
     for_each_part(label, box, [&](Box part) {
       if (!by_rows) return loop_over(part, copy_at<Bytes>(copy, component));
       CopyAt<0> copy_row = copy_at<0>(copy, component);
@@ -60,33 +76,49 @@ void copy_values(const StridedCopy& copy, bool device) {
   }
 }
 
-void copy_any(const StridedCopy& copy, bool device) {
-  switch (copy.value_bytes) {
-    case 1:
-      return copy_values<1>(copy, device);
-    case 4:
-      return copy_values<4>(copy, device);
-    case 8:
-      return copy_values<8>(copy, device);
-    default:
-      return copy_values<16>(copy, device);
-  }
-}
-
 struct Clear {
   std::byte* memory;
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index /*j*/, Index /*k*/) const {
-    memory[i] = std::byte{0};
-  }
+  KOKKOS_INLINE_FUNCTION void operator()(Index n) const { memory[n] = std::byte{0}; }
 };
 
 }  // namespace
 
-void copy_on_device(const StridedCopy& copy) { copy_any(copy, on_device); }
-void copy_on_host(const StridedCopy& copy) { copy_any(copy, false); }
+void copy_on_host(const StridedCopy& copy) {
+  switch (copy.value_bytes) {
+    case 1:
+      return copy_values<1>(copy);
+    case 4:
+      return copy_values<4>(copy);
+    case 8:
+      return copy_values<8>(copy);
+    default:
+      return copy_values<16>(copy);
+  }
+}
+
+void copy_on_device(const StridedCopy& copy) {
+  if (!fields_on_device()) return copy_on_host(copy);
+  for (int component = 0; component < copy.components; ++component)
+    for_each_point(label, {{}, copy.extents},
+                   CopyValue{copy_at<0>(copy, component), copy.value_bytes});
+}
+
+void Copies::add(const StridedCopy& copy) const {
+  if (!fields_on_device()) return copy_on_host(copy);
+  for (int component = 0; component < copy.components; ++component)
+    Batch<CopyValue>(tables_).add({{}, copy.extents},
+                                  {copy_at<0>(copy, component), copy.value_bytes});
+}
+
+void Copies::launch(std::string_view name) const {
+  if (fields_on_device()) Batch<CopyValue>(tables_).launch(name);
+}
 
 void clear_on_device(std::byte* memory, Index bytes) {
-  for_each_point("halocart clear", {{}, {bytes, 1, 1}}, Clear{memory});
+  if (bytes == 0) return;
+  if (fields_on_device()) return launch_threads("halocart clear", bytes, Clear{memory});
+  for_each_part("halocart clear", {{}, {bytes, 1, 1}},
+                [&](const Box& part) { std::memset(memory + part.lower[0], 0, part.count()); });
 }
 
 }  // namespace halocart::detail

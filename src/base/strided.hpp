@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string_view>
 
 #include <halocart/base/box.hpp>
 
@@ -35,6 +36,21 @@ struct StridedCopy {
 void copy_on_device(const StridedCopy& copy);
 /// Both arrays are in host memory.
 void copy_on_host(const StridedCopy& copy);
+
+class LaunchTables;
+
+/// Copies where the fields live, none of which depends on another. A device makes all in one
+/// launch.
+class Copies {
+ public:
+  explicit Copies(LaunchTables& tables) : tables_(tables) {}
+  void add(const StridedCopy& copy) const;
+  /// It may return before the copies have ended.
+  void launch(std::string_view name) const;
+
+ private:
+  LaunchTables& tables_;
+};
 
 /// Zeroes memory where the fields live, from the threads that will use it.
 void clear_on_device(std::byte* memory, Index bytes);

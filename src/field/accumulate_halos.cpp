@@ -68,7 +68,7 @@ void accumulate_halos(const FieldList& fields) {
     work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
   }
 
-  work.messages.send(work.parts, detail::HaloMessages::Direction::from_ghosts);
+  work.messages.send(work.parts, detail::HaloMessages::Direction::from_ghosts, false);
   for (const auto& [field, routes] : work.parts) {
     for (const detail::Routes::Copy& copy : routes->copies) {
       const Box values =

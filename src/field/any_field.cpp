@@ -79,21 +79,22 @@ void tabulate(FieldState& field, int axis) {
   field.coordinates[axis].publish();
 }
 
+AxisTable axis_table(const FieldState& field, int axis, bool device) {
+  const Table<double>& table = field.coordinates[axis];
+  const GridAxis& along = field.grid.geometry.axes[axis];
+  const Index length = std::ssize(table.values) / 3;
+  const double* zero =
+      (device ? table.device() : table.values.data()) - field.layout.allocated.lower[axis];
+  return {zero,
+          zero + length,
+          zero + 2 * length,
+          field.layout.block.lower[axis],
+          along.values(on_faces(field.options.location, axis)),
+          along.periodic()};
+}
+
 PositionTable positions(const FieldState& field, bool device) {
-  const Box domain = field.domain();
-  const auto along = [&](int axis) {
-    const Table<double>& table = field.coordinates[axis];
-    const Index length = std::ssize(table.values) / 3;
-    const double* zero =
-        (device ? table.device() : table.values.data()) - field.layout.allocated.lower[axis];
-    return AxisTable{zero,
-                     zero + length,
-                     zero + 2 * length,
-                     field.layout.block.lower[axis],
-                     domain.upper[axis],
-                     field.grid.geometry.axes[axis].periodic()};
-  };
-  return {along(0), along(1), along(2)};
+  return {axis_table(field, 0, device), axis_table(field, 1, device), axis_table(field, 2, device)};
 }
 
 }  // namespace
@@ -126,6 +127,8 @@ FieldState& state_of(const AnyField& field) { return *field.state_; }
 void* origin_of(const FieldState& field) { return field.storage.origin; }
 PositionTable device_positions(const FieldState& field) { return positions(field, true); }
 PositionTable host_positions(const FieldState& field) { return positions(field, false); }
+
+AxisTable host_axis(const FieldState& field, int axis) { return axis_table(field, axis, false); }
 
 void after_write(FieldState& field) {
   field.storage.exchanged = {};

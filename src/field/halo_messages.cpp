@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/boxes.hpp"
+#include "runtime/device.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -17,7 +18,15 @@ int words_in(Index bytes) {
   return static_cast<int>(bytes / 8);
 }
 
+Buffer::Place place_for_mpi() {
+  return fields_on_device() && !gpu_aware_mpi() ? Buffer::Place::pinned_host
+                                                : Buffer::Place::device;
+}
+
 }  // namespace
+
+HaloMessages::HaloMessages(GridState& grid, LaunchTables& tables)
+    : grid_(grid), copies_(tables), outgoing_(place_for_mpi()), incoming_(place_for_mpi()) {}
 
 const Routes& HaloMessages::routes(Location location, const Layers& ghosts) {
   for (const KnownRoutes& known : known_) {
@@ -45,31 +54,42 @@ Index HaloMessages::walk(bool outgoing, const Visit& visit, const Message& messa
   return offset;
 }
 
-void HaloMessages::send(std::span<const HaloPart> parts, Direction direction) {
+void HaloMessages::send(std::span<const HaloPart> parts, Direction direction, bool with_copies) {
   parts_ = parts;
   direction_ = direction;
   const Index outgoing_bytes = walk(true, nothing, nothing);
-  incoming_bytes_ = walk(false, nothing, nothing);
+  const Index incoming_bytes = walk(false, nothing, nothing);
   try {
     outgoing_.reserve("halocart outgoing halos", outgoing_bytes);
-    incoming_.reserve("halocart incoming halos", incoming_bytes_);
+    incoming_.reserve("halocart incoming halos", incoming_bytes);
   } catch (const Error& error) {
     abort_job(error.what());
   }
 
-  walk(false, nothing, [&](int neighbour, Index offset, Index bytes) {
-    MPI_Irecv(incoming_.host() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
-              grid_.graph, &requests_.emplace_back());
-  });
   const auto pack = [&](const FieldState& field, const Box& box, Index offset) {
-    copy_on_device({outgoing_.device() + offset, dense_strides(box.extents()),
-                    field.address(box.lower), field.layout.strides, box.extents(),
-                    field.options.components, field.value_bytes});
+    copies_.add({outgoing_.data() + offset, dense_strides(box.extents()), field.address(box.lower),
+                 field.layout.strides, box.extents(), field.options.components, field.value_bytes});
   };
   walk(true, pack, nothing);
-  outgoing_.to_host(outgoing_bytes);
+  for (const auto& [field, routes] : with_copies ? parts : std::span<const HaloPart>()) {
+    const Strides& strides = field->layout.strides;
+    for (const Routes::Copy& copy : routes->copies) {
+      copies_.add({field->address(copy.ghosts.lower), strides, field->address(copy.source), strides,
+                   copy.ghosts.extents(), field->options.components, field->value_bytes});
+    }
+  }
+  copies_.launch("halocart pack");
+  if (outgoing_bytes + incoming_bytes == 0) return;
+
+  // The one fence of an exchange. Besides the packing, it ends the last exchange's unpacking, which
+  // reads what is about to be overwritten.
+  wait_for_device();
+  walk(false, nothing, [&](int neighbour, Index offset, Index bytes) {
+    MPI_Irecv(incoming_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
+              grid_.graph, &requests_.emplace_back());
+  });
   walk(true, nothing, [&](int neighbour, Index offset, Index bytes) {
-    MPI_Isend(outgoing_.host() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
+    MPI_Isend(outgoing_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
               grid_.graph, &requests_.emplace_back());
   });
 }
@@ -83,13 +103,23 @@ void HaloMessages::poll() {
 void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use) {
   for (MPI_Request& request : requests_) MPI_Wait(&request, MPI_STATUS_IGNORE);
   requests_.clear();
-  incoming_.to_device(incoming_bytes_);
+
   walk(
       false,
       [&](FieldState& field, const Box& box, Index offset) {
-        use(field, box, incoming_.device() + offset);
+        use(field, box, incoming_.data() + offset);
       },
       nothing);
+}
+
+void HaloMessages::receive_ghosts() {
+  receive([&](FieldState& field, const Box& box, const std::byte* values) {
+    copies_.add({field.address(box.lower), field.layout.strides, values,
+                 dense_strides(box.extents()), box.extents(), field.options.components,
+                 field.value_bytes});
+  });
+  // All kernels share one stream, so this cannot overtake one that still reads the old ghosts.
+  copies_.launch("halocart unpack");
 }
 
 }  // namespace halocart::detail

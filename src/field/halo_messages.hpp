@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/launch_tables.hpp"
 #include "field/field_state.hpp"
 #include "geometry/routes.hpp"
 
@@ -22,17 +23,20 @@ class HaloMessages {
  public:
   enum class Direction : std::uint8_t { to_ghosts, from_ghosts };
 
-  explicit HaloMessages(GridState& grid) : grid_(grid) {}
+  HaloMessages(GridState& grid, LaunchTables& tables);
 
   const Routes& routes(Location location, const Layers& ghosts);
 
-  /// Packs and sends. `parts` must last until `receive` has returned.
-  void send(std::span<const HaloPart> parts, Direction direction);
+  /// Packs and sends; toward ghosts, it also makes the copies within the block where `with_copies`.
+  /// `parts` must last until they are received.
+  void send(std::span<const HaloPart> parts, Direction direction, bool with_copies);
   [[nodiscard]] bool in_flight() const { return !requests_.empty(); }
   /// Lets MPI move the messages on.
   void poll();
   /// Waits, then calls `use` with each box that arrived, and its values without gaps.
   void receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use);
+  /// Waits, and puts what arrived in its place.
+  void receive_ghosts();
 
  private:
   struct KnownRoutes {
@@ -50,9 +54,10 @@ class HaloMessages {
   std::deque<KnownRoutes> known_;
   std::span<const HaloPart> parts_;
   Direction direction_ = Direction::to_ghosts;
-  SharedBuffer outgoing_;
-  SharedBuffer incoming_;
-  Index incoming_bytes_ = 0;
+  Copies copies_;
+  /// Kernels use both where they are, also in pinned host memory.
+  Buffer outgoing_;
+  Buffer incoming_;
   std::vector<MPI_Request> requests_;
 };
 

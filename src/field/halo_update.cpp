@@ -80,21 +80,6 @@ void fill_walls_by_neighbours(const FieldState& field, const Reach& reach) {
   }
 }
 
-void copy_within_block(const HaloPart& part) {
-  const FieldState& field = *part.field;
-  const Strides& strides = field.layout.strides;
-  for (const Routes::Copy& copy : part.routes->copies) {
-    copy_on_device({field.address(copy.ghosts.lower), strides, field.address(copy.source), strides,
-                    copy.ghosts.extents(), field.options.components, field.value_bytes});
-  }
-}
-
-void unpack(FieldState& field, const Box& box, const std::byte* values) {
-  copy_on_device({field.address(box.lower), field.layout.strides, values,
-                  dense_strides(box.extents()), box.extents(), field.options.components,
-                  field.value_bytes});
-}
-
 std::uint64_t ghost_checksum(const HaloPart& part) {
   Checksum checksum;
   std::vector<std::byte> bytes;
@@ -144,8 +129,7 @@ void HaloUpdate::start() {
   const Stopwatch stopwatch(grid_.halo_seconds);
   if (!work_.parts.empty()) {
     ++grid_.exchanges;
-    work_.messages.send(work_.parts, HaloMessages::Direction::to_ghosts);
-    std::ranges::for_each(work_.parts, copy_within_block);
+    work_.messages.send(work_.parts, HaloMessages::Direction::to_ghosts, true);
     pending_ = work_.messages.in_flight();
   }
   if (pending_ && std::ranges::any_of(work_.walls, mirrors_neighbour)) receive();
@@ -164,9 +148,7 @@ void HaloUpdate::poll() {
 }
 
 void HaloUpdate::receive() {
-  work_.messages.receive([](FieldState& field, const Box& box, const std::byte* values) {
-    unpack(field, box, values);
-  });
+  work_.messages.receive_ghosts();
   pending_ = false;
 }
 
@@ -183,11 +165,8 @@ void check_ghosts(FieldState& field) {
   const HaloPart part{&field,
                       &messages.routes(field.options.location, field.storage.exchanged.layers())};
   const std::uint64_t before = ghost_checksum(part);
-  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts);
-  copy_within_block(part);
-  messages.receive([](FieldState& target, const Box& box, const std::byte* values) {
-    unpack(target, box, values);
-  });
+  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts, true);
+  messages.receive_ghosts();
   agree(field.grid.graph, [&] {
     if (ghost_checksum(part) == before) return;
     fail("ghosts of field '", field.name, "' on rank ", field.grid.rank,

@@ -13,9 +13,10 @@ struct HaloWorkspace {
     Reach reach;
   };
 
-  explicit HaloWorkspace(GridState& grid) : messages(grid) {}
+  explicit HaloWorkspace(GridState& grid) : messages(grid, tables) {}
   static HaloWorkspace& of(GridState& grid);
 
+  LaunchTables tables;
   HaloMessages messages;
   std::vector<HaloPart> parts;
   std::vector<StaleWalls> walls;

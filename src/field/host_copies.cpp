@@ -38,7 +38,7 @@ Strides strides_of(const FieldState& field, const ArrayLayout& layout) {
 
 void download(const FieldState& field, const Box& box, void* host, const Strides& strides) {
   const Strides& own = field.layout.strides;
-  if (!on_device)
+  if (!fields_on_device())
     return copy_on_host(copy_of(field, box, host, strides, field.address(box.lower), own));
   stage(field, box, strides,
         [&](const Box& piece, const SharedBuffer& buffer, const Strides& dense, Index bytes,
@@ -53,7 +53,7 @@ void download(const FieldState& field, const Box& box, void* host, const Strides
 
 void upload(const FieldState& field, const Box& box, const void* host, const Strides& strides) {
   const Strides& own = field.layout.strides;
-  if (!on_device)
+  if (!fields_on_device())
     return copy_on_host(copy_of(field, box, field.address(box.lower), own, host, strides));
   stage(field, box, strides,
         [&](const Box& piece, const SharedBuffer& buffer, const Strides& dense, Index bytes,

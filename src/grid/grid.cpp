@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/execution.hpp"
+#include "base/tuning.hpp"
 #include "grid/grid_state.hpp"
 
 namespace halocart {
@@ -29,7 +30,10 @@ Axes agreed_axes(MPI_Comm comm, const GridOptions& options) {
   }
   if (comm == MPI_COMM_NULL) fail("a Grid needs a communicator, but got MPI_COMM_NULL");
   std::optional<Axes> made;
-  agree(comm, [&] { made = make_axes(options); });
+  agree(comm, [&] {
+    tuning();  // its Error must come before any work
+    made = make_axes(options);
+  });
   Axes axes = std::move(made).value();
   require_same_call(comm, "Grid",
                     checksum_of(axes[0].faces(), axes[1].faces(), axes[2].faces(), options.periodic,

@@ -20,12 +20,16 @@ class CsvLog : public Log {
     header_ += '\n';
   }
 
-  void require_continuable() const override {
+  [[nodiscard]] std::vector<std::int64_t> existing_steps() const override {
     std::ifstream file(path_, std::ios::binary);
-    if (header_.starts_with(start_of(file))) return;
-    fail(quoted(path_),
-         " has other columns than this run would add; move it away, or choose another output "
-         "directory");
+    if (!header_.starts_with(start_of(file))) {
+      fail(quoted(path_),
+           " has other columns than this run would add; move it away, or choose another output "
+           "directory");
+    }
+    std::vector<std::int64_t> steps;
+    for_each_row(file, [&](std::int64_t step, std::uintmax_t) { steps.push_back(step); });
+    return steps;
   }
 
   void start_at(std::int64_t step) override {
@@ -33,12 +37,11 @@ class CsvLog : public Log {
     std::uintmax_t kept = 0;
     if (step > 0 && start_of(file) == header_) {
       kept = header_.size();
-      // A row that a kill cut short has no line end.
-      for (std::string row; std::getline(file, row) && !file.eof(); kept += row.size() + 1) {
-        std::int64_t found = step;
-        std::from_chars(row.data(), row.data() + row.size(), found);
-        if (found >= step) break;
-      }
+      bool before = true;
+      for_each_row(file, [&](std::int64_t found, std::uintmax_t end) {
+        before = before && found < step;
+        if (before) kept = end;
+      });
     }
     if (kept == 0) waiting_ = header_;
     if (file.is_open()) std::filesystem::resize_file(path_, kept);
@@ -61,6 +64,19 @@ class CsvLog : public Log {
   }
 
  private:
+  /// Calls `visit` with the step of each row after the header, and the place where it ends. A row
+  /// that a kill cut short has no line end, and a line that the user added has no step.
+  void for_each_row(std::ifstream& file,
+                    FunctionRef<void(std::int64_t, std::uintmax_t)> visit) const {
+    std::uintmax_t end = header_.size();
+    for (std::string row; std::getline(file, row) && !file.eof();) {
+      end += row.size() + 1;
+      std::int64_t step = 0;
+      const auto [stop, error] = std::from_chars(row.data(), row.data() + row.size(), step);
+      if (error == std::errc() && *stop == ',') visit(step, end);
+    }
+  }
+
   /// As many bytes as the header has, or all that there are.
   std::string start_of(std::ifstream& file) const {
     std::string start(header_.size(), '\0');

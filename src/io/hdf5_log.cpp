@@ -37,39 +37,19 @@ class Hdf5ProbeLog : public Log {
         width_(3 + columns_.series.size() * columns_.points.size()),
         rows_at_once_(std::max<hsize_t>(buffer_numbers / width_, 1)) {}
 
-  void require_continuable() const override {
-    if (!fs::exists(path_)) return;
-    std::uint64_t found = 0;
-    explaining("continue", [&] {
-      h5::read_attribute(h5::open_file(path_, H5F_ACC_RDONLY), "probes_checksum", H5T_NATIVE_UINT64,
-                         1, &found);
-    });
-    if (found == identity_) return;
-    fail(quoted(path_),
-         " has other probes than this run would add; move it away, or choose another output "
-         "directory");
+  [[nodiscard]] std::vector<std::int64_t> existing_steps() const override {
+    if (!fs::exists(path_)) return {};
+    std::vector<std::int64_t> steps = steps_in_file();
+    std::ranges::copy(steps_in_journal(steps), std::back_inserter(steps));
+    return steps;
   }
 
   void start_at(std::int64_t step) override {
-    if (step == 0 || !fs::exists(path_)) return merge();
-    std::vector<std::int64_t> steps;
-    explaining("continue", [&] {
-      const Handle file = h5::open_file(path_, H5F_ACC_RDONLY);
-      const Handle dataset(H5Dopen2(file, "step", H5P_DEFAULT));
-      steps.resize(h5::dimensions_of(dataset).at(0));
-      if (!steps.empty())
-        check(H5Dread(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, steps.data()));
-    });
-    in_file_ = std::ranges::lower_bound(steps, step) - steps.begin();
-    // A journal that a kill kept from being removed starts with a row that the file has.
-    std::int64_t previous = steps.empty() ? -1 : steps.back();
-    std::ifstream journal(journal_, std::ios::binary);
-    for (Rows row(width_); journal.read(reinterpret_cast<char*>(row.data()), bytes_of(row));) {
-      const auto found = std::bit_cast<std::int64_t>(row.front());
-      if (std::bit_cast<std::uint64_t>(row.back()) != checksum_of_row(row) ||
-          found <= std::exchange(previous, found) || found >= step)
-        break;
-      ++in_journal_;
+    if (step > 0 && fs::exists(path_)) {
+      const auto before = [step](std::int64_t found) { return found < step; };
+      const std::vector<std::int64_t> steps = steps_in_file();
+      in_file_ = std::ranges::count_if(steps, before);
+      in_journal_ = std::ranges::count_if(steps_in_journal(steps), before);
     }
     merge();
   }
@@ -98,13 +78,38 @@ class Hdf5ProbeLog : public Log {
  private:
   static std::streamsize bytes_of(const Rows& rows) { return std::ssize(rows) * 8; }
 
-  void explaining(const char* action, FunctionRef<void()> work) const {
+  [[nodiscard]] std::vector<std::int64_t> steps_in_file() const {
     const h5::Quiet quiet;
     try {
-      work();
+      const Handle file = h5::open_file(path_, H5F_ACC_RDONLY);
+      std::uint64_t found = 0;
+      h5::read_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, 1, &found);
+      if (found != identity_) fail("it has other probes than this run would add");
+      const Handle dataset(H5Dopen2(file, "step", H5P_DEFAULT));
+      std::vector<std::int64_t> steps(h5::dimensions_of(dataset).at(0));
+      if (!steps.empty())
+        check(H5Dread(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, steps.data()));
+      return steps;
     } catch (const Error& error) {
-      fail("cannot ", action, " ", quoted(path_), ": ", error.what());
+      fail("cannot continue ", quoted(path_), ": ", error.what(),
+           "; move it away, or choose another output directory");
     }
+  }
+
+  /// Of its sound rows. A journal that a kill kept from being removed starts with a row that the
+  /// file has, and counts as empty.
+  [[nodiscard]] std::vector<std::int64_t> steps_in_journal(
+      const std::vector<std::int64_t>& earlier) const {
+    std::vector<std::int64_t> steps;
+    std::int64_t previous = earlier.empty() ? -1 : earlier.back();
+    std::ifstream journal(journal_, std::ios::binary);
+    for (Rows row(width_); journal.read(reinterpret_cast<char*>(row.data()), bytes_of(row));) {
+      const auto step = std::bit_cast<std::int64_t>(row.front());
+      if (std::bit_cast<std::uint64_t>(row.back()) != checksum_of_row(row) || step <= previous)
+        break;
+      steps.push_back(previous = step);
+    }
+    return steps;
   }
 
   void write_waiting() {
@@ -192,12 +197,15 @@ class Hdf5ProbeLog : public Log {
   }
 
   void merge() {
-    explaining("write", [&] {
+    const h5::Quiet quiet;
+    try {
       replace_file(path_, [&](const Path& partial) {
         create(partial, in_file_ + in_journal_);
         copy_rows(partial);
       });
-    });
+    } catch (const Error& error) {
+      fail("cannot write ", quoted(path_), ": ", error.what());
+    }
     fs::remove(journal_);
     in_file_ += std::exchange(in_journal_, 0);
   }

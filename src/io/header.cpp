@@ -290,16 +290,18 @@ void seal_header(const Path& path, const FileInfo& info) {
 
 FileInfo read_header(const Path& path) {
   require_readable(path);
+  std::string format;
   std::int64_t version = 0;
   try {
     const Handle root = h5::open_file(path, H5F_ACC_RDONLY);
-    if (check(H5Aexists(root, "format")) > 0 && h5::read_text(root, "format") == format_name) {
-      version = read_number<std::int64_t>(root, "format_version");
-    }
+    if (check(H5Aexists(root, "format")) > 0) format = h5::read_text(root, "format");
+    if (format == format_name) version = read_number<std::int64_t>(root, "format_version");
     if (version == format_version) return read_version_1(root);
   } catch (const Error& error) {
     fail_damaged(path, ", or no HDF5 file: ", error.what());
   }
+  if (format == "halocart probes")
+    fail(quoted(path), " is a probe log, not a checkpoint or snapshot");
   if (version < format_version)
     fail_damaged(path, ", or an HDF5 file that is no checkpoint or snapshot of halocart's");
   fail(quoted(path), " has format version ", version, ", but this halocart reads up to ",

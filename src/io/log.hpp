@@ -19,8 +19,9 @@ class Log {
   Log& operator=(const Log&) = delete;
   virtual ~Log() = default;
 
-  /// Throws Error where a file exists that has other columns. It changes nothing.
-  virtual void require_continuable() const = 0;
+  /// The steps of the rows in the file, if there is one. Throws Error where it has other columns.
+  /// It changes nothing.
+  [[nodiscard]] virtual std::vector<std::int64_t> existing_steps() const = 0;
   /// Keeps the whole rows before `step` and drops the rest, or makes the file.
   virtual void start_at(std::int64_t step) = 0;
   virtual void append(std::int64_t step, double time, std::span<const double> values) = 0;

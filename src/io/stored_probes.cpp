@@ -35,7 +35,7 @@ Support support_of(const StoredFile& file, const Axes& axes, const FieldInfo& fi
       if (rest != 0 || place < 0 || place >= field.count[axis]) {
         fail("the point ", point, " needs the values at ", axis_names[axis], " = ",
              along.coordinate(staggered, global), ", which the snapshot ", quoted(file.path()),
-             " leaves out; probe a checkpoint");
+             " leaves out; probe a checkpoint, or use nearest interpolation");
       }
       index = place * dense_strides(field.count)[axis];
     }

@@ -41,7 +41,7 @@ struct InterpolateAt {
   Index count;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
-    if constexpr (!on_device) {
+    if constexpr (!gpu_build) {
       constexpr Index points_ahead = 8;
       if (n + points_ahead < count) prefetch(supports[n + points_ahead]);
     }

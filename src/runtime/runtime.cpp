@@ -8,6 +8,8 @@
 
 #include "runtime/agreement.hpp"
 #include "runtime/communicator.hpp"
+#include "runtime/device.hpp"
+#include "runtime/start_kokkos.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -17,13 +19,10 @@ namespace halocart {
 namespace {
 
 /// OpenMP's own default gives every rank all cores that it may run on.
-void share_cores([[maybe_unused]] bool may_communicate) {
+void share_cores([[maybe_unused]] int ranks_on_node) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  if (!may_communicate) return;
-  detail::Communicator node;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / detail::size_of(node);
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node;
   omp_set_num_threads(std::clamp(share, 1, omp_get_num_procs()));
 #endif
 }
@@ -38,6 +37,14 @@ void end_mpi_after_failure() {
 
 }  // namespace
 
+void detail::start_kokkos_together(int& argc, char**& argv) {
+  Communicator node;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  share_cores(size_of(node));
+  agree(MPI_COMM_WORLD, [&] { choose_device(rank_in(node), argc, argv); });
+  Kokkos::initialize(argc, argv);
+}
+
 Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_exceptions()) {
   if (!detail::mpi_running()) {
     int ended = 0;
@@ -47,11 +54,19 @@ Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_e
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     owns_mpi_ = true;
   }
-  if (!Kokkos::is_initialized()) {
-    // In a program that started MPI itself, not every rank need come here.
-    share_cores(owns_mpi_);
+  owns_kokkos_ = !Kokkos::is_initialized();
+  if (!owns_kokkos_) return;
+  // In a program that started MPI itself, not every rank need come here. Kokkos then goes by the
+  // launcher's environment.
+  if (!owns_mpi_) {
     Kokkos::initialize(argc, argv);
-    owns_kokkos_ = true;
+    return;
+  }
+  try {
+    detail::start_kokkos_together(argc, argv);
+  } catch (const Error&) {
+    std::atexit(end_mpi_after_failure);
+    throw;
   }
 }
 

@@ -4,8 +4,10 @@
 #include <halocart/stencil/streaming.hpp>
 #include <halocart/stencil/sweep.hpp>
 
+#include "base/tuning.hpp"
 #include "field/halo_update.hpp"
 #include "geometry/staggering.hpp"
+#include "stencil/device_totals.hpp"
 #include "stencil/tiling.hpp"
 #include "stencil/totals.hpp"
 #include "stencil/validation.hpp"
@@ -14,18 +16,21 @@ namespace halocart::detail {
 
 /// What one thread needs for reductions: the kernel writes some terms, which are then added up.
 struct alignas(cache_line) Reducer {
-  SharedBuffer terms;
+  Buffer terms;
   Totals totals;
 };
 
 struct SweepWorkspace {
   std::vector<Reducer> reducers;
+  DeviceTotals on_device;
 };
 
 namespace {
 
 /// Terms at a time: on a CPU they stay in the cache, and on a GPU they fill it with threads.
-constexpr Index terms_at_once = on_device ? Index{1} << 20U : 4096;
+Index terms_at_once() {
+  return fields_on_device() && !fields_are_emulated() ? Index{1} << 21U : 4096;
+}
 /// Fewer points than this are done sooner than threads wake.
 constexpr Index fewest_threaded_points = 4096;
 
@@ -57,7 +62,8 @@ class Sweep {
         halos_(grid_),
         positions_(device_positions(domain_)),
         reductions_(std::ranges::count_if(arguments, is_reduction, &Argument::role)),
-        threads_(on_device || points_.count() < fewest_threaded_points ? 1 : host_threads()),
+        threads_(fields_on_device() || points_.count() < fewest_threaded_points ? 1
+                                                                                : host_threads()),
         model_{label, kernel, slots_.data(), &positions_, {}, false} {
     bind_fields();
     if (reductions_ > 0) prepare_reducers();
@@ -114,15 +120,17 @@ class Sweep {
     std::vector<Reducer>& reducers = grid_.sweep->reducers;
     if (std::ssize(reducers) < threads_) reducers.resize(threads_);
     for (int thread = 0; thread < threads_; ++thread) {
-      reducers[thread].terms.reserve("halocart terms", reductions_ * terms_at_once * 8);
+      reducers[thread].terms.reserve("halocart terms", reductions_ * terms_at_once() * 8);
       reducers[thread].totals.reset(arguments_, box_.extents());
     }
+    if (fields_on_device()) grid_.sweep->on_device.reset(arguments_, box_.extents());
   }
 
   void deliver_reductions() {
     std::vector<Reducer>& reducers = grid_.sweep->reducers;
     for (int thread = 1; thread < threads_; ++thread)
       reducers[0].totals.merge(reducers[thread].totals);
+    if (fields_on_device()) grid_.sweep->on_device.add_to(reducers[0].totals);
     reducers[0].totals.deliver(grid_.graph);
   }
 
@@ -139,7 +147,7 @@ class Sweep {
 
   void traverse(const Box& box) {
     if (box.empty()) return;
-    if (on_device) return visit(box, 0);
+    if (fields_on_device()) return visit(box, 0);
     const int threads = box.count() < fewest_threaded_points ? 1 : threads_;
     const Pieces tiles = cache_tiles(box, cached_bytes_per_point_, threads);
     const std::thread::id caller = std::this_thread::get_id();
@@ -161,23 +169,25 @@ class Sweep {
     Reducer& reducer = grid_.sweep->reducers[thread];
     Slots slots = slots_;
     tile.slots = slots.data();
-    const Pieces pieces = Pieces::of_at_most(box, terms_at_once);
+    const Pieces pieces = Pieces::of_at_most(box, terms_at_once());
     for (Index piece = 0; piece < pieces.count(); ++piece) {
       tile.box = pieces[piece];
       const Strides dense = dense_strides(tile.box.extents());
       const Index bytes = dense[3] * 8;
       for_each_reduction([&](std::size_t n, Index number) {
-        slots[n].base = reducer.terms.device() + number * bytes;
+        slots[n].base = reducer.terms.data() + number * bytes;
         slots[n].bias = -offset_of(tile.box.lower, dense);
         slots[n].steps.y = dense[1];
         slots[n].steps.z = dense[2];
       });
       run_tile_(tile);
-      reducer.terms.to_host(reductions_ * bytes);
+
       const Box within_box =
           relative_to(tile.box, relative_to(box_.lower, domain_.layout.block.lower));
       for_each_reduction([&](std::size_t n, Index number) {
-        reducer.totals.add(n, reducer.terms.host() + number * bytes, within_box);
+        std::byte* terms = reducer.terms.data() + number * bytes;
+        fields_on_device() ? grid_.sweep->on_device.add(n, terms, within_box)
+                           : reducer.totals.add(n, terms, within_box);
       });
     }
   }

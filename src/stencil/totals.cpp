@@ -4,25 +4,14 @@
 #include <bit>
 #include <limits>
 
+#include "stencil/order_keys.hpp"
+
 namespace halocart::detail {
 namespace {
 
 constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
 constexpr std::size_t words_per_sum = sizeof(ExactSum) / sizeof(std::int64_t);
-
-/// Maps the bits of doubles to integers in the same order, with -0 below 0, and back.
-constexpr std::int64_t ordered(std::int64_t bits) { return bits ^ ((bits >> 63) & highest); }
-
-/// The winner has the largest key, and NaN beats everything.
-std::int64_t key_of(double term, std::int64_t flip) {
-  // In integers alone, so that a loop over it vectorises.
-  constexpr auto infinity = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
-  const auto bits = std::bit_cast<std::int64_t>(term);
-  const std::int64_t key = ordered(bits) ^ flip;
-  return (bits & highest) > infinity ? highest : key;
-}
-std::int64_t key_of(std::int64_t term, std::int64_t flip) { return term ^ flip; }
 
 std::int64_t flip_for(Role role) { return role == Role::min ? -1 : 0; }
 
@@ -49,16 +38,6 @@ void all_reduce(void* words, std::size_t count, MPI_Datatype type, MPI_Op op, MP
     MPI_Allreduce(MPI_IN_PLACE, static_cast<std::int64_t*>(words) + done,
                   static_cast<int>(std::min(piece, count - done)), type, op, comm);
   }
-}
-
-void add_words(ExactSum& to, ExactSum& from) {
-  using Words = std::array<std::int64_t, words_per_sum>;
-  to.carry();
-  from.carry();
-  auto words = std::bit_cast<Words>(to);
-  const auto others = std::bit_cast<Words>(from);
-  for (std::size_t n = 0; n < words.size(); ++n) words[n] += others[n];
-  to = std::bit_cast<ExactSum>(words);
 }
 
 }  // namespace
@@ -119,8 +98,22 @@ void Totals::add(std::size_t n, void* terms, const Box& box) {
   }
 }
 
-void Totals::merge(Totals& other) {
-  for (std::size_t n = 0; n < real_sums_.size(); ++n) add_words(real_sums_[n], other.real_sums_[n]);
+void Totals::add_partial(std::size_t n, Index entry, const std::int64_t* words) {
+  const Index at = starts_[n] + entry;
+  if (arguments_[n].role != Role::sum) {
+    maxima_[at] = std::max(maxima_[at], words[0]);
+  } else if (arguments_[n].integer) {
+    integer_sums_[at] += static_cast<std::uint64_t>(words[0]);
+  } else {
+    ExactSum::Words sum{};
+    std::copy_n(words, sum.size(), sum.begin());
+    real_sums_[at].add_words(sum);
+  }
+}
+
+void Totals::merge(const Totals& other) {
+  for (std::size_t n = 0; n < real_sums_.size(); ++n)
+    real_sums_[n].add_words(other.real_sums_[n].words());
   for (std::size_t n = 0; n < integer_sums_.size(); ++n) integer_sums_[n] += other.integer_sums_[n];
   for (std::size_t n = 0; n < maxima_.size(); ++n)
     maxima_[n] = std::max(maxima_[n], other.maxima_[n]);

@@ -25,7 +25,10 @@ class Totals {
   /// They are doubles or int64, without gaps, and are overwritten.
   void add(std::size_t n, void* terms, const Box& box);
 
-  void merge(Totals& other);
+  /// Takes a result so far for one entry: a key, an integer, or the words of an exact sum.
+  void add_partial(std::size_t n, Index entry, const std::int64_t* words);
+
+  void merge(const Totals& other);
   /// Merges the ranks' totals, and writes the results. Collective.
   void deliver(MPI_Comm comm);
 

@@ -1,8 +1,15 @@
 halocart_require(PNG libpng-dev 1.6)
+find_package(Threads REQUIRED)
 
 add_library(halocart_commands STATIC
+  doctor.cpp
+  doctor_ranks.cpp
+)
+halocart_host_sources(halocart_commands
   colours.cpp
   diff.cpp
+  doctor_messages.cpp
+  examination.cpp
   font.cpp
   inspect.cpp
   picture.cpp
@@ -11,6 +18,7 @@ add_library(halocart_commands STATIC
   tool.cpp
 )
 target_include_directories(halocart_commands PRIVATE ..)
-set_source_files_properties(tool.cpp PROPERTIES
+set_source_files_properties(doctor_ranks.cpp tool.cpp PROPERTIES
   COMPILE_DEFINITIONS HALOCART_VERSION="${PROJECT_VERSION}")
-target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals PNG::PNG)
+target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals PNG::PNG
+                      Threads::Threads ${CMAKE_DL_LIBS})

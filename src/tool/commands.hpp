@@ -42,4 +42,10 @@ struct PlotRequest {
 };
 int plot(const PlotRequest& request);
 
+struct DoctorRequest {
+  std::string directory = ".";
+  double timeout = 60;  ///< seconds for one check
+};
+int doctor(const DoctorRequest& request);
+
 }  // namespace halocart::tool

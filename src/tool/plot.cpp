@@ -40,21 +40,26 @@ std::pair<int, Index> layer_of(const StoredFile& file, const FieldInfo& field,
   }
   const int axis = plane->axis;
   const Index wanted = layer_nearest({axis, file.info().faces[axis], file.info().periodic[axis]},
-                                     axis, on_faces(field.location, axis), plane->at) -
-                       field.first[axis];
-  const Index stride = field.stride[axis];
-  const Index layer = std::clamp<Index>((wanted + stride / 2) / stride, 0, field.count[axis] - 1);
-  if (std::abs(wanted - layer * stride) >= stride) {
-    fail("the snapshot ", quoted(file.path()), " has only the slice at ", axis_names[axis], " = ",
-         file.coordinates(field, axis)[layer]);
+                                     axis, on_faces(field.location, axis), plane->at);
+  const std::vector<double> at = file.coordinates(field, axis);
+  if (field.stride[axis] > 1) {
+    const auto distance = [&](double x) { return std::abs(x - plane->at); };
+    return {axis, std::ranges::min_element(at, {}, distance) - at.begin()};
   }
-  return {axis, layer};
+  if (at.size() == 1 && wanted != field.first[axis])
+    fail("the snapshot ", quoted(file.path()), " has only the slice at ", axis_names[axis], " = ",
+         at[0]);
+  return {axis, wanted - field.first[axis]};
 }
 
 /// For each pixel along an axis, the value that it shows.
 std::vector<Index> values_under(const StoredFile& file, const FieldInfo& field, int axis,
                                 int pixels) {
   const std::vector<double>& faces = file.info().faces[axis];
+  if (field.count[axis] == 1 && file.info().cells[axis] > 1) {
+    fail("the snapshot ", quoted(file.path()), " has only one layer along ", axis_names[axis],
+         ", so this slice would be a line; use probe");
+  }
   std::vector<double> borders(faces.begin() + 1, faces.end() - 1);
   const bool staggered = on_faces(field.location, axis);
   if (staggered || field.count[axis] != file.info().cells[axis]) {
@@ -194,9 +199,10 @@ Picture draw(const Raster& raster, const FileInfo& file, const std::string& titl
 
 void make_plot(const PlotRequest& request, const StoredFile& file, const FieldInfo& field,
                const std::optional<Plane>& plane) {
-  std::error_code missing;
-  if (std::filesystem::equivalent(request.output, request.file, missing))
-    fail("the picture would replace ", quoted(file.path()), "; choose another name after -o");
+  if (std::filesystem::is_regular_file(request.output) &&
+      Path(request.output).extension() != ".png")
+    fail("the picture would replace ", quoted(Path(request.output)),
+         "; give -o a name that ends in .png");
   const std::optional<int> component = request.component;
   if (component && (*component < 0 || *component >= field.components))
     fail("field '", field.name, "' has no component ", *component, ", only 0 to ",

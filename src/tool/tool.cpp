@@ -57,8 +57,21 @@ CLI::App* add_plot(CLI::App& parser, PlotRequest& request) {
   return command;
 }
 
+CLI::App* add_doctor(CLI::App& parser, DoctorRequest& request) {
+  CLI::App* command =
+      parser.add_subcommand("doctor", "Check MPI, devices and disk; start it as you would a job");
+  command->add_option("--directory", request.directory, "Where to try a parallel write")
+      ->capture_default_str();
+  command->add_option("--timeout", request.timeout, "The seconds after which a check has stalled")
+      ->check(CLI::Range(0.1, 1e6))
+      ->capture_default_str();
+  return command;
+}
+
 int run_command(int argc, char** argv) {
-  CLI::App parser("Works on halocart's files, with one process or under mpiexec.", "halocart");
+  CLI::App parser(
+      "Works on halocart's files and checks machines, with one process or under mpiexec.",
+      "halocart");
   parser.set_version_flag("--version", "halocart " HALOCART_VERSION);
   parser.require_subcommand(0, 1);
   std::string file;
@@ -73,6 +86,8 @@ int run_command(int argc, char** argv) {
   const CLI::App* probing = add_probe(parser, to_probe);
   PlotRequest to_plot;
   const CLI::App* plotting = add_plot(parser, to_plot);
+  DoctorRequest to_check;
+  const CLI::App* checking = add_doctor(parser, to_check);
 
   try {
     parser.parse(argc, argv);
@@ -86,7 +101,8 @@ int run_command(int argc, char** argv) {
   if (diffing->parsed()) return diff(to_diff);
   if (probing->parsed()) return probe(to_probe);
   if (plotting->parsed()) return plot(to_plot);
-  throw app::detail::UsageError("give a command: inspect, verify, diff, probe or plot");
+  if (checking->parsed()) return doctor(to_check);
+  throw app::detail::UsageError("give a command: inspect, verify, diff, probe, plot or doctor");
 }
 
 }  // namespace

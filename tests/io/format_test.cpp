@@ -7,7 +7,7 @@
 
 namespace {
 
-const fs::path files = HALOCART_TEST_FILES;
+const fs::path files = fs::canonical("/proc/self/exe").parent_path() / "files";
 
 const hc::Metadata metadata{.step = 5'000'000'000,
                             .time = 0.1,

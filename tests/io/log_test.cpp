@@ -24,7 +24,7 @@ class WideLog : public testing::Test {
   [[nodiscard]] std::unique_ptr<Log> started_at(int step) const {
     std::unique_ptr<Log> log =
         hdf5_probe_log(path, {{"u", "v"}, {probes, "p"}, std::vector<halocart::Point>(probes)});
-    log->require_continuable();
+
     log->start_at(step);
     return log;
   }

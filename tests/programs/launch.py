@@ -15,12 +15,13 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["HALOCART_BUILD"])
 
 
+def built_with(option):
+    return f"{option}:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+
 optimised_only = pytest.mark.skipif(
-    "HALOCART_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text(),
-    reason="the sanitizers make it too slow",
+    built_with("HALOCART_SANITIZE"), reason="the sanitizers make it too slow"
 )
-
-
 is_sound = runpy.run_path(SOURCE / "examples/verify_checkpoint.py")["is_sound"]
 
 

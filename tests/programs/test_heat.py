@@ -99,13 +99,38 @@ def test_a_checkpoint_of_another_run_sets_this_ones_output_aside(heat, clean):
     heat.run()
     files = files_in(heat.run("--restart", other))
     assert {name: files[f"{name}.aside"] for name in clean} == clean
+    assert files["probes.csv"].splitlines()[1].startswith(b"10,")
+    assert files[other.name] == other.read_bytes()
     assert rows_of(heat.run("--restart", other, "--overwrite") / "probes.csv")[0, 0] == 10
 
 
-def test_a_restart_without_a_checkpoint_keeps_logs_that_it_does_not_write(heat, clean):
-    heat.run("output.checkpoint_every=0")
-    out = heat.run("--restart", "probes.every=0")
-    assert (out / "probes.csv").read_bytes() == clean["probes.csv"]
+def test_a_copy_of_the_runs_own_checkpoint_continues_it(heat, clean):
+    heat.run("time.steps=10")
+    (heat.directory / "copy.h5").write_bytes(clean["checkpoint_000000010.h5"])
+    assert files_in(heat.run("--restart", "copy.h5")) == clean
+
+
+def test_a_restart_without_a_checkpoint_keeps_a_run_that_came_further(heat, clean):
+    heat.run("time.steps=9", "output.checkpoint_every=0")
+    assert files_in(heat.run("--restart")) == clean
+    heat.run("--overwrite", "output.checkpoint_every=0")
+    out = heat.run("--restart", "heat.diffusivity=0.1")
+    assert (out / "probes.csv.aside").read_bytes() == clean["probes.csv"]
+
+
+def test_a_restart_keeps_the_rows_after_a_line_that_the_user_added(heat, clean):
+    def with_note(log):
+        return log.replace(b"\n3,", b"\n\n# odd\n3,")
+
+    log = heat.run("time.steps=10") / "probes.csv"
+    log.write_bytes(with_note(log.read_bytes()))
+    heat.run("--restart")
+    assert log.read_bytes() == with_note(clean["probes.csv"])
+
+
+def test_a_restart_that_takes_no_step_deletes_no_checkpoints(heat):
+    before = files_in(heat.run("output.checkpoint_every=4", "output.keep=0"))
+    assert files_in(heat.run("--restart")) == before
 
 
 def test_overwrite_removes_only_the_files_of_the_run(heat):

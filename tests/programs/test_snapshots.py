@@ -137,3 +137,12 @@ def test_a_restart_deletes_no_snapshot_that_it_will_not_take_again(heat):
     assert [n for n in range(30) if f"snapshot_{n:09}" in index] == [0, 4, 8, 12, 13]
     heat.run("--overwrite", "output.snapshot_every=0")
     assert all(name.endswith(".aside") for name in snapshots_in(out))
+
+
+def test_a_snapshot_survives_a_restart_from_it_or_with_other_options(heat):
+    whole = "output={directory='out', snapshot_every=4, checkpoint_every=0}"
+    first = heat.run(whole, "time.steps=7") / "snapshot_000000007.h5"
+    last = heat.run(whole, "--restart", first) / "snapshot_000000020.h5"
+    before = last.read_bytes()
+    heat.run("--restart", last, "time.steps=24")
+    assert first.exists() and last.read_bytes() == before

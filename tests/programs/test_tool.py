@@ -147,9 +147,20 @@ def test_plot_puts_each_value_at_its_place_in_colours_of_even_lightness(here):
         (["probe", LAST, "temperature", "--line", "0,0,0", "1,1,1", "1e12"], 2, "count of points"),
         (["plot", LAST, "temperature", "--slice", "z=3", "-o", "a.png"], 1, "outside the domain"),
         (["plot", LAST, "temperature", "--slice", "0.5", "-o", "a.png"], 2, "such as z=0.5"),
-        (["plot", LAST, "temperature", "-o", LAST], 1, "would replace"),
+        (["plot", LAST, "temperature", "-o", FIRST], 1, "would replace"),
         (["plot", LAST, "temperature", "-o", "none/a.png"], 1, "No such file"),
     ],
 )
 def test_a_mistake_gives_one_message(here, arguments, status, words):
     assert words in refusal(tool(here, *arguments, ranks=2), status)
+
+
+def test_plot_shows_only_what_a_partial_snapshot_has(tmp_path):
+    (tmp_path / "points.csv").write_text("x,y,z\n0,0,0\n")
+    App("heat", tmp_path, CONFIG).run("output.snapshot_stride=2", "output.snapshot_slice={y=0.3}")
+    plot = ["plot", FIRST, "temperature", "-o", "a.png"]
+    assert "at y = 0.3," in tool(tmp_path, *plot).stdout
+    assert "only the slice at y = 0.3" in refusal(tool(tmp_path, *plot, "--slice", "y=0.9"), 1)
+    assert "would be a line" in refusal(tool(tmp_path, *plot, "--slice", "x=0"), 1)
+    App("heat", tmp_path, CONFIG).run("output.snapshot_stride=2", "--overwrite")
+    assert "at z = 0.25," in tool(tmp_path, *plot, "--slice", "z=0.6").stdout

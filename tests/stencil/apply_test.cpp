@@ -143,7 +143,7 @@ MPI_TEST(Apply, VisitsEachPointOfABoxOnceWithItsPositionAndMixedTypes, {1, 1, 1}
 }
 
 MPI_TEST(Apply, ASteadyStepAllocatesNothing, {1, 1, 1}, {2, 1, 2}) {
-  if (hc::detail::checked || hc::detail::on_device)
+  if (hc::detail::checked || hc::detail::fields_on_device())
     GTEST_SKIP() << "the checks allocate, and so do Kokkos's fences";
   const hc::Grid grid(comm,
                       {.cells = {80, 80, 60}, .periodic = {false, true, false}, .ranks = ranks});

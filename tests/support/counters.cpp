@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "support/device_watch.hpp"
+
 namespace {
 
 std::atomic<std::int64_t> allocations = 0;
@@ -33,7 +35,13 @@ Counters Counters::now() { return {::allocations, ::messages, ::neighbour_collec
 extern "C" int MPI_Isend(const void* values, int count, MPI_Datatype type, int to, int tag,
                          MPI_Comm comm, MPI_Request* request) {
   ++messages;
+  note_event("MPI_Isend");
   return PMPI_Isend(values, count, type, to, tag, comm, request);
+}
+
+extern "C" int MPI_Wait(MPI_Request* request, MPI_Status* status) {
+  note_event("MPI_Wait");
+  return PMPI_Wait(request, status);
 }
 
 extern "C" int MPI_Neighbor_alltoallv(const void* out, const int* out_counts, const int* out_starts,

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "support/device_watch.hpp"
 #include "support/mpi_test.hpp"
 
 namespace {
@@ -36,10 +37,13 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks)) {
   int size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  ASSERT_EQ(size, world_size) << "is the launcher that of another MPI?";
+  const char* const chosen = std::getenv("HALOCART_TEST_RANKS");
+  ASSERT_EQ(std::to_string(size), chosen != nullptr ? chosen : "12")
+      << "is the launcher that of another MPI?";
   for (const Ranks& ranks : splits) {
     SCOPED_TRACE(testing::PrintToString(ranks));
     const int needed = ranks[0] * ranks[1] * ranks[2];
+    if (needed > size && chosen != nullptr) continue;
     ASSERT_LE(needed, size);
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, world_rank() < needed ? 0 : MPI_UNDEFINED, 0, &comm);
@@ -53,6 +57,7 @@ void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks
 
 int main(int argc, char** argv) {
   const hc::Runtime runtime(argc, argv);
+  watch_device();
   testing::InitGoogleTest(&argc, argv);
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   if (world_rank() != 0) {

@@ -12,10 +12,8 @@ namespace hc = halocart;
 using hc::Index;
 using Ranks = std::array<int, 3>;
 
-/// The job has this many ranks.
-inline constexpr int world_size = 12;
-
-/// Runs `test` once for each split, on as many of the job's ranks as that has.
+/// Runs `test` once for each split, on as many of the job's 12 ranks as that has. A job of another
+/// size names it in HALOCART_TEST_RANKS, and leaves out the splits that are too large.
 void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks));
 
 /// A test whose body has `comm` and `ranks`. It is a free function, since nvcc takes no kernels in

@@ -17,4 +17,7 @@ inline constexpr bool checked = false;
 
 inline constexpr int cache_line = 64;
 
+/// Whether fields count as out of the host's reach: in a GPU build, or where one is emulated.
+bool fields_on_device();
+
 }  // namespace halocart::detail

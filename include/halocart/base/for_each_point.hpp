@@ -2,41 +2,17 @@
 
 // The loop for work beside stencils: filling, walls, packing.
 
-#include <string>
 #include <string_view>
 
 #include <halocart/base/box.hpp>
+#include <halocart/base/build.hpp>
+#include <halocart/base/device_launch.hpp>
 #include <halocart/base/function_ref.hpp>
-#include <halocart/base/kokkos.hpp>
 
 namespace halocart::detail {
 
 /// Calls `work` on the host's threads, for parts that together make `box`.
 void for_each_part(std::string_view label, const Box& box, FunctionRef<void(const Box&)> work);
-
-/// `label` as the string that Kokkos wants, without allocating. Valid until the next call.
-const std::string& kernel_name(std::string_view label);
-
-/// Gives neighbouring device threads neighbouring x, so that their accesses coalesce.
-template <class Function>
-struct FlatPoints {
-  Function function;
-  Index i0, j0, k0, nx, ny;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index n) const {
-    const Index row = n / nx;
-    function(i0 + n % nx, j0 + row % ny, k0 + row / ny);
-  }
-};
-
-template <class Function>
-void launch_on_device(std::string_view label, const Box& box, const Function& function) {
-  Kokkos::parallel_for(
-      kernel_name(label),
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(0, box.count()),
-      FlatPoints<Function>{function, box.lower[0], box.lower[1], box.lower[2], box.extent(0),
-                           box.extent(1)});
-}
 
 /// Calls `function(i, j, k)` on this thread, x fastest.
 template <class Function>
@@ -62,11 +38,12 @@ HALOCART_UNFUSED void loop_unfused_over(const Box& box, const Function& function
 template <bool Unfused = false, class Function>
 void for_each_point(std::string_view label, const Box& box, const Function& function) {
   if (box.empty()) return;
-  if constexpr (on_device) {
-    launch_on_device(label, box, function);
-  } else if constexpr (Unfused) {
+  if constexpr (has_device_paths) {
+    if (fields_on_device()) return launch_on_device(label, box, function);
+  }
+  if constexpr (!gpu_build && Unfused) {
     for_each_part(label, box, [&](const Box& part) { loop_unfused_over(part, function); });
-  } else {
+  } else if constexpr (!gpu_build) {
     for_each_part(label, box, [&](const Box& part) { loop_over(part, function); });
   }
 }

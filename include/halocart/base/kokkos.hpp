@@ -14,11 +14,13 @@ using MemorySpace = ExecutionSpace::memory_space;
 
 namespace detail {
 
-/// Whether fields are out of the host's reach, and kernels run one thread for each point.
-#ifdef HALOCART_EMULATE_DEVICE
-inline constexpr bool on_device = true;
+inline constexpr bool gpu_build = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
+
+/// Whether the code for fields on a device is compiled. A CPU build may have it too, for tests.
+#ifdef HALOCART_DEVICE_PATHS
+inline constexpr bool has_device_paths = true;
 #else
-inline constexpr bool on_device = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
+inline constexpr bool has_device_paths = gpu_build;
 #endif
 
 #if KOKKOS_VERSION >= 40100
@@ -28,6 +30,9 @@ using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 #endif
+
+static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, PinnedSpace>::accessible,
+              "this back end needs Kokkos 4.1 or later");
 
 template <class T>
 inline constexpr bool is_complex = false;

@@ -47,5 +47,6 @@ struct FieldState;
 /// For kernels, and for the host.
 PositionTable device_positions(const FieldState& field);
 PositionTable host_positions(const FieldState& field);
+AxisTable host_axis(const FieldState& field, int axis);
 
 }  // namespace halocart::detail

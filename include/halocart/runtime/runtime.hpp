@@ -6,7 +6,8 @@ namespace halocart {
 /// MPI_COMM_WORLD where it starts MPI. A program that starts both itself needs none.
 ///
 /// It asks for MPI_THREAD_FUNNELED: call halocart from one thread. Unless the environment or a
-/// Kokkos flag sets the number of threads, the ranks of a node share its cores evenly.
+/// Kokkos flag sets the number of threads, the ranks of a node share its cores evenly. They
+/// take its GPUs in turn, unless Kokkos is told which to take.
 ///
 /// Where an exception ends its life, MPI lives on until the program exits, so the handler can
 /// print. If the other ranks have not failed too by then, the job is aborted instead of left

@@ -32,9 +32,14 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   static constexpr int chunk = std::max({16, Cursor<Arguments>::line...});
 
   static void run(const Tile& tile) {
-    if constexpr (on_device) {
-      launch_on_device(tile.label, tile.box, of(tile));
-    } else if constexpr ((Cursor<Arguments>::is_complex_valued || ...)) {
+    if constexpr (has_device_paths) {
+      if (fields_on_device()) return launch_on_device(tile.label, tile.box, of(tile));
+    }
+    if constexpr (!gpu_build) run_on_host(tile);
+  }
+
+  static void run_on_host(const Tile& tile) {
+    if constexpr ((Cursor<Arguments>::is_complex_valued || ...)) {
       loop_unfused_over(tile.box, of(tile));
     } else if constexpr (checked) {
       run_rows(tile, tile.box);

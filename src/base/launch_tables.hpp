@@ -1,0 +1,24 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace halocart::detail {
+
+/// Keeps the tables of recent Batch launches on the device. A run repeats a few of them for good.
+class LaunchTables {
+ public:
+  /// The device's copy of `pending`, which is then cleared.
+  const std::byte* publish();
+
+  std::vector<std::byte> pending;
+  Index pending_threads = 0;
+
+ private:
+  std::deque<Table<std::byte>> known_;
+  std::size_t replaced_ = 0;
+};
+
+}  // namespace halocart::detail

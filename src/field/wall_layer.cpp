@@ -1,0 +1,136 @@
+#include "field/wall_layer.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "base/batch.hpp"
+#include "base/with_type.hpp"
+#include "field/halo_update.hpp"
+#include "field/walls.hpp"
+#include "geometry/staggering.hpp"
+
+namespace halocart::detail {
+namespace {
+
+constexpr const char* label = "halocart walls";
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mirror,
+                                         double distance) {
+  if (rule == WallRule::on_wall) return g;
+  if (rule == WallRule::dirichlet) return static_cast<T>(g + g - mirror);
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(mirror + static_cast<T>(static_cast<double>(g) * distance));
+  } else {
+    return mirror + g * static_cast<Scalar<T>>(distance);
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T constant_of(const WallLayer& layer) {
+  const Kokkos::Array<std::int64_t, 2> bits{{layer.constant_low, layer.constant_high}};
+  T constant;
+  memcpy(static_cast<void*>(&constant), &bits, sizeof(T));
+  return constant;
+}
+
+template <class T>
+struct WallPoint {
+  WallLayer layer;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    T* value = reinterpret_cast<T*>(layer.origin) + i + j * layer.y_step + k * layer.z_step;
+    const T g =
+        layer.table == nullptr
+            ? constant_of<T>(layer)
+            : reinterpret_cast<const T*>(layer.table)[layer.table_zero + i * layer.table_x +
+                                                      j * layer.table_y + k * layer.table_z];
+    *value =
+        wall_value(static_cast<WallRule>(layer.rule), g, value[layer.to_mirror], layer.distance);
+  }
+};
+
+/// The usual case, in a loop without a branch.
+template <class T, WallRule Rule>
+void set_from_constant(const WallLayer& layer, const Box& points) {
+  loop_over(points, [origin = reinterpret_cast<T*>(layer.origin), g = constant_of<T>(layer),
+                     y = layer.y_step, z = layer.z_step, to_mirror = layer.to_mirror,
+                     distance = layer.distance](Index i, Index j, Index k) {
+    T* value = origin + i + j * y + k * z;
+    *value = wall_value(Rule, g, value[to_mirror], distance);
+  });
+}
+
+template <class T>
+void set_layer(const WallLayer& layer, const Box& points) {
+  const auto rule = static_cast<WallRule>(layer.rule);
+  if (layer.table != nullptr || rule == WallRule::on_wall)
+    return loop_over(points, WallPoint<T>{layer});
+  if (rule == WallRule::dirichlet) return set_from_constant<T, WallRule::dirichlet>(layer, points);
+  set_from_constant<T, WallRule::neumann>(layer, points);
+}
+
+}  // namespace
+
+Reflection reflection_of(const FieldState& field, int axis, int side, int depth) {
+  const Index inward = side == 0 ? 1 : -1;
+  const Index first =
+      (side == 0 ? 0 : field.domain().upper[axis] - 1) - field.layout.block.lower[axis];
+  const bool staggered = on_faces(field.options.location, axis);
+  return {first - inward * depth, first + inward * (staggered ? depth : depth - 1)};
+}
+
+WallLayer wall_layer(const FieldState& field, int axis, int side, int depth, int component) {
+  const WallCondition& condition = field.walls->conditions[component][axis][side];
+  const Strides& steps = field.layout.strides;
+  const auto [ghost, mirror] = reflection_of(field, axis, side, depth);
+  const double* coordinates = host_axis(field, axis).coordinate;
+  WallLayer layer{};
+  layer.origin = field.storage.origin + component * steps[3] * field.value_bytes;
+  layer.y_step = steps[1];
+  layer.z_step = steps[2];
+  layer.to_mirror = (mirror - ghost) * steps[axis];
+  layer.distance = std::abs(coordinates[mirror] - coordinates[ghost]);
+  layer.rule = static_cast<Index>(depth == 0                              ? WallRule::on_wall
+                                  : condition.kind == WallKind::dirichlet ? WallRule::dirichlet
+                                                                          : WallRule::neumann);
+  if (condition.varies) {
+    const Box plane = wall_plane(field, axis, side);
+    Strides table = dense_strides(plane.extents());
+    table[axis] = 0;
+    layer.table = condition.table.device();
+    layer.table_zero = -offset_of(plane.lower, table);
+    layer.table_x = table[0];
+    layer.table_y = table[1];
+    layer.table_z = table[2];
+  } else {
+    std::memcpy(&layer.constant_low, condition.constant.data(), 8);
+    std::memcpy(&layer.constant_high, condition.constant.data() + 8, 8);
+  }
+  return layer;
+}
+
+SetLayer layer_setter(ValueType type) {
+  return with_type(type, []<class T>(T) -> SetLayer { return set_layer<T>; });
+}
+
+void WallLayers::set(const WallLayer& layer, const Box& points) const {
+  if (points.empty()) return;
+  if (!fields_on_device()) {
+    const SetLayer setter = layer_setter(field_.type);
+    return for_each_part(label, points, [&](const Box& part) { setter(layer, part); });
+  }
+  // The bytes of an entry are the same for every type.
+  Batch<WallPoint<double>>(HaloWorkspace::of(field_.grid).tables).add(points, {layer});
+}
+
+void WallLayers::flush() const {
+  if constexpr (has_device_paths) {
+    if (!fields_on_device()) return;
+    with_type(field_.type, [&]<class T>(T) {
+      Batch<WallPoint<T>>(HaloWorkspace::of(field_.grid).tables).launch(label);
+    });
+  }
+}
+
+}  // namespace halocart::detail

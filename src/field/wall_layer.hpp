@@ -1,0 +1,54 @@
+#pragma once
+
+// One layer of values, parallel to a wall, and the rule that sets it.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "field/field_state.hpp"
+
+namespace halocart::detail {
+
+enum class WallRule : std::uint8_t { on_wall, dirichlet, neumann };
+
+/// It has no padding, for Batch.
+struct WallLayer {
+  std::byte* origin;  ///< of its component
+  Index y_step, z_step;
+  Index to_mirror;  ///< in memory
+  double distance;  ///< to the mirror image
+  Index rule;
+  /// `g` at an index is `table[table_zero + i * table_x + ...]`, or else the constant.
+  const std::byte* table;
+  Index table_zero, table_x, table_y, table_z;
+  std::int64_t constant_low, constant_high;
+};
+
+/// Where a layer of ghosts and its mirror image lie along the wall's axis, in local indices.
+struct Reflection {
+  Index ghost;
+  Index mirror;
+};
+/// The first ghost has depth 1, and values on the wall depth 0.
+Reflection reflection_of(const FieldState& field, int axis, int side, int depth);
+
+/// For the field's own storage. The wall must not be a custom one.
+WallLayer wall_layer(const FieldState& field, int axis, int side, int depth, int component);
+
+/// Sets the layer at `points`, on this thread.
+using SetLayer = void (*)(const WallLayer& layer, const Box& points);
+SetLayer layer_setter(ValueType type);
+
+/// Sets layers where the fields live. On a device, all up to a `flush` share one launch, so none
+/// may depend on another.
+class WallLayers {
+ public:
+  explicit WallLayers(const FieldState& field) : field_(field) {}
+  void set(const WallLayer& layer, const Box& points) const;
+  void flush() const;
+
+ private:
+  const FieldState& field_;
+};
+
+}  // namespace halocart::detail
