@@ -3,6 +3,7 @@ project(halocart VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HALOCART_APPS "Build the app driver and the simulation programs" ${PROJECT_IS_TOP_LEVEL})
 option(HALOCART_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HALOCART_PEERS "Build the comparison with AMReX and PETSc" OFF)
 option(HALOCART_TESTS "Build the tests" OFF)
 option(HALOCART_CHECKED "Check stencil offsets, ghosts and collective calls at run time" OFF)
 option(HALOCART_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)

@@ -48,29 +48,6 @@ void mdrange_step(const DefaultArray& t, const DefaultArray& out) {
       });
 }
 
-/// 16 bytes of traffic for each cell: the limit of any single sweep.
-void streaming_copy(const hc::Field<double>& from, const hc::Field<double>& to) {
-  constexpr Index line = 8;
-  const Index plane = from.strides()[2] / line * line;
-  const double* source = from.data();
-  double* target = to.data();
-  if constexpr (hc::detail::gpu_build) {
-    using Flat = Kokkos::View<double*, hc::MemorySpace>;
-    const auto count = static_cast<std::size_t>(plane * from.block().extent(2));
-    Kokkos::deep_copy(Flat(target, count), Flat(from.data(), count));
-  } else {
-    const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace> planes(0, from.block().extent(2));
-    Kokkos::parallel_for("copy", planes, [=](Index k) {
-      for (Index n = k * plane; n < (k + 1) * plane; n += line) {
-        __builtin_prefetch(source + n + 64 * line, 0, 2);
-        hc::detail::stream<line * sizeof(double)>(target + n, source + n);
-      }
-      hc::detail::end_streaming();
-    });
-  }
-  to.mark_modified();
-}
-
 template <class View>
 View copy_of(const hc::Field<double>& field) {
   const auto values = field.view();
@@ -137,7 +114,7 @@ int run(Index n, int rounds) {
        }},
       {"plain vector loop", stepping(plain_step, plain[0], plain[1])},
       {"MDRangePolicy", stepping(mdrange_step, mdrange[0], mdrange[1])},
-      {"streaming copy", stepping(streaming_copy, u, next)}};
+      {"streaming copy", stepping(streaming_copy<double>, u, next)}};
   alternate(contenders, rounds);
   if (grid.rank() != 0) return 0;
 

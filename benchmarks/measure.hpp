@@ -78,15 +78,48 @@ inline hc::Field<double> smooth_field(const hc::Grid& grid) {
   return u;
 }
 
+template <class T>
+struct Diffuse {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(hc::In<T> t, hc::Out<T> out) const {
+    out() = t() + T(0.1) * (t(-1, 0, 0) + t(1, 0, 0) + t(0, -1, 0) + t(0, 1, 0) + t(0, 0, -1) +
+                            t(0, 0, 1) - 6 * t());
+  }
+};
+
 /// A whole step, with its halo exchange and walls.
-inline void heat_step(const hc::Field<double>& u, const hc::Field<double>& next) {
-  hc::apply(
-      "diffuse", hc::read(u, hc::star(1)), hc::write(next),
-      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> out) {
-        out() = t() + 0.1 * (t(-1, 0, 0) + t(1, 0, 0) + t(0, -1, 0) + t(0, 1, 0) + t(0, 0, -1) +
-                             t(0, 0, 1) - 6 * t());
-      });
+template <class T>
+void heat_step(const hc::Field<T>& u, const hc::Field<T>& next) {
+  hc::apply("diffuse", hc::read(u, hc::star(1)), hc::write(next), Diffuse<T>{});
   hc::swap_values(u, next);
+}
+
+template <class T>
+void heat_steps(const hc::Field<T>& u, const hc::Field<T>& next, int steps) {
+  hc::advance("diffuse", steps, u, next, hc::star(1), Diffuse<T>{});
+}
+
+/// Reads and writes each value once: the limit of any single sweep.
+template <class T>
+void streaming_copy(const hc::Field<T>& from, const hc::Field<T>& to) {
+  constexpr hc::Index line = 64 / sizeof(T);
+  const hc::Index plane = from.strides()[2] / line * line;
+  const T* source = from.data();
+  T* target = to.data();
+  if constexpr (hc::detail::gpu_build) {
+    using Flat = Kokkos::View<T*, hc::MemorySpace>;
+    const auto count = static_cast<std::size_t>(plane * from.block().extent(2));
+    Kokkos::deep_copy(Flat(target, count), Flat(from.data(), count));
+  } else {
+    const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace> planes(0, from.block().extent(2));
+    Kokkos::parallel_for("copy", planes, [=](hc::Index k) {
+      for (hc::Index n = k * plane; n < (k + 1) * plane; n += line) {
+        __builtin_prefetch(source + n + 64 * line, 0, 2);
+        hc::detail::stream<line * sizeof(T)>(target + n, source + n);
+      }
+      hc::detail::end_streaming();
+    });
+  }
+  to.mark_modified();
 }
 
 }  // namespace benchmark

@@ -56,6 +56,6 @@ if(HALOCART_WERROR)
   add_compile_options(-Werror)
   if(halocart_nvcc)
     # nvcc only warns of a host call in device code, which then computes garbage.
-    add_compile_options("SHELL:-Werror all-warnings")
+    add_compile_options(--Werror=all-warnings)
   endif()
 endif()

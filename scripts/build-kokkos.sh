@@ -4,12 +4,14 @@
 #
 #   scripts/build-kokkos.sh PREFIX [openmp|cuda]
 #
-# cuda is for compile checks. It also puts conda-forge's CUDA 12.1 into PREFIX/cuda, with micromamba,
+# cuda is for compile checks. It also puts conda-forge's CUDA 12.9 into PREFIX/cuda, with micromamba,
 # mamba or conda, and gives PREFIX/bin/nvcc_wrapper as the compiler.
 set -euo pipefail
 
 prefix=$(realpath -m "${1:?usage: scripts/build-kokkos.sh PREFIX [openmp|cuda]}")
 back_end=${2:-openmp}
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
 [[ -f "$prefix/.complete" ]] && exit 0
 
 work=$(mktemp -d)
@@ -33,13 +35,12 @@ apt-get "${apt_options[@]}" source --download-only trilinos
 tar -xf trilinos_*.orig.tar.* --wildcards --strip-components=2 '*/packages/kokkos/*'
 
 if [[ $back_end == cuda ]]; then
-  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    { echo "The CUDA build needs micromamba, mamba or conda on the PATH." >&2; exit 1; }
-  "$conda" create --yes --quiet --prefix "$prefix/cuda" --override-channels --channel conda-forge \
-    cuda-{version,nvcc-impl,cudart-dev,driver-dev,cccl}=12.1 libcublas-dev=12.1
+  # Before 12.4, nvcc fails on designated initialisers in templates.
+  conda_create "$prefix/cuda" cuda-{version,nvcc-impl,cudart-dev,driver-dev,cccl}=12.9 libcublas-dev=12.9
   export PATH=$prefix/cuda/bin:$PATH
   # Kokkos 3.4 is older than CUDA 12 and C++20.
   sed -i -e 's/^default_arch=.*/default_arch="sm_80"/' -e 's/--std=c++17|-std=c++17/&|-std=c++20/' \
+    -e 's/|--fmad=\*|/&--Werror=*|/' \
     -e "1a PATH=$(printf %q "$prefix/cuda/bin"):\$PATH" kokkos/bin/nvcc_wrapper
   sed -i 's/^#ifdef KOKKOS_ENABLE_CUDA$/#if 0/' kokkos/core/src/Cuda/Kokkos_Cuda_Half.hpp
   options=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE80=ON

@@ -48,6 +48,24 @@ install_python_tools() {
   echo "${wanted[*]}" >"$python_tools/.complete"
 }
 
+# conda_create PREFIX PACKAGE...: from conda-forge.
+conda_create() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    { echo "This needs micromamba, mamba or conda on the PATH, to install: ${*:2}" >&2; return 1; }
+  "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+}
+
+# What the `peers` preset needs.
+install_peers() {
+  install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" xz-utils \
+    pkg-config libpetsc-real-dev
+  scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
+  local amrex=$HOME/.cache/halocart/amrex
+  # Later builds lack a header.
+  [[ -f $amrex/lib/libamrex_3d.so ]] || conda_create "$amrex" 'amrex=24.09=nompi*'
+}
+
 # One compiler for each core, but no more than there is memory for.
 build_jobs() {
   awk -v cores="$(nproc)" '/^MemAvailable/ { n = int($2 / 1500000) }

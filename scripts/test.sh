@@ -36,5 +36,6 @@ esac
 
 install_python_tools
 cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
-cmake --build "build-$preset" --parallel "$(build_jobs)"
+# Without this, ccache would run the preprocessor a second time for each file that it lacks.
+CCACHE_DEPEND=1 cmake --build "build-$preset" --parallel "$(build_jobs)"
 ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"

@@ -13,12 +13,16 @@ add_library(halocart
   field/host_copies.cpp
   field/set_walls.cpp
   field/wall_layer.cpp
+  stencil/advance.cpp
   stencil/device_totals.cpp
   stencil/finite.cpp
+  stencil/plane_ring.cpp
   stencil/reductions.cpp
+  stencil/row_ends.cpp
   stencil/sweep.cpp
   stencil/totals.cpp
   stencil/validation.cpp
+  stencil/wavefront.cpp
   probe/injection.cpp
   probe/interpolator.cpp
   probe/probes.cpp
@@ -40,6 +44,7 @@ halocart_host_sources(halocart
   field/layout.cpp
   stencil/exact_sum.cpp
   stencil/tiling.cpp
+  stencil/time_tiles.cpp
   probe/all_gather.cpp
   probe/owner_reduction.cpp
   probe/point_sets.cpp

@@ -16,6 +16,7 @@ halocart_host_sources(serial-tests
   geometry/weights_test.cpp
   stencil/exact_sum_test.cpp
   stencil/tiling_test.cpp
+  stencil/time_tiles_test.cpp
   io/log_test.cpp
   app/point_list_test.cpp
 )
@@ -30,6 +31,7 @@ halocart_test_program(mpi-tests
   field/field_test.cpp
   field/halo_test.cpp
   field/wall_test.cpp
+  stencil/advance_test.cpp
   stencil/apply_test.cpp
   stencil/checks_test.cpp
   stencil/device_test.cpp
@@ -40,7 +42,7 @@ halocart_test_program(mpi-tests
   io/format_test.cpp
   io/stored_test.cpp
 )
-halocart_host_sources(mpi-tests support/counters.cpp)
+halocart_host_sources(mpi-tests support/counters.cpp geometry/scale_test.cpp)
 file(COPY io/files DESTINATION .)
 add_library(no-reserving MODULE support/no_reserving.cpp)
 add_library(faulty-mpi MODULE support/faulty_mpi.cpp)
@@ -72,11 +74,12 @@ function(halocart_mpi_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment};${ARGN}")
 endfunction()
 
-foreach(suite Grid Field Halo Wall Apply Checks Reduce Probe ProbeProperty Checkpoint Format Stored)
+foreach(suite Grid Field Halo Wall Apply Advance Checks Reduce Probe ProbeProperty Checkpoint Format
+              Stored Scale)
   halocart_mpi_test(${suite} ${suite}.*)
 endforeach()
 if(HALOCART_DEVICE_PATHS)
-  halocart_mpi_test(device/staged -*NoFlippedBit* HALOCART_EMULATE_DEVICE=1)
+  halocart_mpi_test(device/staged -*NoFlippedBit*:*EqualsRounds* HALOCART_EMULATE_DEVICE=1)
   halocart_mpi_test(device/direct Device.*:Halo.*:Apply.* HALOCART_EMULATE_DEVICE=1
                     HALOCART_GPU_AWARE_MPI=1 HALOCART_GPU_BLOCK=4,3)
 endif()

@@ -8,10 +8,10 @@ namespace app = halocart::app;
 namespace {
 
 /// `x`, `y` and `z` are diffusivity * dt / spacing^2.
-void diffuse_uniform(const hc::Field<double>& from, const hc::Field<double>& to, double x, double y,
-                     double z) {
-  hc::apply(
-      "diffuse", hc::read(from, hc::star(1)), hc::write(to),
+void diffuse_uniform(std::int64_t steps, const hc::Field<double>& field,
+                     const hc::Field<double>& spare, double x, double y, double z) {
+  hc::advance(
+      "diffuse", steps, field, spare, hc::star(1),
       KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next) {
         const double twice = 2 * t();
         next() =
@@ -21,10 +21,10 @@ void diffuse_uniform(const hc::Field<double>& from, const hc::Field<double>& to,
 }
 
 /// The fluxes through a cell's faces over its volume, so heat is conserved.
-void diffuse_stretched(const hc::Field<double>& from, const hc::Field<double>& to,
-                       double diffusivity_dt) {
-  hc::apply(
-      "diffuse", hc::read(from, hc::star(1)), hc::write(to), hc::position(),
+void diffuse_stretched(std::int64_t steps, const hc::Field<double>& field,
+                       const hc::Field<double>& spare, double diffusivity_dt) {
+  hc::advance(
+      "diffuse", steps, field, spare, hc::star(1), hc::position(),
       KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next, hc::Position p) {
         const double x = (t(1, 0, 0) - t()) / p.dx_upper - (t() - t(-1, 0, 0)) / p.dx_lower;
         const double y = (t(0, 1, 0) - t()) / p.dy_upper - (t() - t(0, -1, 0)) / p.dy_lower;
@@ -95,15 +95,16 @@ class Heat : public app::Simulation {
 
   void advance(const app::Steps& steps) override {
     const double rate = diffusivity_ * steps.dt;
-    for (std::int64_t n = 0; n < steps.count; ++n) {
+    const std::int64_t at_once = walls_.depend_on_time() ? 1 : steps.count;
+    for (std::int64_t n = 0; n < steps.count; n += at_once) {
       walls_.update(temperature_, steps.time(n));
       if (spacing_) {
         const auto [dx, dy, dz] = *spacing_;
-        diffuse_uniform(temperature_, next_, rate / (dx * dx), rate / (dy * dy), rate / (dz * dz));
+        diffuse_uniform(at_once, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
+                        rate / (dz * dz));
       } else {
-        diffuse_stretched(temperature_, next_, rate);
+        diffuse_stretched(at_once, temperature_, next_, rate);
       }
-      hc::swap_values(temperature_, next_);
     }
   }
 

@@ -11,5 +11,6 @@
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/runtime/runtime.hpp>
+#include <halocart/stencil/advance.hpp>
 #include <halocart/stencil/apply.hpp>
 #include <halocart/stencil/reductions.hpp>

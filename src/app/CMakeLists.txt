@@ -11,6 +11,8 @@ endif()
 # What the driver shares with the tool. Packages are found for one directory only.
 add_library(halocart_app_internals INTERFACE)
 target_link_libraries(halocart_app_internals INTERFACE HDF5::HDF5 CLI11::CLI11 fmt::fmt)
+file(CONFIGURE OUTPUT generated/version.hpp CONTENT "#define HALOCART_VERSION \"@PROJECT_VERSION@\"\n")
+target_include_directories(halocart_app_internals SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_library(halocart_app
   clock.cpp
@@ -36,8 +38,6 @@ halocart_host_sources(halocart_app
 add_library(halocart::app ALIAS halocart_app)
 target_include_directories(halocart_app PRIVATE ..)
 target_include_directories(halocart_app SYSTEM PRIVATE ${HALOCART_CSV_INCLUDE_DIR})
-set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALOCART_VERSION="${PROJECT_VERSION}")
 if(Kokkos_ENABLE_CUDA)
   # fmt 9 turns constexpr off under nvcc, which breaks its own format checks.
   target_compile_definitions(halocart_app_internals INTERFACE FMT_USE_CONSTEXPR=1)

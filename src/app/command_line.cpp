@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/library.hpp"
+#include "version.hpp"
 
 namespace halocart::app::detail {
 

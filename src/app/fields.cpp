@@ -78,6 +78,10 @@ Walls::Walls(const Table& table, const Grid& grid) {
   }
 }
 
+bool Walls::depend_on_time() const {
+  return std::ranges::any_of(conditions_, [](const Condition& wall) { return wall.g.uses("t"); });
+}
+
 template <class T>
 void Walls::set(const Field<T>& field, double time) const {
   const Point lower = field.grid().lower();

@@ -44,10 +44,10 @@ class Loop : ReadyRun {
   std::optional<std::string> take_steps() {
     Progress progress(clock.step(), clock.last_step(), cells_);
     while (clock.step() < clock.last_step()) {
-      const Steps steps = clock.take(std::min({interruptions_.patience(), recorder.steps_to_next(),
-                                               clock.steps_until_due(time.check_every),
-                                               clock.steps_until_due(output.snapshot_every),
-                                               clock.steps_until_due(output.checkpoint_every)}));
+      const Steps steps = clock.take(std::min(
+          {std::max(interruptions_.patience(), grid_.steps_that_pay), recorder.steps_to_next(),
+           clock.steps_until_due(time.check_every), clock.steps_until_due(output.snapshot_every),
+           clock.steps_until_due(output.checkpoint_every)}));
       const double start = clock_seconds();
       simulation.advance(steps);
       wait_for_device();

@@ -32,6 +32,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
   const TimeSettings time = read_time(config.table("time"));
   OutputSettings output = read_output(config.table("output"), app.name);
   const Grid grid(MPI_COMM_WORLD, shape.options);
+  if (!time.tiling) state_of(grid).thresholds.time_tile[0] = 1;
   ProbeSettings probes =
       read_probes(config.table("probes"), shape.options, app.interpolation, MPI_COMM_WORLD);
   std::unique_ptr<Simulation> simulation =

@@ -128,6 +128,7 @@ TimeSettings read_time(const Table& table) {
   if (table.has("dt")) time.dt = table.positive("dt");
   if (table.has("wall_limit")) time.wall_limit = table.duration("wall_limit");
   if (time.wall_limit == 0) time.wall_limit.reset();
+  time.tiling = table.get("tiling", time.tiling);
   time.check_every = table.count("check_every", time.check_every);
   table.refuse_unknown_keys();
   if (time.steps && time.end) table.refuse("end", "and time.steps are both given; keep one");

@@ -32,6 +32,7 @@ struct TimeSettings {
   std::optional<double> dt;
   std::optional<double> wall_limit;  ///< in seconds
   std::int64_t check_every = 100;
+  bool tiling = true;
 };
 
 struct ProbeSettings {

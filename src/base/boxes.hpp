@@ -34,6 +34,14 @@ constexpr Box relative_to(const Box& box, const Index3& origin) {
   return {relative_to(box.lower, origin), relative_to(box.upper, origin)};
 }
 
+constexpr Box grown(Box box, const Index3& layers) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lower[axis] -= layers[axis];
+    box.upper[axis] += layers[axis];
+  }
+  return box;
+}
+
 /// `box` with another range on one axis.
 constexpr Box with_range(Box box, int axis, Index lower, Index upper) {
   box.lower[axis] = lower;

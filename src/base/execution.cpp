@@ -38,6 +38,14 @@ void for_each_part(std::string_view label, const Box& box, FunctionRef<void(cons
   run_tasks(label, parts.count(), [&](Index n) { work(parts[n]); });
 }
 
+ProfiledRegion::ProfiledRegion(const char* name) : shown_(Kokkos::Tools::profileLibraryLoaded()) {
+  if (shown_) Kokkos::Profiling::pushRegion(name);
+}
+
+ProfiledRegion::~ProfiledRegion() {
+  if (shown_) Kokkos::Profiling::popRegion();
+}
+
 void wait_for_device() {
   if (fields_on_device()) ExecutionSpace().fence();
 }

@@ -17,6 +17,18 @@ int host_threads();
 /// Calls `task(n)` for each n below `count`. Each host thread takes one run of consecutive tasks.
 void run_tasks(std::string_view label, Index count, FunctionRef<void(Index)> task);
 
+/// Shows its lifetime to a Kokkos profiling tool, if one is loaded.
+class ProfiledRegion {
+ public:
+  explicit ProfiledRegion(const char* name);
+  ProfiledRegion(const ProfiledRegion&) = delete;
+  ProfiledRegion& operator=(const ProfiledRegion&) = delete;
+  ~ProfiledRegion();
+
+ private:
+  bool shown_;
+};
+
 /// Waits for the kernels launched so far. Those of host back ends have ended already.
 void wait_for_device();
 

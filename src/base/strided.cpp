@@ -60,19 +60,32 @@ struct CopyValue {
 };
 
 template <int Bytes>
-void copy_values(const StridedCopy& copy) {
-  const Box box{{}, copy.extents};
-  if (box.empty()) return;
+void copy_part(const StridedCopy& copy, Box part) {
   const bool by_rows =
-      copy.to_strides[0] == 1 && copy.from_strides[0] == 1 && copy.extents[0] * Bytes >= 64;
+      copy.to_strides[0] == 1 && copy.from_strides[0] == 1 && part.extent(0) * Bytes >= 64;
+  const auto row_bytes = static_cast<std::size_t>(part.extent(0)) * Bytes;
+  if (by_rows) part.upper[0] = part.lower[0] + 1;
   for (int component = 0; component < copy.components; ++component) {
-    for_each_part(label, box, [&](Box part) {
-      if (!by_rows) return loop_over(part, copy_at<Bytes>(copy, component));
+    if (by_rows) {
       CopyAt<0> copy_row = copy_at<0>(copy, component);
-      copy_row.row_bytes = static_cast<std::size_t>(part.extent(0)) * Bytes;
-      part.upper[0] = part.lower[0] + 1;
+      copy_row.row_bytes = row_bytes;
       loop_over(part, copy_row);
-    });
+    } else {
+      loop_over(part, copy_at<Bytes>(copy, component));
+    }
+  }
+}
+
+void copy_part_of_any(const StridedCopy& copy, const Box& part) {
+  switch (copy.value_bytes) {
+    case 1:
+      return copy_part<1>(copy, part);
+    case 4:
+      return copy_part<4>(copy, part);
+    case 8:
+      return copy_part<8>(copy, part);
+    default:
+      return copy_part<16>(copy, part);
   }
 }
 
@@ -83,17 +96,10 @@ struct Clear {
 
 }  // namespace
 
+void copy_on_this_thread(const StridedCopy& copy) { copy_part_of_any(copy, {{}, copy.extents}); }
+
 void copy_on_host(const StridedCopy& copy) {
-  switch (copy.value_bytes) {
-    case 1:
-      return copy_values<1>(copy);
-    case 4:
-      return copy_values<4>(copy);
-    case 8:
-      return copy_values<8>(copy);
-    default:
-      return copy_values<16>(copy);
-  }
+  for_each_part(label, {{}, copy.extents}, [&](const Box& part) { copy_part_of_any(copy, part); });
 }
 
 void copy_on_device(const StridedCopy& copy) {

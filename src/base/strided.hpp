@@ -36,6 +36,7 @@ struct StridedCopy {
 void copy_on_device(const StridedCopy& copy);
 /// Both arrays are in host memory.
 void copy_on_host(const StridedCopy& copy);
+void copy_on_this_thread(const StridedCopy& copy);
 
 class LaunchTables;
 

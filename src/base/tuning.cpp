@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstdlib>
 
+#include <unistd.h>
+
 #include "base/text.hpp"
 
 namespace halocart::detail {
@@ -46,10 +48,32 @@ Tuning from_environment() {
   chosen.gpu_block =
       numbers_in<2>("HALOCART_GPU_BLOCK", "two numbers from 1 to 256, as in 64,8", 1, 256)
           .value_or(chosen.gpu_block);
+  if (const auto rows = numbers_in<1>("HALOCART_TILE_ROWS", "0 to 100000", 0, 100'000))
+    chosen.tile_rows = rows->front();
+  chosen.time_tile =
+      numbers_in<3>("HALOCART_TIME_TILE", "STEPS,ROWS,COLUMNS, as in 4,0,0", 0, 100'000)
+          .value_or(chosen.time_tile);
+  chosen.time_tile[0] = std::min(chosen.time_tile[0], deepest_time_tile);
   return chosen;
 }
 
 }  // namespace
+
+#ifdef _SC_LEVEL2_CACHE_SIZE
+#define HALOCART_CACHE_BYTES(level) sysconf(_SC_LEVEL##level##_CACHE_SIZE)
+#else
+#define HALOCART_CACHE_BYTES(level) 0
+#endif
+
+Index private_cache_bytes() {
+  static const Index reported = HALOCART_CACHE_BYTES(2);
+  return reported > 0 ? reported : Index{512} << 10U;
+}
+
+Index shared_cache_bytes() {
+  static const Index reported = HALOCART_CACHE_BYTES(3);
+  return reported > 0 ? reported : Index{32} << 20U;
+}
 
 const Tuning& tuning() {
   static const Tuning chosen = from_environment();

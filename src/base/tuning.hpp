@@ -7,16 +7,28 @@
 
 namespace halocart::detail {
 
+inline constexpr Index deepest_time_tile = 16;
+
 /// What the environment overrides; docs/performance.md lists the variables.
 struct Tuning {
   bool emulate_device = false;
   std::optional<bool> gpu_aware_mpi;
   /// The threads along x in a block, and the points that each walks along z.
   std::array<Index, 2> gpu_block{64, 8};
+  /// The rows in a sweep's tile. Here and below, 0 leaves the choice to halocart.
+  Index tile_rows = 0;
+  /// The steps at once, and the rows and columns of a time tile.
+  std::array<Index, 3> time_tile{};
 };
 
 /// Reads the environment at the first call. Throws Error where a variable makes no sense.
 const Tuning& tuning();
+
+// As far as the system tells.
+/// The level 2 cache of one core.
+Index private_cache_bytes();
+/// The last level.
+Index shared_cache_bytes();
 
 /// Whether a CPU build takes the paths of a GPU.
 inline bool fields_are_emulated() { return tuning().emulate_device; }

@@ -3,6 +3,7 @@
 #include <halocart/field/field_core.hpp>
 
 #include "base/boxes.hpp"
+#include "base/tuning.hpp"
 #include "field/field_state.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"
@@ -62,15 +63,31 @@ std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueTy
   return field;
 }
 
+/// None for a small block, where wider tables would cost time and `advance` would not use them.
+Index deep_margin(const GridState& grid) {
+  const Geometry& geometry = grid.geometry;
+  constexpr Index fewest_cells = 100'000;
+  if (fields_on_device() || (Box{{}, geometry.split.largest()}.count() < fewest_cells &&
+                             grid.thresholds.time_tile[0] < 2))
+    return 0;
+  Index margin = deepest_time_tile;
+  for (int axis = 0; axis < 3; ++axis) {
+    // So a rim that is computed twice neither reaches another block's wall, nor outweighs the
+    // block.
+    if (geometry.is_open(axis)) margin = std::min(margin, geometry.split.thinnest(axis) / 2);
+  }
+  return margin;
+}
+
 /// Three runs of one length: coordinates, widths and gaps.
 void tabulate(FieldState& field, int axis) {
   const GridAxis& along = field.grid.geometry.axes[axis];
   const bool staggered = on_faces(field.options.location, axis);
-  const Index length = field.layout.allocated.extent(axis) + 1;
+  const Index length = field.layout.tabulated.extent(axis) + 1;
   std::vector<double>& table = field.coordinates[axis].values;
   table.resize(3 * length);
   for (Index n = 0; n < length; ++n) {
-    Index i = field.layout.block.lower[axis] + field.layout.allocated.lower[axis] + n;
+    Index i = field.layout.block.lower[axis] + field.layout.tabulated.lower[axis] + n;
     if (along.periodic()) i = wrap(i, along.cells());
     table[n] = along.coordinate(staggered, i);
     table[length + n] = along.width(staggered, i);
@@ -84,7 +101,7 @@ AxisTable axis_table(const FieldState& field, int axis, bool device) {
   const GridAxis& along = field.grid.geometry.axes[axis];
   const Index length = std::ssize(table.values) / 3;
   const double* zero =
-      (device ? table.device() : table.values.data()) - field.layout.allocated.lower[axis];
+      (device ? table.device() : table.values.data()) - field.layout.tabulated.lower[axis];
   return {zero,
           zero + length,
           zero + 2 * length,
@@ -107,7 +124,7 @@ FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_t
       type(value_type),
       options(chosen),
       value_bytes(info(type).bytes),
-      layout(grid.geometry, grid.part, options, value_bytes) {
+      layout(grid.geometry, grid.part, options, value_bytes, deep_margin(grid)) {
   // Fields that start at the same place in a page would compete for the same cache sets.
   const Index shift = Index{cache_line} * (grid.fields_made++ * 23 % 64);
   storage.memory.reserve(name.c_str(), shift + layout.size * value_bytes);
@@ -133,6 +150,20 @@ AxisTable host_axis(const FieldState& field, int axis) { return axis_table(field
 void after_write(FieldState& field) {
   field.storage.exchanged = {};
   after_wall_change(field);
+}
+
+void require_swappable(const FieldState& a, const FieldState& b) {
+  if (a.type != b.type || a.options.halo != b.options.halo ||
+      a.options.location != b.options.location || a.options.components != b.options.components) {
+    fail("swap_values needs the same type, halo, location and components, but '", a.name, "' and '",
+         b.name, "' differ; make one with the other's like()");
+  }
+}
+
+void swap_storage(FieldState& a, FieldState& b) {
+  std::swap(a.storage, b.storage);
+  after_wall_change(a);
+  after_wall_change(b);
 }
 
 GridState& common_grid(std::string_view call, const FieldList& fields) {
@@ -190,14 +221,8 @@ void AnyField::mark_modified() const { detail::after_write(*state_); }
 
 void swap_values(const AnyField& a, const AnyField& b) {
   detail::common_grid("swap_values", {a, b}).check_call("swap_values", a.name(), b.name());
-  if (a.type() != b.type() || a.halo() != b.halo() || a.location() != b.location() ||
-      a.components() != b.components()) {
-    detail::fail("swap_values needs the same type, halo, location and components, but '", a.name(),
-                 "' and '", b.name(), "' differ; make one with the other's like()");
-  }
-  std::swap(detail::state_of(a).storage, detail::state_of(b).storage);
-  detail::after_wall_change(detail::state_of(a));
-  detail::after_wall_change(detail::state_of(b));
+  detail::require_swappable(detail::state_of(a), detail::state_of(b));
+  detail::swap_storage(detail::state_of(a), detail::state_of(b));
 }
 
 }  // namespace halocart

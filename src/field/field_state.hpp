@@ -56,6 +56,10 @@ struct FieldState {
 /// Makes ghosts stale, and restores the values stored on Dirichlet walls.
 void after_write(FieldState& field);
 
+// The two halves of `swap_values`.
+void require_swappable(const FieldState& a, const FieldState& b);
+void swap_storage(FieldState& a, FieldState& b);
+
 /// The grid of all `fields`. Throws Error where there is none, or more than one.
 GridState& common_grid(std::string_view call, const FieldList& fields);
 

@@ -126,7 +126,12 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
 }
 
 void HaloUpdate::start() {
+  if (work_.parts.empty() && work_.walls.empty()) {
+    waiting_ = {};
+    return;
+  }
   const Stopwatch stopwatch(grid_.halo_seconds);
+  const ProfiledRegion profiled("halocart exchange");
   if (!work_.parts.empty()) {
     ++grid_.exchanges;
     work_.messages.send(work_.parts, HaloMessages::Direction::to_ghosts, true);
@@ -155,6 +160,7 @@ void HaloUpdate::receive() {
 void HaloUpdate::finish() {
   if (!pending_) return;
   const Stopwatch stopwatch(grid_.halo_seconds);
+  const ProfiledRegion profiled("halocart exchange");
   receive();
   for (const auto& [field, reach] : work_.walls) fill_walls_by_neighbours(*field, reach);
 }

@@ -18,11 +18,12 @@ Index off_powers_of_two(Index distance, Index line, Index shortest) {
 }  // namespace
 
 Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options,
-               int value_bytes)
+               int value_bytes, Index deep_margin)
     : block(geometry.values(options.location, part)),
       own{{}, block.extents()},
       allocated(own),
-      within_walls(own) {
+      within_walls(own),
+      margin(deep_margin) {
   const Box cells = geometry.split.block(part);
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& along = geometry.axes[axis];
@@ -39,6 +40,14 @@ Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& 
     if (!at_wall[axis][1]) within_walls.upper[axis] = allocated.upper[axis];
     // For stencils that write a field with a value on the wall; see Reach::overhang.
     if (at_wall[axis][1] && !on_faces(options.location, axis)) ++allocated.upper[axis];
+  }
+
+  tabulated = allocated;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!geometry.is_open(axis)) continue;
+    if (!at_wall[axis][0]) tabulated.lower[axis] = std::min(allocated.lower[axis], -margin);
+    if (!at_wall[axis][1])
+      tabulated.upper[axis] = std::max(allocated.upper[axis], own.upper[axis] + margin);
   }
 
   const Index line = cache_line / value_bytes;

@@ -11,13 +11,18 @@ namespace halocart::detail {
 
 /// How one block of a field lies in memory. Local indices count from the block's first value.
 struct Layout {
-  Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes);
+  Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes,
+         Index deep_margin);
 
   Box block;      ///< the stored values, in global indices
   Box own;        ///< the same in local indices
   Box allocated;  ///< with ghosts, in local indices
   /// `allocated` without the ghosts beyond walls.
   Box within_walls;
+  /// How far into other blocks `advance` may compute, and `allocated` with that. Coordinates and
+  /// wall values are known there.
+  Index margin;
+  Box tabulated;
   Strides strides{};
   Index origin = 0;  ///< values before local index 0
   Index size = 0;    ///< values in all

@@ -58,7 +58,7 @@ Box wall_plane(const FieldState& field, int axis, int side) {
   // Values on a wall can be among the ghosts of a block that does not touch it.
   const Box& held = on_faces(field.options.location, axis) ? layout.allocated : layout.own;
   if (index < held.lower[axis] || index >= held.upper[axis]) return {};
-  return with_range(layout.allocated, axis, index, index + 1);
+  return with_range(layout.tabulated, axis, index, index + 1);
 }
 
 void set_constant_wall(FieldState& field, Wall wall, int component, WallKind kind, const void* g) {

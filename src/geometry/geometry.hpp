@@ -35,6 +35,10 @@ struct Geometry {
   Split split;
 
   [[nodiscard]] Index3 cells() const { return {axes[0].cells(), axes[1].cells(), axes[2].cells()}; }
+  /// Whether blocks continue along an axis, in another block or across the seam.
+  [[nodiscard]] bool is_open(int axis) const {
+    return split.divides(axis) || (axes[axis].periodic() && (axis == 0 || axes[axis].cells() > 1));
+  }
   /// All values of a field.
   [[nodiscard]] Box values(Location location) const;
   /// The values of a field that one block stores.

@@ -35,6 +35,17 @@ std::vector<int> divisors(int number) {
 
 }  // namespace
 
+Split::Split(std::array<std::vector<Index>, 3> cuts) : cuts_(std::move(cuts)) {
+  for (int axis = 0; axis < 3; ++axis) {
+    thinnest_[axis] = cuts_[axis].back();
+    for (int part = 0; part < parts(axis); ++part) {
+      const Index cells = cuts_[axis][part + 1] - cuts_[axis][part];
+      if (cells > 0) thinnest_[axis] = std::min(thinnest_[axis], cells);
+      largest_[axis] = std::max(largest_[axis], cells);
+    }
+  }
+}
+
 Split Split::even(const Index3& cells, const Parts& parts) {
   std::array<std::vector<Index>, 3> cuts;
   for (int axis = 0; axis < 3; ++axis) {
@@ -99,19 +110,6 @@ int Split::part_of(int axis, Index cell) const {
 
 Parts Split::part_of(const Index3& cell) const {
   return {part_of(0, cell[0]), part_of(1, cell[1]), part_of(2, cell[2])};
-}
-
-Index Split::thinnest(int axis) const {
-  Index least = cuts_[axis].back();
-  for (int part = 0; part < parts(axis); ++part) {
-    const Index size = cuts_[axis][part + 1] - cuts_[axis][part];
-    if (size > 0) least = std::min(least, size);
-  }
-  return least;
-}
-
-bool Split::divides(int axis) const {
-  return part_of(axis, 0) != part_of(axis, cuts_[axis].back());
 }
 
 Box Split::block(const Parts& part) const {

@@ -17,7 +17,7 @@ using Parts = std::array<int, 3>;
 class Split {
  public:
   /// Each axis has its cuts from 0 to the cell count, never decreasing.
-  explicit Split(std::array<std::vector<Index>, 3> cuts) : cuts_(std::move(cuts)) {}
+  explicit Split(std::array<std::vector<Index>, 3> cuts);
 
   /// Block sizes within one cell of each other.
   static Split even(const Index3& cells, const Parts& parts);
@@ -32,9 +32,11 @@ class Split {
   [[nodiscard]] int part_of(int axis, Index cell) const;
   [[nodiscard]] Parts part_of(const Index3& cell) const;
   /// The cells across the thinnest block that is not empty.
-  [[nodiscard]] Index thinnest(int axis) const;
+  [[nodiscard]] Index thinnest(int axis) const { return thinnest_[axis]; }
+  /// The cells across the thickest block on each axis.
+  [[nodiscard]] const Index3& largest() const { return largest_; }
   /// Whether more than one block along `axis` has cells.
-  [[nodiscard]] bool divides(int axis) const;
+  [[nodiscard]] bool divides(int axis) const { return largest_[axis] < cuts_[axis].back(); }
 
   [[nodiscard]] Box block(const Parts& part) const;
   [[nodiscard]] int rank_of(const Parts& part) const {
@@ -46,6 +48,8 @@ class Split {
 
  private:
   std::array<std::vector<Index>, 3> cuts_;
+  Index3 thinnest_{};
+  Index3 largest_{};
 };
 
 /// The ranks along each axis with the least halo cost, among those that agree with the non-zero

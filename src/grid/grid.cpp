@@ -1,7 +1,5 @@
 #include <optional>
 
-#include <unistd.h>
-
 #include "base/execution.hpp"
 #include "base/tuning.hpp"
 #include "grid/grid_state.hpp"
@@ -10,18 +8,22 @@ namespace halocart {
 namespace detail {
 namespace {
 
-/// This rank's share of the last cache level, as far as the system tells.
-Index cache_share(MPI_Comm comm) {
-  Index bytes = 0;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
-#endif
+/// From the caches of the rank that has least.
+Thresholds agreed_thresholds(MPI_Comm comm) {
   Communicator node;
   MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
   // Some systems report the sum over a socket, of which a core reaches only a part.
-  constexpr Index usual = Index{32} << 20U;
-  const Index per_thread = usual / 2;
-  return std::min((bytes > 0 ? bytes : usual) / size_of(node), per_thread * host_threads());
+  const Index per_thread = Index{16} << 20U;
+  std::array<Index, 3> least{
+      std::min(shared_cache_bytes() / size_of(node), per_thread * host_threads()),
+      private_cache_bytes(), -host_threads()};
+  MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, comm);
+  Thresholds thresholds{.cache_bytes = least[0],
+                        .wavefront_bytes = std::max(least[1] * 7 / 8, least[0] / -least[2] / 3),
+                        .most_threads = static_cast<int>(-least[2])};
+  std::ranges::copy(tuning().time_tile, thresholds.time_tile.begin());
+  broadcast(comm, thresholds.time_tile);
+  return thresholds;
 }
 
 Axes agreed_axes(MPI_Comm comm, const GridOptions& options) {
@@ -62,7 +64,7 @@ GridState::GridState(MPI_Comm ordered, Geometry shape)
   MPI_Dist_graph_create_adjacent(ordered, degree, edges.data(), weights.data(), degree,
                                  edges.data(), weights.data(), MPI_INFO_NULL, 0, graph.receive());
   MPI_Comm_set_errhandler(graph, MPI_ERRORS_ARE_FATAL);
-  thresholds.cache_bytes = cache_share(ordered);
+  thresholds = agreed_thresholds(ordered);
 }
 
 GridState& state_of(const Grid& grid) { return *grid.state_; }

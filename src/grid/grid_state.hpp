@@ -16,15 +16,22 @@
 
 namespace halocart::detail {
 
+struct AdvanceWorkspace;
 struct HaloWorkspace;
 struct SweepWorkspace;
 
-/// Sizes at which the code changes its path. Tests lower them, to take every path on small grids.
+/// Sizes at which the code changes its path. They are the same on all ranks. Tests lower
+/// them, to take every path on small grids.
 struct Thresholds {
   /// Large transfers (files, gathers, copies to a device) go in pieces of this many bytes.
   Index piece_bytes = Index{16} << 20U;
   /// A stencil whose fields have more bytes than this on a rank expects them to come from memory.
   Index cache_bytes = 0;
+  /// What one thread's wavefront may keep in the cache.
+  Index wavefront_bytes = 0;
+  int most_threads = 1;
+  /// The steps at once, and a time tile's rows, columns and planes; 0 leaves one to halocart.
+  std::array<Index, 4> time_tile{};
 };
 
 enum Tag : std::uint8_t { halo_tag = 1, gather_tag };
@@ -45,12 +52,15 @@ struct GridState {
 
   Thresholds thresholds;
   int fields_made = 0;
+  /// With fewer steps in a call, the last `advance` would have gained less.
+  std::int64_t steps_that_pay = 1;
   std::int64_t exchanges = 0;  ///< how often ghosts had to be fetched
   double halo_seconds = 0;     ///< spent on ghosts: packing, waiting and walls
 
   // Buffers that grow to their steady size and stay.
   std::shared_ptr<HaloWorkspace> halo;
   std::shared_ptr<SweepWorkspace> sweep;
+  std::shared_ptr<AdvanceWorkspace> advance;
 
   /// In a checked build, throws Error unless all ranks make this call on `subject` with the same
   /// arguments. Otherwise it costs nothing.

@@ -112,6 +112,7 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
                          const FileOptions& options) {
   const detail::GridState& grid = detail::agreed_grid("read_checkpoint", path, fields);
   const detail::h5::Quiet quiet;
+  const detail::ProfiledRegion region("halocart read");
   FileInfo header;
   std::vector<std::uint64_t> checksums;
   detail::agree_on_damage(grid.graph, [&] {

@@ -58,6 +58,7 @@ const GridState& agreed_grid(const char* call, const Path& path, const FieldList
 
 FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
                      const Metadata& metadata, std::vector<Extract> extracts, const Hints& hints) {
+  const ProfiledRegion region("halocart write");
   const h5::Quiet quiet;
   std::ranges::sort(extracts, {}, [](const Extract& extract) { return extract.stored.name; });
   FileInfo header = describe(grid.geometry, kind, metadata, extracts);

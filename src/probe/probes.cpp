@@ -63,6 +63,7 @@ Owners owners_of(const ProbeState& state, Index point) {
 double mean(double a, double b) { return std::midpoint(a, b); }
 
 std::span<double> sample_here(ProbeState& state, const FieldList& fields) {
+  const ProfiledRegion region("halocart probes");
   prepare_for_probes(state.grid, fields, state.options.interpolation);
   const int width = numbers_per_point(fields);
   require_probe_limit(std::ssize(state.points), width);
@@ -74,6 +75,7 @@ std::span<double> sample_here(ProbeState& state, const FieldList& fields) {
 std::vector<double> reduce_over_owners(ProbeState& state, const char* call,
                                        std::vector<double> numbers, int width,
                                        OwnerReduction::Combine combine) {
+  const ProfiledRegion region("halocart probes");
   state.grid.check_call(call, "probes", width);
   require_probe_limit(std::ssize(state.points), width);
   const Index expected = std::ssize(state.owned) * width;
@@ -142,6 +144,7 @@ void Probes::sample_owned(const FieldList& fields, std::vector<double>& values) 
 
 void Probes::sample(const FieldList& fields, std::vector<double>& values) const {
   const std::span<double> numbers = detail::sample_here(*state_, fields);
+  const detail::ProfiledRegion region("halocart probes");
   state_->gather.run(numbers, state_->owned, detail::numbers_per_point(fields), values);
 }
 
@@ -193,6 +196,7 @@ void Probes::inject_numbers(const AnyField& field, const void* amounts, Index co
                  " points and each of the ", field.components(), " components of '", field.name(),
                  "'");
   }
+  const detail::ProfiledRegion region("halocart sources");
   state.amounts.publish();
   detail::Injection& injection = state.injections[static_cast<int>(field.location())];
   if (!injection.planned())

@@ -106,9 +106,9 @@ void DeviceTotals::add(std::size_t n, void* terms, const Box& box) const {
                            .copies = place.copies,
                            .copy_step = place.entries * place.words,
                            .words = place.words};
-  launch_on_device("halocart totals",
-                   {{}, kept == 0 ? Index3{entries, lanes, 1} : Index3{lanes, entries, runs}},
-                   gather);
+  Box threads{{}, {lanes, entries, runs}};
+  if (kept == 0) std::swap(threads.upper[0], threads.upper[1]);
+  launch_on_device("halocart totals", threads, gather);
 }
 
 void DeviceTotals::add_to(Totals& totals) const {

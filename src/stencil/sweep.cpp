@@ -7,7 +7,9 @@
 #include "base/tuning.hpp"
 #include "field/halo_update.hpp"
 #include "geometry/staggering.hpp"
+#include "stencil/binding.hpp"
 #include "stencil/device_totals.hpp"
+#include "stencil/row_ends.hpp"
 #include "stencil/tiling.hpp"
 #include "stencil/totals.hpp"
 #include "stencil/validation.hpp"
@@ -23,6 +25,7 @@ struct alignas(cache_line) Reducer {
 struct SweepWorkspace {
   std::vector<Reducer> reducers;
   DeviceTotals on_device;
+  RowEnds row_ends;
 };
 
 namespace {
@@ -33,8 +36,6 @@ Index terms_at_once() {
 }
 /// Fewer points than this are done sooner than threads wake.
 constexpr Index fewest_threaded_points = 4096;
-
-using Slots = std::array<Slot, max_arguments>;
 
 /// The ghosts of `field` that a kernel with this shape reads, at the points of `box`.
 Reach reach_of(const FieldState& field, const Shape& shape, const Box& box) {
@@ -65,15 +66,14 @@ class Sweep {
         threads_(fields_on_device() || points_.count() < fewest_threaded_points ? 1
                                                                                 : host_threads()),
         model_{label, kernel, slots_.data(), &positions_, {}, false} {
-    bind_fields();
+    if (!grid_.sweep) grid_.sweep = std::make_shared<SweepWorkspace>();
+    bind_fields(arguments, checks_, points_, slots_);
+    weigh_fields();
     if (reductions_ > 0) prepare_reducers();
   }
 
   void run(int chunk) {
-    for (const Argument& argument : arguments_) {
-      if (argument.role == Role::read)
-        halos_.need(*argument.field, reach_of(*argument.field, argument.shape, box_));
-    }
+    ask_for_ghosts();
     halos_.start();
     const auto [interior, rim] = separate_rim(points_, domain_.layout.own, waiting(), chunk);
     traverse(interior);
@@ -88,35 +88,34 @@ class Sweep {
   }
 
  private:
-  void bind_fields() {
-    Index bytes = 0;
-    for (std::size_t n = 0; n < arguments_.size(); ++n) {
-      const Argument& argument = arguments_[n];
-      Slot& slot = slots_[n];
-      static_cast<Guard&>(slot.steps) = checks_.guard(n);
+  void weigh_fields() {
+    Index point_bytes = 0;
+    for (const Argument& argument : arguments_) {
       if (argument.field == nullptr) continue;
-      const FieldState& field = *argument.field;
-      const Strides& strides = field.layout.strides;
-      slot.base = field.storage.origin;
-      slot.steps.y = strides[1];
-      slot.steps.z = strides[2];
-      slot.steps.component = strides[3];
-      slot.components = field.options.components;
-      slot.streamed = has_streaming_stores && is_only_written(argument, arguments_) &&
-                      field.layout.aligned && slot.components <= max_streamed_components;
-      slot.prefetched = true;
-      // In a flat box the rows are the slowest index, so those ahead come from memory.
-      slot.lead = points_.extent(2) > 1 ? argument.shape.upper[2] * strides[2]
-                                        : argument.shape.upper[1] * strides[1];
-      bytes += points_.count() * field.point_bytes();
+      point_bytes += argument.field->point_bytes();
       const int planes = argument.shape.upper[2] - argument.shape.lower[2] + 1;
-      cached_bytes_per_point_ += Index{planes} * field.point_bytes();
+      cached_bytes_per_point_ += Index{planes} * argument.field->point_bytes();
     }
-    model_.from_memory = bytes > grid_.thresholds.cache_bytes;
+    // By the largest block, so that all ranks take the same path.
+    const Box most = intersect({{}, box_.extents()}, {{}, grid_.geometry.split.largest()});
+    model_.from_memory = most.count() * point_bytes > grid_.thresholds.cache_bytes;
+  }
+
+  void ask_for_ghosts() {
+    RowEnds& row_ends = grid_.sweep->row_ends;
+    row_ends.clear();
+    const bool whole_rows = !fields_on_device() && box_.extent(0) == domain_.domain().extent(0);
+    for (const Argument& argument : arguments_) {
+      if (argument.role != Role::read) continue;
+      Reach reach = reach_of(*argument.field, argument.shape, box_);
+      if (whole_rows && model_.from_memory && !reach.diagonals &&
+          row_ends.take(*argument.field, argument.shape))
+        reach.widths[0] = {0, 0};
+      halos_.need(*argument.field, reach);
+    }
   }
 
   void prepare_reducers() {
-    if (!grid_.sweep) grid_.sweep = std::make_shared<SweepWorkspace>();
     std::vector<Reducer>& reducers = grid_.sweep->reducers;
     if (std::ssize(reducers) < threads_) reducers.resize(threads_);
     for (int thread = 0; thread < threads_; ++thread) {
@@ -156,9 +155,20 @@ class Sweep {
            ++n) {
         // Most MPIs move a large message only inside a call.
         if (std::this_thread::get_id() == caller) halos_.poll();
-        visit(tiles[n], thread);
+        visit_with_row_ends(tiles[n], thread);
       }
+      end_streaming();
     });
+  }
+
+  void visit_with_row_ends(const Box& box, Index thread) const {
+    const RowEnds& row_ends = grid_.sweep->row_ends;
+    if (row_ends.empty()) return visit(box, thread);
+    for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      const Box rows = with_range(box, 2, k, k + 1);
+      row_ends.fill(rows);
+      visit(rows, thread);
+    }
   }
 
   void visit(const Box& box, Index thread) const {
@@ -221,6 +231,7 @@ class Sweep {
 
 void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
            const void* kernel, void (*run_tile)(const Tile&), int chunk) {
+  const ProfiledRegion region("halocart stencil");
   Sweep(label, box, arguments, kernel, run_tile).run(chunk);
 }
 

@@ -2,25 +2,14 @@
 
 #include <numeric>
 
-#include <unistd.h>
+#include "base/tuning.hpp"
 
 namespace halocart::detail {
 namespace {
 
-/// Rows are cut only where a few of them would fill the cache; cutting short ones costs a third.
-constexpr Index longest_row = 2048;
 /// Fewer rows than this load too many of their neighbours twice, and more gain nothing.
 constexpr Index fewest_rows = 16;
 constexpr Index most_rows = 64;
-
-Index private_cache_bytes() {
-  Index bytes = 0;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  bytes = reported;
-#endif
-  return bytes > 0 ? bytes : Index{512} << 10U;
-}
 
 }  // namespace
 
@@ -30,7 +19,8 @@ Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads) {
   const Index row = std::min(nx, longest_row);
   const Index fitting = private_cache_bytes() / 2 / (row * std::max<Index>(bytes_per_point, 1));
   const Index columns = ceil_div(nx, row);
-  Index strips = ceil_div(ny, std::clamp(fitting, fewest_rows, most_rows));
+  Index strips = ceil_div(ny, tuning().tile_rows > 0 ? tuning().tile_rows
+                                                     : std::clamp(fitting, fewest_rows, most_rows));
   Index slabs = threads / std::gcd<Index>(threads, columns * strips);
   if (nz < 4 * slabs) {  // too flat to share out along z
     strips = std::min(round_up(strips, threads), ny);

@@ -9,6 +9,9 @@
 
 namespace halocart::detail {
 
+/// Rows are cut only where a few of them would fill the cache; cutting short ones costs a third.
+inline constexpr Index longest_row = 2048;
+
 /// Tiles of some whole rows, each to be walked along z. `bytes_per_point` is what must stay in the
 /// cache for each point of a tile's plane. Where the box allows, every thread gets as many tiles.
 Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads);

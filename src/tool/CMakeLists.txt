@@ -18,7 +18,5 @@ halocart_host_sources(halocart_commands
   tool.cpp
 )
 target_include_directories(halocart_commands PRIVATE ..)
-set_source_files_properties(doctor_ranks.cpp tool.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALOCART_VERSION="${PROJECT_VERSION}")
 target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals PNG::PNG
                       Threads::Threads ${CMAKE_DL_LIBS})

@@ -15,6 +15,7 @@
 #include "runtime/device.hpp"
 #include "tool/examination.hpp"
 #include "tool/shared_work.hpp"
+#include "version.hpp"
 
 namespace halocart::tool {
 namespace {

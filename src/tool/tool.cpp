@@ -6,6 +6,7 @@
 
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
+#include "version.hpp"
 
 namespace halocart::tool {
 namespace {

@@ -3,7 +3,7 @@ import csv
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, App, files_in, last_state, rows_of
+from launch import SOURCE, App, files_in, last_state, optimised_only, rows_of
 
 CONFIG = """
 [grid]
@@ -145,6 +145,15 @@ def test_overwrite_removes_only_the_files_of_the_run(heat):
     assert list(rows_of(out / "history.csv")[:, 0]) == [0, 4, 5]
     assert "\r" not in heat.printed and "\x1b" not in heat.printed
     assert "step 5/5" in heat.printed and "cell updates per second" in heat.printed
+
+
+@optimised_only
+@pytest.mark.parametrize("axes", [[], ["grid.y=s + s^2"]])
+def test_time_tiling_changes_no_byte(heat, axes):
+    changes = ["grid.cells=[200,160,150]", "probes.every=10", "output.history_every=10", *axes]
+    changes += ["boundary.all={dirichlet='y * cos(pi*x)'}", "heat.initial=x * y - z"]
+    plain = files_in(heat.run(*changes, "time.tiling=false", output="plain", threads=2))
+    assert files_in(heat.run(*changes, ranks=2)) == plain
 
 
 def test_a_sine_mode_decays_by_the_factor_of_the_scheme(sine):

@@ -32,8 +32,8 @@ MPI_TEST(Device, OneLaunchPacksAllAndTheInteriorRunsWhileMessagesTravel, {1, 1, 
 
 #ifdef __SANITIZE_ADDRESS__
 MPI_TEST(Device, TheHostCannotTouchAnEmulatedField, {1, 1, 1}) {
-  const auto& [emulated, aware, block] = hc::detail::tuning();
-  if (!emulated || aware.value_or(false)) GTEST_SKIP() << "nothing is protected";
+  if (!hc::detail::fields_are_emulated() || hc::detail::tuning().gpu_aware_mpi.value_or(false))
+    GTEST_SKIP() << "nothing is protected";
   const hc::Field<double> u(hc::Grid(comm, {.cells = {4, 4, 4}}), "u");
   EXPECT_TRUE(__asan_address_is_poisoned(u.data()));
 }

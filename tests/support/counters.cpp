@@ -11,15 +11,19 @@
 namespace {
 
 std::atomic<std::int64_t> allocations = 0;
+std::atomic<std::int64_t> allocated_bytes = 0;
 std::int64_t messages = 0;
 std::int64_t neighbour_collectives = 0;
 
 }  // namespace
 
-Counters Counters::now() { return {::allocations, ::messages, ::neighbour_collectives}; }
+Counters Counters::now() {
+  return {::allocations, ::allocated_bytes, ::messages, ::neighbour_collectives};
+}
 
 [[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
+  allocated_bytes += static_cast<std::int64_t>(bytes);
   return std::malloc(bytes == 0 ? 1 : bytes);
 }
 [[gnu::noinline]] void* operator new(std::size_t bytes) {

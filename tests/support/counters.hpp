@@ -7,6 +7,7 @@
 /// What this process has done so far.
 struct Counters {
   std::int64_t allocations;
+  std::int64_t allocated_bytes;
   std::int64_t messages;
   std::int64_t neighbour_collectives;
 
@@ -17,7 +18,8 @@ struct Counters {
     const Counters before = now();
     work();
     const Counters after = now();
-    return {after.allocations - before.allocations, after.messages - before.messages,
+    return {after.allocations - before.allocations, after.allocated_bytes - before.allocated_bytes,
+            after.messages - before.messages,
             after.neighbour_collectives - before.neighbour_collectives};
   }
 };

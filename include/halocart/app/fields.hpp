@@ -39,6 +39,8 @@ class Walls {
  public:
   Walls(const Table& table, const Grid& grid);
 
+  [[nodiscard]] bool depend_on_time() const;
+
   // For fields of float or double. Both are collective.
 
   /// Sets every wall. Throws Error where a value is not finite.

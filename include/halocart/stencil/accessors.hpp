@@ -48,27 +48,42 @@ struct Steps : Guard {
   Index y, z, component;
 };
 
+/// For planes in a ring: an offset along z beyond `lowest` or `highest` comes round by `span`. In a
+/// field it is all constant zeros, and costs nothing.
+struct Ring {
+  Index span = 0;
+  int lowest = 0, highest = 0;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index turn(int dk) const {
+    return dk == 0 ? 0 : dk < 0 ? span * Index{dk < lowest} : -span * Index{dk > highest};
+  }
+};
+
 }  // namespace detail
 
 /// Reads a field around the current point: `f(di, dj, dk)`, or `f[c](di, dj, dk)`.
 template <class T>
 class In {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps)
-      : point_(point), steps_(steps) {}
+  KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps,
+                                 const detail::Ring& ring)
+      : point_(point), steps_(steps), ring_(ring) {}
 
   KOKKOS_FORCEINLINE_FUNCTION T operator()() const { return *point_; }
   KOKKOS_FORCEINLINE_FUNCTION T operator()(int di, int dj, int dk) const {
-    return steps_.allows(di, dj, dk, 0) ? point_[di + dj * steps_.y + dk * steps_.z] : *point_;
+    return steps_.allows(di, dj, dk, 0)
+               ? point_[di + dj * steps_.y + dk * steps_.z + ring_.turn(dk)]
+               : *point_;
   }
   KOKKOS_FORCEINLINE_FUNCTION In operator[](int component) const {
     return {steps_.allows(0, 0, 0, component) ? point_ + component * steps_.component : point_,
-            steps_};
+            steps_, ring_};
   }
 
  private:
   const T* point_;
   detail::Steps steps_;
+  detail::Ring ring_;
 };
 
 /// The value at the current point, to assign: `f()`, or `f[c]()`.

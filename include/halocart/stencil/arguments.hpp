@@ -22,7 +22,7 @@ concept Reducible = std::same_as<T, double> || std::same_as<T, std::int64_t>;
 
 template <class T>
 Typed<Out<T>> reduction(Role role, void* result, int kept_axis) {
-  return {{.role = role, .result = result, .integer = std::integral<T>, .kept_axis = kept_axis}};
+  return {{role, nullptr, {}, result, std::integral<T>, kept_axis}};
 }
 
 }  // namespace detail

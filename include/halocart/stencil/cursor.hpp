@@ -33,8 +33,20 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
               (where.bias + i + j * where.steps.y + k * where.steps.z)),
         slot(where) {}
 
+  /// For a plane of a wavefront.
+  [[gnu::always_inline]] Cursor in(const Ring& planes) const {
+    Cursor cursor = *this;
+    cursor.ring = planes;
+    cursor.slot.prefetched = false;
+    return cursor;
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Accessor<T> at(Index n) const {
-    return {first + n, slot.steps};
+    if constexpr (std::is_same_v<Accessor<T>, In<T>>) {
+      return {first + n, slot.steps, ring};
+    } else {
+      return {first + n, slot.steps};
+    }
   }
 
   /// `rows` and `planes` lead to the row that the traversal takes next.
@@ -72,6 +84,7 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
 
   T* first;
   Slot slot;
+  Ring ring{};
 };
 
 template <>
@@ -87,13 +100,22 @@ struct Cursor<Typed<Position>> {
       : positions(table), i(x), j(y), k(z) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at(Index n) const {
-    return positions.at(i + n, j, k);
+    return wrapped ? positions.at_image(i + n, j, k) : positions.at(i + n, j, k);
+  }
+
+  /// A wavefront also visits points across a periodic seam.
+  [[gnu::always_inline]] Cursor in(const Ring& /*planes*/) const {
+    Cursor cursor = *this;
+    cursor.wrapped = true;
+    return cursor;
   }
 
   template <int W>
   [[gnu::always_inline]] Cursor begin_chunk(Index n, Index /*rows*/, Index /*planes*/,
                                             Stage<W>& /*stage*/) const {
-    return {{}, positions, i + n, j, k};
+    Cursor chunk = *this;
+    chunk.i += n;
+    return chunk;
   }
 
   template <int W>
@@ -101,6 +123,7 @@ struct Cursor<Typed<Position>> {
 
   const PositionTable& positions;
   Index i, j, k;
+  bool wrapped = false;
 };
 
 }  // namespace halocart::detail

@@ -57,4 +57,21 @@ struct Tile {
 void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
            const void* kernel, void (*run_tile)(const Tile&), int chunk);
 
+/// Rows in memory that are needed soon.
+struct Prefetch {
+  const std::byte* first;
+  Index row_bytes;  ///< from one row to the next
+  Index lines;      ///< in each
+  Index rows;
+};
+
+/// Runs the kernel on one plane of a wavefront. The arguments lie in `rings`, except that with
+/// `from_memory` the written one is a field.
+using RunPlane = void (*)(const Tile& plane, const Ring* rings, std::span<const Prefetch> ahead);
+
+/// The first argument is the field that advances. Without `run_plane`, time is not tiled.
+void advance_steps(std::string_view label, std::int64_t steps, std::span<const Argument> arguments,
+                   const void* kernel, void (*run_tile)(const Tile&), RunPlane run_plane,
+                   int chunk);
+
 }  // namespace halocart::detail

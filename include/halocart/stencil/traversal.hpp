@@ -8,6 +8,7 @@
 
 #include <halocart/base/for_each_point.hpp>
 #include <halocart/stencil/cursor.hpp>
+#include <halocart/stencil/prefetcher.hpp>
 
 // A checked kernel branches at every access, so inlining and vectorising it would only slow the
 // build.
@@ -29,7 +30,12 @@ struct Traversal;
 template <class Kernel, std::size_t... I, class... Arguments>
 struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   /// Whole cache lines of every field.
-  static constexpr int chunk = std::max({16, Cursor<Arguments>::line...});
+  static constexpr int line = std::max({Cursor<Arguments>::line...});
+  static constexpr int chunk = std::max(16, line);
+
+  /// Scalar code is too slow to wait for memory.
+  static constexpr bool can_tile_time =
+      !gpu_build && !(Cursor<Arguments>::is_complex_valued || ...);
 
   static void run(const Tile& tile) {
     if constexpr (has_device_paths) {
@@ -105,7 +111,37 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
         if (last < box.upper[0]) run_rows(tile, {{last, j, k}, {box.upper[0], j + 1, k + 1}});
       }
     }
-    end_streaming();
+  }
+
+  static void run_plane(const Tile& plane, const Ring* rings, std::span<const Prefetch> ahead) {
+    run_ring_rows(plane, rings, ahead, typename Cursor<Arguments>::template Stage<chunk>{}...);
+  }
+
+  template <class... Stages>
+  HALOCART_TILE_LOOP static void run_ring_rows(const Tile& tile, const Ring* given,
+                                               std::span<const Prefetch> ahead, Stages... stages) {
+    const Traversal self = of(tile);
+    const std::array<Ring, sizeof...(I)> rings{given[I]...};
+    const Box box = tile.box;
+    const Index k = box.lower[2];
+    // A row is its points before a cache line starts, the whole chunks, and the rest. The last step
+    // has none of the first.
+    const Index first = std::min(box.lower[0] + (-box.lower[0] & (line - 1)), box.upper[0]);
+    const Index last = tile.from_memory ? first + (box.upper[0] - first) / chunk * chunk : first;
+    Prefetcher prefetcher(ahead, box.extent(1));
+    for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+      prefetcher.step();
+      if (box.lower[0] < first) {
+        self.run_points(
+            first - box.lower[0],
+            Cursor<Arguments>(self.slots[I], self.positions, box.lower[0], j, k).in(rings[I])...);
+      }
+      self.template run_chunks<Stages...>(
+          last - first, 0, 0,
+          Cursor<Arguments>(self.slots[I], self.positions, first, j, k).in(rings[I])..., stages...);
+      self.run_points(box.upper[0] - last,
+                      Cursor<Arguments>(self.slots[I], self.positions, last, j, k).in(rings[I])...);
+    }
   }
 
   Kernel kernel;

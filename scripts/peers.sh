@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs Devito, AMReX and PETSc, builds in build-peers/, and compares halocart with them. It takes
+# about ten minutes and 14 GiB, and needs the machine to itself.
+#
+#   scripts/peers.sh [--cells N] [--cores N] [--rounds N] [--work heat|wave] [--precision double|single]
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_peers
+devito=$HOME/.cache/halocart/devito
+if [[ ! -x $devito/bin/python ]] || ! "$devito/bin/python" -c 'import devito' 2>/dev/null; then
+  /usr/bin/python3 -m venv "$devito"
+  "$devito/bin/pip" install --quiet 'devito>=4.8,<4.9' 'codepy<2025'
+fi
+cmake --preset peers --log-level=WARNING >/dev/null
+cmake --build build-peers --parallel "$(build_jobs)"
+
+if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
+/usr/bin/python3 benchmarks/peers/compare.py --build build-peers --devito "$devito/bin/python" "$@"
+export OMP_NUM_THREADS=1 OMP_PROC_BIND=false
+timeout 600 mpiexec.openmpi -n 2 build-peers/bin/peer-halos
