@@ -26,7 +26,7 @@ void run(hc::Index n, int rounds) {
   const hc::Field<double> speed(grid, "speed", {.halo = 0});
   p.fill(KOKKOS_LAMBDA(hc::Position at) { return 1 + at.x * at.y; });
   speed.fill(1);
-  const wave::Laplacian<double> laplacian({1, 1, 1}, 0.2);
+  const wave::Laplacian<double, true> laplacian({1, 1, 1}, 0.2);
 
   std::vector<Contender> contenders{{"copy", repeated([&] { streaming_copy(u, next); })},
                                     {"heat", repeated([&] { heat_step(u, next); })},

@@ -16,14 +16,18 @@ double plain_sum(const hc::Field<double>& u) {
   Kokkos::parallel_reduce(
       "plain sum", Kokkos::RangePolicy<>(0, size[2]),
       KOKKOS_LAMBDA(hc::Index k, double& sum) {
+        // Enough running sums to keep the vector units busy.
+        constexpr int lanes = 32;
+        Kokkos::Array<double, lanes> sums{};
         for (hc::Index j = 0; j < ny; ++j) {
-          double row = 0;
-#ifndef __CUDACC__
-#pragma omp simd reduction(+ : row)
-#endif
-          for (hc::Index i = 0; i < nx; ++i) row += values[i + j * y + k * z];
-          sum += row;
+          const double* row = values + j * y + k * z;
+          hc::Index i = 0;
+          for (; i + lanes <= nx; i += lanes) {
+            for (int lane = 0; lane < lanes; ++lane) sums[lane] += row[i + lane];
+          }
+          for (; i < nx; ++i) sum += row[i];
         }
+        for (int lane = 0; lane < lanes; ++lane) sum += sums[lane];
       },
       total);
   MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);

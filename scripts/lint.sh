@@ -4,9 +4,8 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" \
-  clang-format-19 clang-tidy-19 shellcheck git
-
+install_peers
+install_missing clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git
 install_python_tools
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
@@ -17,8 +16,13 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$python_tools/bin/ruff" format --quiet --diff
 "$python_tools/bin/mypy"
 
-cmake --preset checked --log-level=WARNING >/dev/null
-# clang-tidy has no CUDA headers here.
-files '*.cpp' ':!examples/cublas.cpp' | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p build-checked 2>&1 |
-  sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
+# tidy PRESET FILES...
+tidy() {
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  files "${@:2}" | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p "build-$1" 2>&1 |
+    sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
+}
+# Only nvcc can read the cuBLAS example, and it takes every warning as an error.
+tidy checked '*.cpp' ':!benchmarks/peers' ':!examples/cublas.cpp'
+tidy peers 'benchmarks/peers/*.cpp'
 echo "Lint passed."

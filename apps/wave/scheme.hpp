@@ -19,8 +19,8 @@ inline constexpr std::array<double, radius + 1> weights{-205.0 / 72, 8.0 / 5, -1
 inline constexpr double largest_eigenvalue =
     -weights[0] + 2 * (weights[1] - weights[2] + weights[3] - weights[4]);
 
-/// dt^2 times the Laplacian.
-template <class T>
+/// dt^2 times the Laplacian. `Cubic` cells need a third of the products.
+template <class T, bool Cubic>
 struct Laplacian {
   /// `inverse_squares` are 1 / h^2 for each axis.
   Laplacian(const hc::Point& inverse_squares, double dt)
@@ -35,8 +35,12 @@ struct Laplacian {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T ring(const hc::In<T>& p, int r) const {
-    return x[r - 1] * (p(-r, 0, 0) + p(r, 0, 0)) + y[r - 1] * (p(0, -r, 0) + p(0, r, 0)) +
-           z[r - 1] * (p(0, 0, -r) + p(0, 0, r));
+    if constexpr (Cubic)
+      return x[r - 1] *
+             ((p(-r, 0, 0) + p(r, 0, 0)) + (p(0, -r, 0) + p(0, r, 0)) + (p(0, 0, -r) + p(0, 0, r)));
+    else
+      return x[r - 1] * (p(-r, 0, 0) + p(r, 0, 0)) + y[r - 1] * (p(0, -r, 0) + p(0, r, 0)) +
+             z[r - 1] * (p(0, 0, -r) + p(0, 0, r));
   }
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const hc::In<T>& p) const {
     return (ring(p, 4) + ring(p, 3)) + (ring(p, 2) + ring(p, 1)) + centre * p();
@@ -47,9 +51,9 @@ struct Laplacian {
 };
 
 /// Turns `other` from the step before `pressure` into the step after it.
-template <class T>
+template <class T, bool Cubic>
 void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
-              const Laplacian<T>& laplacian) {
+              const Laplacian<T, Cubic>& laplacian) {
   hc::apply(
       "wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::update(other),
       KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::Out<T> q) {
@@ -58,9 +62,9 @@ void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc:
 }
 
 /// The same, in a medium that absorbs.
-template <class T>
+template <class T, bool Cubic>
 void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
-              const Laplacian<T>& laplacian, const hc::Field<T>& damping, T dt) {
+              const Laplacian<T, Cubic>& laplacian, const hc::Field<T>& damping, T dt) {
   hc::apply(
       "damped wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::read(damping),
       hc::update(other), KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::In<T> rate, hc::Out<T> q) {

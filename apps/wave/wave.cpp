@@ -126,7 +126,21 @@ class Wave : public app::Simulation {
   void initialise() override {}
 
   void advance(const app::Steps& steps) override {
-    const wave::Laplacian<T> laplacian(inverse_squares_, steps.dt);
+    const auto [x, y, z] = inverse_squares_;
+    x == y&& y == z ? take<true>(steps) : take<false>(steps);
+  }
+
+  [[nodiscard]] std::vector<app::Quantity> report() const override {
+    const auto cells = static_cast<double>(pressure_.domain().count());
+    return {{"minimum", hc::min(pressure_)},
+            {"maximum", hc::max(pressure_)},
+            {"rms", hc::norm(pressure_) / std::sqrt(cells)}};
+  }
+
+ private:
+  template <bool Cubic>
+  void take(const app::Steps& steps) {
+    const wave::Laplacian<T, Cubic> laplacian(inverse_squares_, steps.dt);
     for (std::int64_t n = 0; n < steps.count; ++n) {
       walls_.update(pressure_, steps.time(n));
       if (damping_) {
@@ -140,14 +154,6 @@ class Wave : public app::Simulation {
     }
   }
 
-  [[nodiscard]] std::vector<app::Quantity> report() const override {
-    const auto cells = static_cast<double>(pressure_.domain().count());
-    return {{"minimum", hc::min(pressure_)},
-            {"maximum", hc::max(pressure_)},
-            {"rms", hc::norm(pressure_) / std::sqrt(cells)}};
-  }
-
- private:
   hc::Point spacing_;
   hc::Point inverse_squares_{};
   app::Walls walls_;

@@ -62,12 +62,11 @@ void serve(const peers::Problem& problem) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  
   const peers::Problem problem(argc, argv);
   int count = 1;
   amrex::system::verbose = 0;
   amrex::Initialize(count, argv);
   problem.single ? serve<float>(problem) : serve<double>(problem);
-  
+
   std::_Exit(0);  // amrex::Finalize would print a profile
 }

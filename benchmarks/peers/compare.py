@@ -101,7 +101,9 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
         # Rounding, and so the peers' fused operations, change the last digits.
         tolerance = 1e-8 if precision == "double" else 1e-3
         for entry in ours + peers:
-            for its, first in zip(entry.program.fingerprint, ours[0].program.fingerprint, strict=True):
+            for its, first in zip(
+                entry.program.fingerprint, ours[0].program.fingerprint, strict=True
+            ):
                 if not math.isclose(its, first, rel_tol=tolerance):
                     sys.exit(f"{entry.name} computed another field: {its} for {first}")
         for _ in range(options.rounds):
@@ -113,10 +115,16 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
 
     updates = options.cells**3 * STEPS[work] / 1e6
     title = f"{work}, {precision}, {options.cells}^3"
-    print(f"\n{title:<36}{'M updates/s':<22}{'over the best peer':<22}{'over a copy' * bool(copies)}")
+    print(
+        f"\n{title:<36}{'M updates/s':<22}{'over the best peer':<22}{'over a copy' * bool(copies)}"
+    )
     for entry in ours + peers + copies:
         rate = spread([updates / seconds for seconds in entry.seconds], 0)
-        ratios = [speed_over(entry, fastest(group)) for group in (peers, copies) if group and entry in ours]
+        ratios = [
+            speed_over(entry, fastest(group))
+            for group in (peers, copies)
+            if group and entry in ours
+        ]
         print(f"  {entry.name:<34}{rate:<22}{'   '.join(ratios)}", flush=True)
 
 
@@ -127,14 +135,16 @@ def main() -> None:
     parser.add_argument("--mpiexec", default="mpiexec.openmpi")
     parser.add_argument("--cells", type=int, default=384)
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--work", nargs="+", choices=list(STEPS), default=list(STEPS))
     precisions = ["double", "single"]
     parser.add_argument("--precision", nargs="+", choices=precisions, default=precisions)
     options = parser.parse_args()
     if options.cells < 104 or options.rounds < 2:
         parser.error("it needs 2 rounds, and 104 cells to keep the walls out of the first steps")
-    print("Medians, and in brackets the quartiles. All contenders are checked to compute one field.")
+    print(
+        "Medians, and in brackets the quartiles. All contenders are checked to compute one field."
+    )
     for precision in options.precision:
         for work in options.work:
             compare(options, work, precision)

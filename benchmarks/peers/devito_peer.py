@@ -34,12 +34,16 @@ def main() -> None:
         u.data[level][inner] = 1 + noise(i, j, k)[inner]
 
     def ring(r: int) -> Any:  # noqa: ANN401
-        return sum(u.subs(axis, axis + d * axis.spacing) for axis in grid.dimensions for d in (-r, r))
+        return sum(
+            u.subs(axis, axis + d * axis.spacing) for axis in grid.dimensions for d in (-r, r)
+        )
 
     if wave:
         c = Function(name="c", grid=grid, space_order=0)
         c.data[:] = 1 + 0.25 * noise(k, i, j)
-        laplacian = sum(WEIGHTS[r] * DT**2 * ring(r) for r in range(1, 5)) + 3 * WEIGHTS[0] * DT**2 * u
+        laplacian = (
+            sum(WEIGHTS[r] * DT**2 * ring(r) for r in range(1, 5)) + 3 * WEIGHTS[0] * DT**2 * u
+        )
         update = 2 * u - u.forward + c * c * laplacian
     else:
         update = u + 0.1 * (ring(1) - 6 * u)

@@ -33,7 +33,7 @@ void serve(const peers::Problem& problem) {
     const hc::Field<T> speed(grid, "speed");
     speed.fill_from_host(
         [](const hc::Position& p) { return peers::Problem::speed(p.i, p.j, p.k); });
-    const wave::Laplacian<T> laplacian({1, 1, 1}, peers::dt);
+    const wave::Laplacian<T, true> laplacian({1, 1, 1}, peers::dt);
     const auto run = [&](int) {
       for (int step = 0; step < problem.steps; ++step) {
         wave::leapfrog(u, other, speed, laplacian);

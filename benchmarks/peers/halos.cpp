@@ -35,7 +35,8 @@ class ByHand {
     return values_[i + 1 + (n_ + 2) * (j + 1 + (n_ + 2) * (k + 1))];
   }
 
-  void exchange(int other) {
+  /// Without `copies`, only the messages are left: the floor for any code that uses them.
+  void exchange(int other, bool copies) {
     const Index face = n_ * n_;
     const auto count = static_cast<int>(face);
     std::array<MPI_Request, 4> requests{};
@@ -44,12 +45,12 @@ class ByHand {
                 &requests[2 + side]);
     }
     for (int side = 0; side < 2; ++side) {
-      for (Index j = 0; j < n_; ++j)
+      for (Index j = 0; j < n_ && copies; ++j)
         std::memcpy(&buffer_[side * face + j * n_], &at(0, j, side * (nz_ - 1)), 8 * n_);
       MPI_Isend(&buffer_[side * face], count, MPI_DOUBLE, other, side, MPI_COMM_WORLD,
                 &requests[side]);
     }
-    for (Index k = 0; k < nz_; ++k) {
+    for (Index k = 0; k < nz_ && copies; ++k) {
       for (Index j = 0; j < n_; ++j) {
         double* row = &at(0, j, k);
         row[-1] = row[n_ - 1];
@@ -60,7 +61,7 @@ class ByHand {
     }
     MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
     for (int side = 0; side < 2; ++side) {
-      for (Index j = 0; j < n_; ++j)
+      for (Index j = 0; j < n_ && copies; ++j)
         std::memcpy(&at(0, j, side == 0 ? -1 : nz_), &buffer_[(2 + side) * face + j * n_], 8 * n_);
     }
   }
@@ -118,7 +119,8 @@ void compare(int n, int repeats) {
          hc::apply("nothing", hc::Box{}, hc::read(u, hc::star(1)), hc::write(next),
                    Diffuse<double>{});
        })},
-      {"row copies and MPI_Isend", repeated([&] { hand.exchange(1 - grid.rank()); })},
+      {"row copies and MPI_Isend", repeated([&] { hand.exchange(1 - grid.rank(), true); })},
+      {"those messages alone", repeated([&] { hand.exchange(1 - grid.rank(), false); })},
       {"PETSc DMLocalToLocal", repeated([&] {
          DMLocalToLocalBegin(petsc, local, INSERT_VALUES, local);
          DMLocalToLocalEnd(petsc, local, INSERT_VALUES, local);

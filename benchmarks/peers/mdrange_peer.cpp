@@ -59,5 +59,4 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const peers::Problem problem(argc, argv);
   problem.single ? serve<float>(problem) : serve<double>(problem);
-  
 }

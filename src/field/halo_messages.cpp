@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <halocart/base/for_each_part.hpp>
+
 #include "base/boxes.hpp"
 #include "runtime/device.hpp"
 
@@ -71,16 +73,50 @@ void HaloMessages::send(std::span<const HaloPart> parts, Direction direction, bo
                  field.layout.strides, box.extents(), field.options.components, field.value_bytes});
   };
   walk(true, pack, nothing);
-  for (const auto& [field, routes] : with_copies ? parts : std::span<const HaloPart>()) {
-    const Strides& strides = field->layout.strides;
-    for (const Routes::Copy& copy : routes->copies) {
-      copies_.add({field->address(copy.ghosts.lower), strides, field->address(copy.source), strides,
-                   copy.ghosts.extents(), field->options.components, field->value_bytes});
+  // A device copies in the same launch, and a host while the messages travel.
+  if (with_copies && fields_on_device()) copy_within_block();
+  copies_.launch("halocart pack");
+  if (outgoing_bytes + incoming_bytes > 0) post();
+  if (with_copies && !fields_on_device()) copy_within_block();
+}
+
+void HaloMessages::copy_within_block() const {
+  for (const HaloPart& part : parts_) {
+    const FieldState& field = *part.field;
+    const Strides& strides = field.layout.strides;
+    const auto copy_of = [&](const Routes::Copy& copy, const Box& ghosts) {
+      const Index shift = offset_of(relative_to(ghosts.lower, copy.ghosts.lower), strides);
+      return StridedCopy{field.address(ghosts.lower),
+                         strides,
+                         field.address(copy.source) + shift * field.value_bytes,
+                         strides,
+                         ghosts.extents(),
+                         field.options.components,
+                         field.value_bytes};
+    };
+    const std::vector<Routes::Copy>& copies = part.routes->copies;
+    for (std::size_t n = 0; n < copies.size(); ++n) {
+      const auto rows_of = [&](std::size_t m) { return with_range(copies[m].ghosts, 0, 0, 1); };
+      if (fields_on_device() || n + 1 == copies.size() || rows_of(n) != rows_of(n + 1)) {
+        copies_.add(copy_of(copies[n], copies[n].ghosts));
+        continue;
+      }
+      // The two ends of the same rows use the same cache lines, so they take turns.
+      for_each_part("halocart copy", rows_of(n), [&](const Box& rows) {
+        const Pieces pieces = Pieces::of_at_most(rows, 128);
+        for (Index piece = 0; piece < pieces.count(); ++piece) {
+          for (const Routes::Copy& end : std::span(copies).subspan(n, 2)) {
+            copy_on_this_thread(copy_of(
+                end, with_range(pieces[piece], 0, end.ghosts.lower[0], end.ghosts.upper[0])));
+          }
+        }
+      });
+      ++n;
     }
   }
-  copies_.launch("halocart pack");
-  if (outgoing_bytes + incoming_bytes == 0) return;
+}
 
+void HaloMessages::post() {
   // The one fence of an exchange. Besides the packing, it ends the last exchange's unpacking, which
   // reads what is about to be overwritten.
   wait_for_device();

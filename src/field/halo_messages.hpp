@@ -50,6 +50,9 @@ class HaloMessages {
   template <class Visit, class Message>
   Index walk(bool outgoing, const Visit& visit, const Message& message) const;
 
+  void copy_within_block() const;
+  void post();
+
   GridState& grid_;
   std::deque<KnownRoutes> known_;
   std::span<const HaloPart> parts_;

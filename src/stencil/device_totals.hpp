@@ -13,7 +13,7 @@ namespace halocart::detail {
 class DeviceTotals {
  public:
   void reset(std::span<const Argument> arguments, const Index3& extents);
-  /// It does not wait for its kernel.
+  /// It overwrites the terms, and does not wait for its kernel.
   void add(std::size_t n, void* terms, const Box& box) const;
   /// `totals` was reset with the same arguments.
   void add_to(Totals& totals) const;

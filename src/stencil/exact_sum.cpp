@@ -25,11 +25,53 @@ void ExactSum::add(double term) {
   if (additions_ >= 1 << 28) carry();
 }
 
-void ExactSum::add_all(std::span<double> terms) {
-  for (Index first = 0; first < std::ssize(terms); first += exact::batch) {
-    const Index count = std::min(exact::batch, std::ssize(terms) - first);
-    while (exact::extract(&terms[first], count, 1, AddWord{words_.data(), &additions_})) {
-    }
+/// One round of `exact::extract` in one pass that stores nothing. It adds nothing, and returns
+/// false, where a term is too large for the guessed rounder, or has bits below the two slices.
+bool ExactSum::add_like_last(std::span<const double> terms) {
+  const auto exponent = static_cast<int>(last_exponent_);
+  const double high = exact::rounder(exponent);
+  const double low = exact::rounder(exponent - exact::slice_bits);
+  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+  std::uint64_t high_sum = -terms.size() * bits(high);
+  std::uint64_t low_sum = -terms.size() * bits(low);
+  std::uint64_t moved = 0;
+  std::uint64_t left = 0;
+  for (const double term : terms) {
+    const double with_high = high + term;
+    const double rest = term - (with_high - high);
+    const double with_low = low + rest;
+    high_sum += bits(with_high);
+    low_sum += bits(with_low);
+    moved |= bits(with_high) ^ bits(high);
+    left |= bits(with_low - low) ^ bits(rest);
+  }
+  if (moved >> exact::fraction_bits != 0 || left << 1U != 0) return false;
+  const AddWord add_word{words_.data(), &additions_};
+  exact::add_scaled(static_cast<std::int64_t>(high_sum), exponent - 1, add_word);
+  exact::add_scaled(static_cast<std::int64_t>(low_sum), exponent - exact::slice_bits - 1, add_word);
+  return true;
+}
+
+void ExactSum::add_any(std::span<const double> terms) {
+  std::array<double, exact::batch> rest;
+  std::int64_t largest = 0;
+  for (std::size_t n = 0; n < terms.size(); ++n) {
+    rest[n] = terms[n];
+    largest = std::max(largest, exact::bits_of(terms[n]) & exact::magnitude_mask);
+  }
+  // With room for the next terms to be somewhat larger.
+  last_exponent_ = (largest >> exact::fraction_bits) + 6;
+  if (last_exponent_ <= exact::slice_bits || last_exponent_ + 1 >= exact::special_exponent)
+    last_exponent_ = 0;
+  while (exact::extract(rest.data(), std::ssize(terms), 1, AddWord{words_.data(), &additions_}))
+    last_exponent_ = 0;
+}
+
+void ExactSum::add_all(std::span<const double> terms) {
+  for (std::size_t first = 0; first < terms.size(); first += exact::batch) {
+    const std::span some =
+        terms.subspan(first, std::min<std::size_t>(exact::batch, terms.size() - first));
+    if (last_exponent_ == 0 || !add_like_last(some)) add_any(some);
     if (additions_ >= 1 << 28) carry();
   }
 }
@@ -46,6 +88,7 @@ void ExactSum::carry() {
     words_[digit] &= digit_mask;
   }
   additions_ = 0;
+  last_exponent_ = 0;
 }
 
 double ExactSum::rounded() const {

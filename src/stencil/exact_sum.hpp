@@ -17,8 +17,8 @@ class ExactSum {
   using Words = std::array<std::int64_t, exact::words>;
 
   void add(double term);
-  /// Much faster than term by term. It overwrites the terms.
-  void add_all(std::span<double> terms);
+  /// Much faster than term by term.
+  void add_all(std::span<const double> terms);
   /// Takes another sum's words, each below 2^62 in size.
   void add_words(const Words& others);
   [[nodiscard]] const Words& words() const { return words_; }
@@ -30,8 +30,13 @@ class ExactSum {
  private:
   struct AddWord;
 
+  bool add_like_last(std::span<const double> terms);
+  void add_any(std::span<const double> terms);
+
   Words words_{};
   std::int64_t additions_ = 0;  ///< since the last carry
+  /// The exponent of a rounder that would have served the last terms; 0 for none.
+  std::int64_t last_exponent_ = 0;
 };
 
 }  // namespace halocart::detail

@@ -3,9 +3,11 @@
 #include <halocart/stencil/apply.hpp>
 #include <halocart/stencil/reductions.hpp>
 
+#include "base/boxes.hpp"
 #include "base/with_type.hpp"
 #include "field/field_state.hpp"
 #include "geometry/staggering.hpp"
+#include "stencil/workspace.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -56,9 +58,42 @@ struct ProductTerm {
   }
 };
 
+constexpr const char* reduction_label = "halocart reduction";
+
+/// Rows of doubles are their own terms, so they can be taken while they stream from memory.
+double reduce_in_place(const FieldState& field, Role role, int component) {
+  const ProfiledRegion region("halocart stencil");
+  field.grid.check_call("reduction", field.name, role, component);
+  double result = 0;
+  const Argument argument = reduction<double>(role, &result, -1);
+  const Box& own = field.layout.own;
+  const Index threads = host_threads();
+  std::vector<Reducer>& reducers = SweepWorkspace::of(field.grid).reducers;
+  if (std::ssize(reducers) < threads) reducers.resize(threads);
+  run_tasks(reduction_label, threads, [&](Index thread) {
+    Totals& totals = reducers[thread].totals;
+    totals.reset({&argument, 1}, own.upper);
+    const auto [first, last] = share_of(own.upper[1] * own.upper[2], thread, threads);
+    for (Index row = first; row < last; ++row) {
+      totals.add(0,
+                 field.address({0, row % own.upper[1], row / own.upper[1]}) +
+                     8 * field.layout.strides[3] * component,
+                 {{}, {own.upper[0], 1, 1}});
+    }
+  });
+  for (Index thread = 1; thread < threads; ++thread)
+    reducers[0].totals.merge(reducers[thread].totals);
+  reducers[0].totals.deliver(field.grid.graph);
+  return result;
+}
+
 template <class T>
 Total reduce_component(const AnyField& field, Role role, const ValueTerm<T>& kernel) {
-  const char* label = "halocart reduction";
+  const char* label = reduction_label;
+  constexpr Index shortest_row = 64;
+  if (std::is_same_v<T, double> && !fields_on_device() &&
+      state_of(field.grid()).geometry.split.thinnest(0) >= shortest_row)
+    return {reduce_in_place(state_of(field), role, kernel.component)};
   Total total;
   if constexpr (is_complex<T>) {
     reduce(label, read_as<T>(field), sum_into(total.number.real()), sum_into(total.number.imag()),

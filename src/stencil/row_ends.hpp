@@ -17,7 +17,7 @@ class RowEnds {
   /// divided among ranks or threads, and no other row may read its ghosts. They do not count as
   /// fresh afterwards. The answer is the same on all ranks.
   bool take(const FieldState& field, const Shape& shape);
-  [[nodiscard]] bool empty() const { return walls_.empty() && seams_.empty(); }
+
   void fill(const Box& rows) const;
 
  private:

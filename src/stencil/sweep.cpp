@@ -8,25 +8,11 @@
 #include "field/halo_update.hpp"
 #include "geometry/staggering.hpp"
 #include "stencil/binding.hpp"
-#include "stencil/device_totals.hpp"
-#include "stencil/row_ends.hpp"
 #include "stencil/tiling.hpp"
-#include "stencil/totals.hpp"
 #include "stencil/validation.hpp"
+#include "stencil/workspace.hpp"
 
 namespace halocart::detail {
-
-/// What one thread needs for reductions: the kernel writes some terms, which are then added up.
-struct alignas(cache_line) Reducer {
-  Buffer terms;
-  Totals totals;
-};
-
-struct SweepWorkspace {
-  std::vector<Reducer> reducers;
-  DeviceTotals on_device;
-  RowEnds row_ends;
-};
 
 namespace {
 
@@ -57,6 +43,7 @@ class Sweep {
         run_tile_(run_tile),
         domain_(validate_sweep(label, box, arguments)),
         grid_(domain_.grid),
+        work_(SweepWorkspace::of(grid_)),
         box_(box != nullptr ? *box : domain_.domain()),
         points_(relative_to(intersect(box_, domain_.layout.block), domain_.layout.block.lower)),
         checks_(label, arguments, grid_, points_),
@@ -66,13 +53,13 @@ class Sweep {
         threads_(fields_on_device() || points_.count() < fewest_threaded_points ? 1
                                                                                 : host_threads()),
         model_{label, kernel, slots_.data(), &positions_, {}, false} {
-    if (!grid_.sweep) grid_.sweep = std::make_shared<SweepWorkspace>();
     bind_fields(arguments, checks_, points_, slots_);
     weigh_fields();
     if (reductions_ > 0) prepare_reducers();
   }
 
   void run(int chunk) {
+    chunk_ = chunk;
     ask_for_ghosts();
     halos_.start();
     const auto [interior, rim] = separate_rim(points_, domain_.layout.own, waiting(), chunk);
@@ -102,7 +89,7 @@ class Sweep {
   }
 
   void ask_for_ghosts() {
-    RowEnds& row_ends = grid_.sweep->row_ends;
+    RowEnds& row_ends = work_.row_ends;
     row_ends.clear();
     const bool whole_rows = !fields_on_device() && box_.extent(0) == domain_.domain().extent(0);
     for (const Argument& argument : arguments_) {
@@ -116,20 +103,20 @@ class Sweep {
   }
 
   void prepare_reducers() {
-    std::vector<Reducer>& reducers = grid_.sweep->reducers;
+    std::vector<Reducer>& reducers = work_.reducers;
     if (std::ssize(reducers) < threads_) reducers.resize(threads_);
     for (int thread = 0; thread < threads_; ++thread) {
       reducers[thread].terms.reserve("halocart terms", reductions_ * terms_at_once() * 8);
       reducers[thread].totals.reset(arguments_, box_.extents());
     }
-    if (fields_on_device()) grid_.sweep->on_device.reset(arguments_, box_.extents());
+    if (fields_on_device()) work_.on_device.reset(arguments_, box_.extents());
   }
 
   void deliver_reductions() {
-    std::vector<Reducer>& reducers = grid_.sweep->reducers;
+    std::vector<Reducer>& reducers = work_.reducers;
     for (int thread = 1; thread < threads_; ++thread)
       reducers[0].totals.merge(reducers[thread].totals);
-    if (fields_on_device()) grid_.sweep->on_device.add_to(reducers[0].totals);
+    if (fields_on_device()) work_.on_device.add_to(reducers[0].totals);
     reducers[0].totals.deliver(grid_.graph);
   }
 
@@ -155,28 +142,53 @@ class Sweep {
            ++n) {
         // Most MPIs move a large message only inside a call.
         if (std::this_thread::get_id() == caller) halos_.poll();
-        visit_with_row_ends(tiles[n], thread);
+        visit_tile(tiles[n], thread);
       }
       end_streaming();
     });
   }
 
-  void visit_with_row_ends(const Box& box, Index thread) const {
-    const RowEnds& row_ends = grid_.sweep->row_ends;
-    if (row_ends.empty()) return visit(box, thread);
+  void visit_tile(const Box& box, Index thread) const {
+    if (!model_.from_memory) return visit(box, thread);
+    std::array<Prefetch, std::size_t{3} * max_arguments> ahead;
     for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
       const Box rows = with_range(box, 2, k, k + 1);
-      row_ends.fill(rows);
-      visit(rows, thread);
+      work_.row_ends.fill(rows);
+      visit(rows, thread,
+            {ahead.data(), k + 1 < box.upper[2] ? beside_chunks(rows, ahead.data()) : 0});
     }
   }
 
-  void visit(const Box& box, Index thread) const {
+  /// What the next plane uses outside the chunks of its rows, which fetch only each other: the rows
+  /// on both sides of the tile, and the rest of each row. Returns the count of lists.
+  std::size_t beside_chunks(const Box& rows, Prefetch* lists) const {
+    std::size_t count = 0;
+    for (const Argument& argument : arguments_) {
+      if (argument.field == nullptr || argument.field->layout.collapsed[1]) continue;
+      const FieldState& field = *argument.field;
+      const auto add = [&](const Box& box, Index k) {
+        if (box.empty()) return;
+        lists[count++] = {field.address({box.lower[0], box.lower[1], k}),
+                          field.layout.strides[1] * field.value_bytes,
+                          ceil_div(box.extent(0) * field.value_bytes, cache_line), box.extent(1)};
+      };
+      const auto& [lower, upper, diagonals] = argument.shape;
+      const Index k = rows.upper[2] + (diagonals ? upper[2] : 0);
+      add(with_range(rows, 1, rows.lower[1] + lower[1], rows.lower[1]), k);
+      add(with_range(rows, 1, rows.upper[1], rows.upper[1] + upper[1]), k);
+      add(with_range(rows, 0, rows.upper[0] / chunk_ * chunk_, rows.upper[0] + upper[0]),
+          rows.upper[2] + upper[2]);
+    }
+    return count;
+  }
+
+  void visit(const Box& box, Index thread, std::span<const Prefetch> ahead = {}) const {
     Tile tile = model_;
     tile.box = box;
+    if (reductions_ == 0) tile.ahead = ahead;
     if (reductions_ == 0) return run_tile_(tile);
 
-    Reducer& reducer = grid_.sweep->reducers[thread];
+    Reducer& reducer = work_.reducers[thread];
     Slots slots = slots_;
     tile.slots = slots.data();
     const Pieces pieces = Pieces::of_at_most(box, terms_at_once());
@@ -196,7 +208,7 @@ class Sweep {
           relative_to(tile.box, relative_to(box_.lower, domain_.layout.block.lower));
       for_each_reduction([&](std::size_t n, Index number) {
         std::byte* terms = reducer.terms.data() + number * bytes;
-        fields_on_device() ? grid_.sweep->on_device.add(n, terms, within_box)
+        fields_on_device() ? work_.on_device.add(n, terms, within_box)
                            : reducer.totals.add(n, terms, within_box);
       });
     }
@@ -215,6 +227,7 @@ class Sweep {
   void (*run_tile_)(const Tile&);
   FieldState& domain_;
   GridState& grid_;
+  SweepWorkspace& work_;
   Box box_;     ///< the points of all ranks, in global indices
   Box points_;  ///< those of this rank, in local indices
   KernelChecks checks_;
@@ -222,6 +235,7 @@ class Sweep {
   PositionTable positions_;
   Index reductions_;
   int threads_;
+  int chunk_ = 1;
   Index cached_bytes_per_point_ = 0;
   Slots slots_;
   Tile model_;

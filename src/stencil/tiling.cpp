@@ -8,7 +8,7 @@ namespace halocart::detail {
 namespace {
 
 /// Fewer rows than this load too many of their neighbours twice, and more gain nothing.
-constexpr Index fewest_rows = 16;
+constexpr Index fewest_rows = 24;
 constexpr Index most_rows = 64;
 
 }  // namespace

@@ -5,9 +5,9 @@
 namespace halocart::detail {
 namespace {
 
-constexpr int deepest = 8;
-/// What a pass through memory costs, in steps that run in the cache. It is about 1 for a core that has
-/// the memory to itself, and several on a full node.
+constexpr int deepest = 6;
+/// What a pass through memory costs, in steps that run in the cache. It is about 1 for a core that
+/// has the memory to itself, and several on a full node.
 constexpr double pass_cost = 2;
 /// With more reach, a plain sweep is bound by its arithmetic already.
 constexpr Index widest_radius = 2;
@@ -114,7 +114,8 @@ TimeTiles plan_time_tiles(const TimeTileProblem& problem, const TimeTiles& wante
     while (memory_share(problem, plan) > most_memory && plan.size[1] > 1)
       plan.size = tile_for(problem, depth, {wanted.size[0], plan.size[1] * 3 / 4, wanted.size[2]});
     const double cost = 1 + overlap(problem, plan) + pass_cost / depth;
-    if (cost >= least || overlap(problem, plan) > most_overlap || memory_share(problem, plan) > most_memory)
+    if (cost >= least || overlap(problem, plan) > most_overlap ||
+        memory_share(problem, plan) > most_memory)
       continue;
     best = plan;
     least = cost;

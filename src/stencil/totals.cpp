@@ -67,10 +67,10 @@ void Totals::reset(std::span<const Argument> arguments, const Index3& extents) {
   }
 }
 
-void Totals::add_run(std::size_t n, Index entry, void* terms, Index first, Index count) {
+void Totals::add_run(std::size_t n, Index entry, const void* terms, Index first, Index count) {
   const Argument& argument = arguments_[n];
   const Index at = starts_[n] + entry;
-  const std::span reals(static_cast<double*>(terms) + first, count);
+  const std::span reals(static_cast<const double*>(terms) + first, count);
   const std::span integers(static_cast<const std::int64_t*>(terms) + first, count);
   if (argument.role != Role::sum) {
     const std::int64_t flip = flip_for(argument.role);
@@ -87,7 +87,7 @@ void Totals::add_run(std::size_t n, Index entry, void* terms, Index first, Index
   }
 }
 
-void Totals::add(std::size_t n, void* terms, const Box& box) {
+void Totals::add(std::size_t n, const void* terms, const Box& box) {
   const int kept = arguments_[n].kept_axis;
   if (kept < 0) return add_run(n, 0, terms, 0, box.count());
   Index run = 1;  // consecutive terms with one index along the kept axis

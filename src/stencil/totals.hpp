@@ -22,8 +22,8 @@ class Totals {
   void reset(std::span<const Argument> arguments, const Index3& extents);
 
   /// Takes the terms of argument `n` at the points of `box`, counted from the whole box's start.
-  /// They are doubles or int64, without gaps, and are overwritten.
-  void add(std::size_t n, void* terms, const Box& box);
+  /// They are doubles or int64, without gaps.
+  void add(std::size_t n, const void* terms, const Box& box);
 
   /// Takes a result so far for one entry: a key, an integer, or the words of an exact sum.
   void add_partial(std::size_t n, Index entry, const std::int64_t* words);
@@ -33,7 +33,7 @@ class Totals {
   void deliver(MPI_Comm comm);
 
  private:
-  void add_run(std::size_t n, Index entry, void* terms, Index first, Index count);
+  void add_run(std::size_t n, Index entry, const void* terms, Index first, Index count);
   template <class T>
   void store_results(std::size_t n) const;
 

@@ -102,8 +102,9 @@ void Wavefront::compute(const StepBlock& block, int level, Index front) {
                      slots_.data(),
                      &block.positions,
                      with_range(region, 2, k, k + 1),
-                     is_last},
-                    wraps_.data(), prefetches_[level - 1]);
+                     is_last,
+                     prefetches_[level - 1]},
+                    wraps_.data());
   }
   if (!is_last) ring_of(0, level).complete(k, true);
 }

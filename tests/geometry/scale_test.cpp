@@ -19,7 +19,7 @@ struct Cost {
 /// For a rank in the middle, with 8^3 cells and a probe on each of its corners.
 Cost cost_with(int parts) {
   const Index n = Index{8} * parts;
-  const Geometry geometry{make_axes({.cells = {n, n, n}}),
+  const Geometry geometry{make_axes({.cells = {n, n, n}, .periodic = {true, true, true}}),
                           Split::even({n, n, n}, {parts, parts, parts})};
   const Parts part{parts / 2, parts / 2, parts / 2};
   const Box block = geometry.split.block(part);

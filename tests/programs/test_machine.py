@@ -25,7 +25,9 @@ def test_the_doctor_passes_a_sound_machine_and_warns_of_shared_cores(tmp_path):
         ("stall", "stalled for 3 s in: Sending 16 KiB from host memory"),
     ],
 )
-def test_the_doctor_names_an_mpi_that_fails_past_the_eager_limit(tmp_path, monkeypatch, fault, words):
+def test_the_doctor_names_an_mpi_that_fails_past_the_eager_limit(
+    tmp_path, monkeypatch, fault, words
+):
     monkeypatch.setenv("FAULT", fault)
     monkeypatch.setenv("LD_PRELOAD", str(BUILD / "tests/libfaulty-mpi.so"), prepend=":")
     result = tool(tmp_path, "doctor", "--timeout", 3 if fault == "stall" else 50, ranks=2)
@@ -68,6 +70,6 @@ def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(tmp_path, monkeypatc
 
 
 def test_a_variable_that_makes_no_sense_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setenv( "HALOCART_GPU_AWARE_MPI", "yes")
+    monkeypatch.setenv("HALOCART_GPU_AWARE_MPI", "yes")
     result = App("heat", tmp_path, (SOURCE / "configs/heat.toml").read_text()).attempt(ranks=2)
     assert "HALOCART_GPU_AWARE_MPI must be 0 or 1, but is 'yes'" in refusal(result, 2)

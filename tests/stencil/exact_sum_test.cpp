@@ -43,6 +43,15 @@ TEST(ExactSum, RoundsTwoTermsAsTheHardwareDoesAmongAnyThatCancel) {
   }));
 }
 
+TEST(ExactSum, TakesTermsThatAreUnlikeTheOnesBefore) {
+  for (const double odd : {3.0, 17.0, -64.0, 1e300, 0x1.8p-98, 0x1p-1060, -Limits::infinity()}) {
+    ExactSum sum;
+    sum.add_all(std::vector{1.0, -1.0});
+    sum.add_all(std::vector{1.0, odd, -0.0, -1.0});
+    EXPECT_EQ(sum.rounded(), odd);
+  }
+}
+
 TEST(ExactSum, RoundsOnceWithTiesToEven) {
   EXPECT_EQ(sum_of({1, 0x1p-53}), 1);
   EXPECT_EQ(sum_of({1, 0x1p-53, 0x1p-900}), 1 + 0x1p-52);

@@ -121,4 +121,19 @@ MPI_TEST(Reduce, MayWriteFieldsAndTakeNoPoints, {2, 1, 1}) {
   EXPECT_EQ(hc::sum(u), 48);
 }
 
+MPI_TEST(Reduce, LongRowsOfDoublesGiveWhatTheirTermsGive, {1, 1, 1}, {2, 2, 1}) {
+  const hc::Grid grid(comm, {.cells = {131, 5, 3}, .ranks = ranks});
+  const hc::Field<double> u(grid, "u", {.location = hc::Location::node, .components = 2});
+  u.fill(Noise{});
+  double total = 0;
+  double lowest = 0;
+  hc::reduce(
+      "terms", hc::read(u), hc::sum_into(total), hc::min_into(lowest),
+      KOKKOS_LAMBDA(hc::In<double> value, hc::Out<double> term, hc::Out<double> low) {
+        term() = low() = value[1]();
+      });
+  EXPECT_EQ(hc::sum(u, 1), total);
+  EXPECT_EQ(hc::min(u, 1), lowest);
+}
+
 }  // namespace

@@ -7,12 +7,9 @@
 #include <halocart/base/box.hpp>
 #include <halocart/base/build.hpp>
 #include <halocart/base/device_launch.hpp>
-#include <halocart/base/function_ref.hpp>
+#include <halocart/base/for_each_part.hpp>
 
 namespace halocart::detail {
-
-/// Calls `work` on the host's threads, for parts that together make `box`.
-void for_each_part(std::string_view label, const Box& box, FunctionRef<void(const Box&)> work);
 
 /// Calls `function(i, j, k)` on this thread, x fastest.
 template <class Function>

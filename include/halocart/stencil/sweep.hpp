@@ -41,6 +41,14 @@ struct Slot {
   Index lead = 0;  ///< from a point to the plane that the stencil touches first
 };
 
+/// Rows in memory that are needed soon.
+struct Prefetch {
+  const std::byte* first;
+  Index row_bytes;  ///< from one row to the next
+  Index lines;      ///< in each
+  Index rows;
+};
+
 /// A box of points, in local indices, to run the kernel on.
 struct Tile {
   std::string_view label;
@@ -50,6 +58,8 @@ struct Tile {
   Box box;
   /// Whether the fields exceed the cache, so that prefetching and streaming stores pay.
   bool from_memory;
+  /// To fetch in the course of each plane, beside what the kernel's own rows lead to.
+  std::span<const Prefetch> ahead{};
 };
 
 /// Runs `run_tile` over `box`, or over the whole field where that is null. `chunk` is the number of
@@ -57,17 +67,9 @@ struct Tile {
 void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
            const void* kernel, void (*run_tile)(const Tile&), int chunk);
 
-/// Rows in memory that are needed soon.
-struct Prefetch {
-  const std::byte* first;
-  Index row_bytes;  ///< from one row to the next
-  Index lines;      ///< in each
-  Index rows;
-};
-
 /// Runs the kernel on one plane of a wavefront. The arguments lie in `rings`, except that with
 /// `from_memory` the written one is a field.
-using RunPlane = void (*)(const Tile& plane, const Ring* rings, std::span<const Prefetch> ahead);
+using RunPlane = void (*)(const Tile& plane, const Ring* rings);
 
 /// The first argument is the field that advances. Without `run_plane`, time is not tiled.
 void advance_steps(std::string_view label, std::int64_t steps, std::span<const Argument> arguments,

@@ -102,7 +102,9 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     const Index first = std::min((box.lower[0] + chunk - 1) / chunk * chunk, box.upper[0]);
     const Index last = std::max(box.upper[0] / chunk * chunk, first);
     for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      Prefetcher prefetcher(tile.ahead, box.extent(1));
       for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+        prefetcher.step();
         const bool wraps = j + 1 == box.upper[1];
         if (box.lower[0] < first) run_rows(tile, {{box.lower[0], j, k}, {first, j + 1, k + 1}});
         self.template run_chunks<Stages...>(
@@ -113,13 +115,13 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     }
   }
 
-  static void run_plane(const Tile& plane, const Ring* rings, std::span<const Prefetch> ahead) {
-    run_ring_rows(plane, rings, ahead, typename Cursor<Arguments>::template Stage<chunk>{}...);
+  static void run_plane(const Tile& plane, const Ring* rings) {
+    run_ring_rows(plane, rings, typename Cursor<Arguments>::template Stage<chunk>{}...);
   }
 
   template <class... Stages>
   HALOCART_TILE_LOOP static void run_ring_rows(const Tile& tile, const Ring* given,
-                                               std::span<const Prefetch> ahead, Stages... stages) {
+                                               Stages... stages) {
     const Traversal self = of(tile);
     const std::array<Ring, sizeof...(I)> rings{given[I]...};
     const Box box = tile.box;
@@ -128,7 +130,7 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     // has none of the first.
     const Index first = std::min(box.lower[0] + (-box.lower[0] & (line - 1)), box.upper[0]);
     const Index last = tile.from_memory ? first + (box.upper[0] - first) / chunk * chunk : first;
-    Prefetcher prefetcher(ahead, box.extent(1));
+    Prefetcher prefetcher(tile.ahead, box.extent(1));
     for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
       prefetcher.step();
       if (box.lower[0] < first) {
