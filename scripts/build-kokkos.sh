@@ -35,7 +35,7 @@ apt-get "${apt_options[@]}" source --download-only trilinos
 tar -xf trilinos_*.orig.tar.* --wildcards --strip-components=2 '*/packages/kokkos/*'
 
 if [[ $back_end == cuda ]]; then
-  # Before 12.4, nvcc fails on designated initialisers in templates.
+  # nvcc 12.1 fails on designated initialisers in templates.
   conda_create "$prefix/cuda" cuda-{version,nvcc-impl,cudart-dev,driver-dev,cccl}=12.9 libcublas-dev=12.9
   export PATH=$prefix/cuda/bin:$PATH
   # Kokkos 3.4 is older than CUDA 12 and C++20.

@@ -38,8 +38,9 @@ cp "$source/scripts/gpu-check.sh" "$pack/scripts"
 
 # The C library and the GPU's driver must be the other machine's own.
 programs=("$pack"/*build/bin/* "$pack/build/tests/mpi-tests" "$pack"/mpi/*)
+if ldd "${programs[@]}" | grep 'not found' | grep -v 'libcuda\.so' >&2; then exit 1; fi
 ldd "${programs[@]}" | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
-  grep -Ev '/lib(c|m|dl|rt|pthread|resolv|util|cuda)\.so' | xargs -d '\n' cp -L -t "$pack/lib"
+  grep -Ev '/lib(c|m|mvec|dl|rt|pthread|resolv|util|cuda)\.so' | xargs -d '\n' cp -L -t "$pack/lib"
 strip "${programs[@]}"
 
 cat >"$pack/mpi/mpiexec" <<'END'

@@ -38,6 +38,7 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 
 void Buffer::Release::operator()(void* memory) const {
   if (!kokkos_running()) return;  // the process is ending, and takes the memory along
+  wait_for_device();              // a kernel may still be using it
   if (place == Place::device) {
     Kokkos::kokkos_free<MemorySpace>(memory);
   } else {

@@ -7,14 +7,21 @@ namespace halocart::detail {
 const std::byte* LaunchTables::publish() {
   constexpr std::size_t most_known = 64;
   auto found = std::ranges::find(known_, pending, &Table<std::byte>::values);
-  if (found == known_.end()) {
+  const bool is_new = found == known_.end();
+  if (is_new) {
     if (known_.size() < most_known) known_.emplace_back();
-    found = known_.begin() + static_cast<std::ptrdiff_t>(replaced_++ % most_known);
+    found = std::prev(known_.end());
     found->values = pending;
-    found->publish();
   }
   pending.clear();
   pending_threads = 0;
+  try {
+    if (is_new) found->publish();
+  } catch (const std::exception&) {
+    known_.erase(found);
+    throw;
+  }
+  known_.splice(known_.begin(), known_, found);
   return found->device();
 }
 

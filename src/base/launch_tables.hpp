@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -17,8 +17,7 @@ class LaunchTables {
   Index pending_threads = 0;
 
  private:
-  std::deque<Table<std::byte>> known_;
-  std::size_t replaced_ = 0;
+  std::list<Table<std::byte>> known_;  ///< the one used last comes first
 };
 
 }  // namespace halocart::detail

@@ -61,12 +61,10 @@ void HaloMessages::send(std::span<const HaloPart> parts, Direction direction, bo
   direction_ = direction;
   const Index outgoing_bytes = walk(true, nothing, nothing);
   const Index incoming_bytes = walk(false, nothing, nothing);
-  try {
+  or_abort([&] {
     outgoing_.reserve("halocart outgoing halos", outgoing_bytes);
     incoming_.reserve("halocart incoming halos", incoming_bytes);
-  } catch (const Error& error) {
-    abort_job(error.what());
-  }
+  });
 
   const auto pack = [&](const FieldState& field, const Box& box, Index offset) {
     copies_.add({outgoing_.data() + offset, dense_strides(box.extents()), field.address(box.lower),

@@ -20,8 +20,8 @@ StridedCopy copy_of(const FieldState& field, const Box& box, void* to, const Str
 template <class Move>
 void stage(const FieldState& field, const Box& box, const Strides& strides, const Move& move) {
   const Pieces pieces = staging_pieces(field, box);
-  SharedBuffer buffer;
-  buffer.reserve("halocart staging", pieces[0].count() * field.point_bytes());
+  SharedBuffer& buffer = field.grid.staging;
+  or_abort([&] { buffer.reserve("halocart staging", pieces[0].count() * field.point_bytes()); });
   for (Index n = 0; n < pieces.count(); ++n) {
     const Box piece = pieces[n];
     move(piece, buffer, dense_strides(piece.extents()), piece.count() * field.point_bytes(),

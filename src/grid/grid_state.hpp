@@ -8,6 +8,7 @@
 #include <halocart/base/build.hpp>
 #include <halocart/grid/grid.hpp>
 
+#include "base/buffer.hpp"
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "geometry/geometry.hpp"
@@ -58,6 +59,8 @@ struct GridState {
   double halo_seconds = 0;     ///< spent on ghosts: packing, waiting and walls
 
   // Buffers that grow to their steady size and stay.
+  SharedBuffer staging;    ///< between a device and the user's arrays
+  SharedBuffer violation;  ///< for the kernels of a checked build
   std::shared_ptr<HaloWorkspace> halo;
   std::shared_ptr<SweepWorkspace> sweep;
   std::shared_ptr<AdvanceWorkspace> advance;

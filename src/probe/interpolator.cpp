@@ -164,7 +164,7 @@ const Table<Interpolator::Support>& Interpolator::supports(const FieldState& fie
                                                      local_taps(field, 1, y, method_),
                                                      local_taps(field, 2, z, method_), n};
   }
-  table.publish();
+  or_abort([&] { table.publish(); });
   return table;
 }
 
@@ -172,7 +172,7 @@ std::span<double> Interpolator::run(const FieldList& fields) {
   if (points_.empty()) return {};
   const Index width = numbers_per_point(fields);
   const Index count = std::ssize(points_) * width;
-  results_.reserve("halocart probe values", count * 8);
+  or_abort([&] { results_.reserve("halocart probe values", count * 8); });
   auto* column = results_.device<double>();
   for (const AnyField& handle : fields) {
     const FieldState& field = state_of(handle);

@@ -197,7 +197,7 @@ void Probes::inject_numbers(const AnyField& field, const void* amounts, Index co
                  "'");
   }
   const detail::ProfiledRegion region("halocart sources");
-  state.amounts.publish();
+  detail::or_abort([&] { state.amounts.publish(); });
   detail::Injection& injection = state.injections[static_cast<int>(field.location())];
   if (!injection.planned())
     injection.plan(detail::state_of(field), state.points, state.options.interpolation);

@@ -45,4 +45,13 @@ bool all_ranks_arrive(MPI_Comm comm);
 /// For failures that the other ranks cannot be told of.
 [[noreturn]] void abort_job(std::string_view message);
 
+/// For work that may fail on one rank, such as growing a buffer, where no step pays for agreeing.
+inline void or_abort(FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    abort_job(error.what());
+  }
+}
+
 }  // namespace halocart::detail

@@ -55,7 +55,7 @@ class Sweep {
         model_{label, kernel, slots_.data(), &positions_, {}, false} {
     bind_fields(arguments, checks_, points_, slots_);
     weigh_fields();
-    if (reductions_ > 0) prepare_reducers();
+    if (reductions_ > 0) or_abort([&] { prepare_reducers(); });
   }
 
   void run(int chunk) {
@@ -95,7 +95,10 @@ class Sweep {
     for (const Argument& argument : arguments_) {
       if (argument.role != Role::read) continue;
       Reach reach = reach_of(*argument.field, argument.shape, box_);
-      if (whole_rows && model_.from_memory && !reach.diagonals &&
+      const bool reads_corners = std::ranges::any_of(arguments_, [&](const Argument& other) {
+        return other.field == argument.field && other.shape.diagonals;
+      });
+      if (whole_rows && model_.from_memory && !reach.diagonals && !reads_corners &&
           row_ends.take(*argument.field, argument.shape))
         reach.widths[0] = {0, 0};
       halos_.need(*argument.field, reach);

@@ -110,7 +110,11 @@ FieldState& validate_sweep(std::string_view label, const Box* box,
 
 KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arguments,
                            GridState& grid, const Box& points)
-    : label_(label), arguments_(arguments), grid_(grid), points_(points) {
+    : label_(label),
+      arguments_(arguments),
+      grid_(grid),
+      points_(points),
+      violation_(grid.violation) {
   if (checked) prepare();
 }
 

@@ -40,7 +40,7 @@ class KernelChecks {
   std::span<const Argument> arguments_;
   GridState& grid_;
   Box points_;
-  SharedBuffer violation_;
+  SharedBuffer& violation_;
 };
 
 }  // namespace halocart::detail

@@ -45,11 +45,7 @@ Index Wavefront::lay_out(const StepBlock& block, const Box& tile) {
 void Wavefront::reserve(const StepBlock& block, const Pieces& tiles, Index first, Index last) {
   Index bytes = 0;
   for (Index n = first; n < last; ++n) bytes = std::max(bytes, lay_out(block, tiles[n]));
-  try {
-    memory_.reserve("halocart wavefront", bytes);
-  } catch (const Error& error) {
-    abort_job(error.what());
-  }
+  or_abort([&] { memory_.reserve("halocart wavefront", bytes); });
 }
 
 /// The next planes of the inputs are fetched bit by bit, while this front's steps are computed. The

@@ -31,7 +31,7 @@ template <class Kernel, std::size_t... I, class... Arguments>
 struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   /// Whole cache lines of every field.
   static constexpr int line = std::max({Cursor<Arguments>::line...});
-  static constexpr int chunk = std::max(16, line);
+  static constexpr int chunk = std::clamp(2 * line, 16, 64);
 
   /// Scalar code is too slow to wait for memory.
   static constexpr bool can_tile_time =
@@ -106,12 +106,16 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
       for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
         prefetcher.step();
         const bool wraps = j + 1 == box.upper[1];
-        if (box.lower[0] < first) run_rows(tile, {{box.lower[0], j, k}, {first, j + 1, k + 1}});
+
         self.template run_chunks<Stages...>(
             last - first, wraps ? box.lower[1] - j : 1, wraps ? 1 : 0,
             Cursor<Arguments>(self.slots[I], self.positions, first, j, k)..., stages...);
-        if (last < box.upper[0]) run_rows(tile, {{last, j, k}, {box.upper[0], j + 1, k + 1}});
       }
+      // The rows' ends, while they are still in the cache.
+      if (box.lower[0] < first)
+        run_rows(tile, {{box.lower[0], box.lower[1], k}, {first, box.upper[1], k + 1}});
+      if (last < box.upper[0])
+        run_rows(tile, {{last, box.lower[1], k}, {box.upper[0], box.upper[1], k + 1}});
     }
   }
 
