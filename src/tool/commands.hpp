@@ -10,7 +10,7 @@
 
 namespace halocart::tool {
 
-int inspect(const std::string& file);
+int inspect(const std::string& path);
 int verify(const std::vector<std::string>& files);
 
 struct DiffRequest {

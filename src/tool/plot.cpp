@@ -230,7 +230,7 @@ void make_plot(const PlotRequest& request, const StoredFile& file, const FieldIn
 int plot(const PlotRequest& request) {
   const std::optional<Plane> plane = blaming_input([&] {
     const std::vector<double>& range = request.range;
-    if (!range.empty() && !(range[0] < range[1] && std::isfinite(range[1] - range[0])))
+    if (!range.empty() && (range[0] >= range[1] || !std::isfinite(range[1] - range[0])))
       fail("--range needs a finite low end, then a higher one, but got ", range[0], " ", range[1]);
     return plane_in(request.slice);
   });

@@ -57,11 +57,11 @@ Case random_case(std::mt19937& random, Ranks ranks) {
   if (ranks[0] == 1 && from(0, 3) == 0) c.grid.cells[0] = from(65, 70);
   c.grid.z = [](double s) { return s + s * s; };
   c.field = {.halo = c.radius,
-             .location = all_locations[from(0, 1) * from(0, 7)],
+             .location = all_locations[from(0, 1) == 0 ? 0 : from(0, 7)],
              .components = from(1, 2)};
   c.coefficient = from(0, 1) == 0 ? c.field.location : hc::Location::node;
   c.steps = from(3, 8);
-  c.tile = {from(2, 5), from(2, 12), from(0, 1), from(0, 1) * from(3, 7)};
+  c.tile = {from(2, 5), from(2, 12), from(0, 1), from(0, 1) == 0 ? 0 : from(3, 7)};
   c.walls = static_cast<unsigned>(random());
   return c;
 }

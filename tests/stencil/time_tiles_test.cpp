@@ -25,7 +25,7 @@ TEST(TimeTiles, TheirMessagesAddAtMostAQuarterToTheFields) {
   for (const Index planes : {8, 16, 24, 32, 64}) {
     const int depth = plan_time_tiles(heat_on({512, 512, planes}), {.depth = 0}).depth;
     // Two buffers with `depth` planes for each side, beside two fields.
-    EXPECT_TRUE(depth == 1 || 4 * (4 * depth) <= 2 * planes) << planes;
+    EXPECT_TRUE(depth == 1 || 4 * (Index{4} * depth) <= 2 * planes) << planes;
     EXPECT_TRUE(depth > 1 || planes < 32) << planes;
   }
 }
