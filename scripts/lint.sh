@@ -16,10 +16,11 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$python_tools/bin/ruff" format --quiet --diff
 "$python_tools/bin/mypy"
 
-# tidy PRESET FILES...
+# tidy PRESET FILES...: with the code of the run-time checks.
 tidy() {
   cmake --preset "$1" --log-level=WARNING >/dev/null
-  files "${@:2}" | xargs -0 -n 1 -P "$(build_jobs)" clang-tidy-19 --quiet -p "build-$1" 2>&1 |
+  files "${@:2}" | xargs -0 -n 1 -P "$(build_jobs)" \
+    clang-tidy-19 --quiet -p "build-$1" --extra-arg=-DHALOCART_CHECKED 2>&1 |
     sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 # Only nvcc can read the cuBLAS example, and it takes every warning as an error.
