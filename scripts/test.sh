@@ -5,7 +5,7 @@
 #
 # checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
-# cuda: MPICH and Kokkos with CUDA; compiled and linked, and only the serial tests run.
+# cuda: MPICH and Kokkos with CUDA; only compiled and linked, since its programs need a GPU's driver.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -26,7 +26,6 @@ case $preset in
   cuda)
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
     scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-cuda" cuda
-    set -- -R '^serial$' "$@"
     ;;
   *)
     echo "usage: scripts/test.sh [checked|openmp|cuda] [arguments for ctest]" >&2
@@ -38,4 +37,4 @@ install_python_tools
 cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
 # Without this, ccache would run the preprocessor a second time for each file that it lacks.
 CCACHE_DEPEND=1 cmake --build "build-$preset" --parallel "$(build_jobs)"
-ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"
+[[ $preset == cuda ]] || ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"
