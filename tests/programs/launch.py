@@ -55,6 +55,11 @@ def descendants(pid):
     return found
 
 
+def wait_for_start(job):
+    """Until the app has prepared its directory. Kokkos may print warnings before that."""
+    assert any(" cells on " in line for line in iter(job.stdout.readline, ""))
+
+
 def wait_until(condition, job):
     while not condition():
         assert job.poll() is None, job.stdout.read()

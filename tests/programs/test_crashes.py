@@ -20,6 +20,7 @@ from launch import (
     is_sound,
     options_for,
     refusal,
+    wait_for_start,
     wait_until,
 )
 
@@ -82,7 +83,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_a_clean_one(wave, log_form
             if n % 4 == 3:  # while it restarts
                 time.sleep(chance.uniform(0.7, 1) * start_up)
             else:
-                assert " cells on " in job.stdout.readline()
+                wait_for_start(job)
                 start_up = time.monotonic() - started
                 target = newest_snapshot(out) + chance.randint(0, 3)
                 wait_until(lambda step=target: newest_snapshot(out) >= step, job)
@@ -169,7 +170,7 @@ def test_a_checkpoint_that_does_not_fit_is_refused_and_not_passed_over(wave):
 
 def test_a_second_run_is_kept_out_of_a_directory_in_use(wave):
     with wave.start("time.steps=1e9", "output={directory='out', checkpoint_every=0}") as job:
-        assert " cells on " in job.stdout.readline()
+        wait_for_start(job)
         result = wave.attempt("--overwrite", ranks=2)
         kill(job)
     assert "another run is writing to 'out'" in refusal(result, 1)

@@ -5,7 +5,16 @@ import re
 import signal
 
 import pytest
-from launch import App, descendants, files_in, is_sound, refusal, rows_of, wait_until
+from launch import (
+    App,
+    descendants,
+    files_in,
+    is_sound,
+    refusal,
+    rows_of,
+    wait_for_start,
+    wait_until,
+)
 
 CONFIG = """
 [grid]
@@ -41,7 +50,7 @@ def expect_exact_restart(heat, printed, reason):
 )
 def test_a_signal_ends_the_run_with_a_checkpoint(heat, number, to):
     with heat.start(ranks=3) as job:
-        assert " cells on " in job.stdout.readline()
+        wait_for_start(job)
         processes = list(descendants(job.pid))
         os.kill(processes[0 if to == "the launcher" else -1], number)
         printed = job.stdout.read()

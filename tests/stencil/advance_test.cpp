@@ -158,6 +158,7 @@ MPI_TEST(Advance, TakesOneExchangeForSeveralStepsOnAnUnevenSplit, {3, 1, 1}) {
             0);
   if (hc::detail::checked || hc::detail::fields_on_device()) return;
   EXPECT_EQ(first.messages, 2 * 2 + 1);
+  if (launches_allocate()) return;
   EXPECT_EQ(Counters::during(advance).allocations, 0);
 }
 

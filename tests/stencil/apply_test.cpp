@@ -143,8 +143,8 @@ MPI_TEST(Apply, VisitsEachPointOfABoxOnceWithItsPositionAndMixedTypes, {1, 1, 1}
 }
 
 MPI_TEST(Apply, ASteadyStepAllocatesNothing, {1, 1, 1}, {2, 1, 2}) {
-  if (hc::detail::checked || hc::detail::fields_on_device())
-    GTEST_SKIP() << "the checks allocate, and so do Kokkos's fences";
+  if (hc::detail::checked || hc::detail::fields_on_device() || launches_allocate())
+    GTEST_SKIP() << "the checks allocate, or Kokkos does";
   const hc::Grid grid(comm,
                       {.cells = {80, 80, 60}, .periodic = {false, true, false}, .ranks = ranks});
   const hc::Field<double> u(grid, "u");

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "base/execution.hpp"
 #include "support/device_watch.hpp"
 
 namespace {
@@ -19,6 +20,12 @@ std::int64_t neighbour_collectives = 0;
 
 Counters Counters::now() {
   return {::allocations, ::allocated_bytes, ::messages, ::neighbour_collectives};
+}
+
+bool launches_allocate() {
+  const auto launch = [] { halocart::detail::run_tasks("empty", 1, [](halocart::Index) {}); };
+  launch();
+  return Counters::during(launch).allocations > 0;
 }
 
 [[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {

@@ -4,6 +4,9 @@
 
 #include <mpi.h>
 
+/// Whether Kokkos itself allocates for a launch on the host, as version 5 does.
+bool launches_allocate();
+
 /// What this process has done so far.
 struct Counters {
   std::int64_t allocations;
