@@ -59,7 +59,7 @@ conda_create() {
 # What the `peers` preset needs.
 install_peers() {
   install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" xz-utils \
-    pkg-config libpetsc-real-dev
+    pkg-config libpetsc-real-dev libhypre-dev
   scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
   local amrex=$HOME/.cache/halocart/amrex
   # Later builds lack a header.

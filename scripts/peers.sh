@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Devito, AMReX and PETSc, builds in build-peers/, and compares halocart with them. It takes
+# Installs Devito, AMReX, PETSc and hypre, builds in build-peers/, and compares halocart with them. It takes
 # about ten minutes and 14 GiB, and needs the machine to itself.
 #
 #   scripts/peers.sh [--cells N] [--cores N] [--rounds N] [--work heat|wave] [--precision double|single]
@@ -20,3 +20,4 @@ if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CO
 /usr/bin/python3 benchmarks/peers/compare.py --build build-peers --devito "$devito/bin/python" "$@"
 export OMP_NUM_THREADS=1 OMP_PROC_BIND=false
 timeout 600 mpiexec.openmpi -n 2 build-peers/bin/peer-halos
+for cells in 128 256; do timeout 1200 mpiexec.openmpi -n 2 build-peers/bin/peer-poisson "$cells"; done

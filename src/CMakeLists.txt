@@ -11,6 +11,7 @@ add_library(halocart
   field/gather.cpp
   field/halo_update.cpp
   field/host_copies.cpp
+  field/make_field.cpp
   field/set_walls.cpp
   field/wall_layer.cpp
   stencil/advance.cpp
@@ -28,6 +29,10 @@ add_library(halocart
   probe/probes.cpp
   probe/query.cpp
   io/field_data.cpp
+  solver/laplacian.cpp
+  solver/level.cpp
+  solver/poisson.cpp
+  solver/transfer.cpp
 )
 halocart_host_sources(halocart
   base/launch_tables.cpp
@@ -39,6 +44,7 @@ halocart_host_sources(halocart
   geometry/split.cpp
   geometry/weights.cpp
   runtime/agreement.cpp
+  runtime/memory.cpp
   grid/grid.cpp
   field/halo_messages.cpp
   field/layout.cpp
@@ -62,6 +68,8 @@ halocart_host_sources(halocart
   io/stored_file.cpp
   io/stored_probes.cpp
   io/xdmf.cpp
+  solver/coarsening.cpp
+  solver/merger.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)

@@ -18,6 +18,7 @@ halocart_host_sources(serial-tests
   stencil/tiling_test.cpp
   stencil/time_tiles_test.cpp
   io/log_test.cpp
+  solver/coarsening_test.cpp
   app/point_list_test.cpp
 )
 target_link_libraries(serial-tests PRIVATE rapidcheck GTest::gtest_main HDF5::HDF5)
@@ -41,6 +42,7 @@ halocart_test_program(mpi-tests
   io/checkpoint_test.cpp
   io/format_test.cpp
   io/stored_test.cpp
+  solver/poisson_test.cpp
 )
 halocart_host_sources(mpi-tests support/counters.cpp geometry/scale_test.cpp)
 file(COPY io/files DESTINATION .)
@@ -75,18 +77,19 @@ function(halocart_mpi_test name filter)
 endfunction()
 
 foreach(suite Grid Field Halo Wall Apply Advance Checks Reduce Probe ProbeProperty Checkpoint Format
-              Stored Scale)
+              Stored Poisson PoissonLarge Scale)
   halocart_mpi_test(${suite} ${suite}.*)
 endforeach()
 if(HALOCART_DEVICE_PATHS)
-  halocart_mpi_test(device/staged -*NoFlippedBit*:*EqualsRounds* HALOCART_EMULATE_DEVICE=1)
+  halocart_mpi_test(device/staged -*NoFlippedBit*:*EqualsRounds*:PoissonLarge.*:*SecondOrder*
+                    HALOCART_EMULATE_DEVICE=1)
   halocart_mpi_test(device/direct Device.*:Halo.*:Apply.* HALOCART_EMULATE_DEVICE=1
                     HALOCART_GPU_AWARE_MPI=1 HALOCART_GPU_BLOCK=4,3)
 endif()
 
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
-foreach(script heat bad_input wave library crashes stops snapshots tool machine)
+foreach(script heat bad_input wave flow library crashes stops snapshots tool machine)
   add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
   set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")

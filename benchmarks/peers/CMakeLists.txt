@@ -9,6 +9,12 @@ target_link_libraries(peer-halocart PRIVATE halocart::halocart)
 add_executable(peer-halos halos.cpp)
 target_link_libraries(peer-halos PRIVATE halocart::halocart PkgConfig::PETSC)
 
+find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre REQUIRED)
+find_library(HYPRE_LIBRARY HYPRE REQUIRED)
+add_executable(peer-poisson poisson.cpp)
+target_include_directories(peer-poisson SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+target_link_libraries(peer-poisson PRIVATE halocart::halocart ${HYPRE_LIBRARY})
+
 # Unlike halocart, the peers may fuse and reorder their arithmetic.
 foreach(peer amrex mdrange petsc)
   add_executable(peer-${peer} ${peer}_peer.cpp)

@@ -11,6 +11,7 @@
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/runtime/runtime.hpp>
+#include <halocart/solver/poisson.hpp>
 #include <halocart/stencil/advance.hpp>
 #include <halocart/stencil/apply.hpp>
 #include <halocart/stencil/reductions.hpp>

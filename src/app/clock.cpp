@@ -29,12 +29,36 @@ Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& p
     : table_(table),
       settings_(settings),
       uniform_(proposal.uniform),
-      now_{.dt = settings.dt.value_or(proposal.preferred)} {
+      adaptive_(proposal.adaptive),
+      now_(starting_at(0, 0, settings.dt.value_or(adaptive_ ? 0 : proposal.preferred))) {
+  if (adaptive_) return;
+  require_stable(proposal);
+  find_last_step();
+}
+
+Steps Clock::starting_at(std::int64_t step, double time, double dt) {
+  Steps steps;
+  steps.first = steps.origin_ = step;
+  steps.origin_time_ = time;
+  steps.dt = dt;
+  return steps;
+}
+
+void Clock::require_stable(const TimeStep& proposal) const {
   if (!(now_.dt > 0) || std::isinf(now_.dt))
-    table.refuse("dt", "is missing, and no stability limit suggests one");
+    table_.refuse("dt", "is missing, and no stability limit suggests one");
   if (now_.dt > proposal.limit * (1 + 1e-12)) {
-    table.refuse("dt", text("is ", now_.dt, ", which is unstable; the limit is ", proposal.limit,
-                            ". Use less, or leave it out"));
+    table_.refuse("dt", text("is ", now_.dt, ", which is unstable; the limit is ", proposal.limit,
+                             ". Use less, or leave it out"));
+  }
+}
+
+void Clock::adapt(const Simulation& simulation) {
+  if (!adaptive_) return;
+  if (!settings_.dt || step() == 0) {
+    const TimeStep proposal = simulation.time_step();
+    if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
+    require_stable(proposal);
   }
   find_last_step();
 }
@@ -45,13 +69,13 @@ void Clock::find_last_step() {
     last_step_ = settings_.steps.value_or(0);
     return;
   }
-  const double steps = (*settings_.end - now_.origin_time) / now_.dt;
+  const double steps = (*settings_.end - now_.origin_time_) / now_.dt;
   if (steps > max_steps)
     table_.refuse("end",
                   text("takes ", steps, " steps of ", now_.dt, "; the limit is ", max_steps));
   const double rounding = 1e-9 + 1e-15 * std::abs(steps);
   const double whole = std::ceil(std::max(steps, -1.0) - rounding);
-  last_step_ = now_.origin + static_cast<std::int64_t>(whole);
+  last_step_ = now_.origin_ + static_cast<std::int64_t>(whole);
   if (!uniform_ && whole - steps > rounding) shortened_to_ = settings_.end;
 }
 
@@ -59,11 +83,12 @@ Steps Clock::take(std::int64_t most) {
   Steps steps = now_;
   const std::int64_t whole_steps = last_step_ - step() - (shortened_to_ ? 1 : 0);
   if (shortened_to_ && whole_steps == 0) {
-    steps = {step(), 1, *shortened_to_ - time(), step(), time()};
-    now_.origin = last_step_;
-    now_.origin_time = *shortened_to_;
+    steps = starting_at(step(), time(), *shortened_to_ - time());
+    steps.count = 1;
+    now_.origin_ = last_step_;
+    now_.origin_time_ = *shortened_to_;
   } else {
-    steps.count = std::min(most, whole_steps);
+    steps.count = adaptive_ && !settings_.dt ? 1 : std::min(most, whole_steps);
   }
   now_.first += steps.count;
   return steps;
@@ -73,21 +98,21 @@ void Clock::save(Metadata& metadata) const {
   metadata.step = step();
   metadata.time = time();
   metadata.user[dt_key] = now_.dt;
-  metadata.user[origin_key] = now_.origin;
-  metadata.user[origin_time_key] = now_.origin_time;
+  metadata.user[origin_key] = now_.origin_;
+  metadata.user[origin_time_key] = now_.origin_time_;
 }
 
 void Clock::restore(const Metadata& metadata) {
   const std::optional<double> saved_dt = saved<double>(metadata, dt_key);
-  now_ = {metadata.step, 0, now_.dt, metadata.step, metadata.time};
+  now_ = starting_at(metadata.step, metadata.time, now_.dt);
   if (saved_dt == now_.dt) {
-    now_.origin = saved<std::int64_t>(metadata, origin_key).value_or(now_.origin);
-    now_.origin_time = saved<double>(metadata, origin_time_key).value_or(now_.origin_time);
+    now_.origin_ = saved<std::int64_t>(metadata, origin_key).value_or(now_.origin_);
+    now_.origin_time_ = saved<double>(metadata, origin_time_key).value_or(now_.origin_time_);
   } else if (saved_dt && uniform_ && std::abs(*saved_dt - now_.dt) > 1e-12 * now_.dt) {
     table_.refuse("dt", text("is ", now_.dt, ", but the checkpoint was made with ", *saved_dt,
                              ", and this scheme cannot change its step; set time.dt to that"));
   }
-  find_last_step();
+  if (!adaptive_) find_last_step();
 }
 
 }  // namespace halocart::app::detail

@@ -16,6 +16,7 @@ class Clock {
   [[nodiscard]] std::int64_t step() const { return now_.first; }
   [[nodiscard]] double time() const { return now_.time(0); }
   [[nodiscard]] double dt() const { return now_.dt; }
+  /// Where the steps adapt and the run ends at a time, an estimate until it is reached.
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
 
   /// Whether what is due `every` so many steps and at the last one, or never for 0, is so at
@@ -31,15 +32,23 @@ class Clock {
   /// Moves on by 1 to `most` steps, no further than the last, and returns them.
   Steps take(std::int64_t most);
 
+  /// For a simulation whose limit depends on its state: call it when that is set, and after each
+  /// `take`. Throws Error where there is no step to take. Collective.
+  void adapt(const Simulation& simulation);
+
   void save(Metadata& metadata) const;
   void restore(const Metadata& metadata);
 
  private:
+  /// Steps of `dt` from this step and time on.
+  static Steps starting_at(std::int64_t step, double time, double dt);
+  void require_stable(const TimeStep& proposal) const;
   void find_last_step();
 
   Table table_;
   TimeSettings settings_;
   bool uniform_;
+  bool adaptive_;
   Steps now_;
   std::int64_t last_step_ = 0;
   /// Where the last step is shortened, the time that it ends at.

@@ -79,7 +79,10 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
   drop_replaced(root["time"].as_table(), "steps", "end");
   drop_replaced(root["probes"].as_table(), "points", "file");
   if (toml::table* walls = root["boundary"].as_table()) {
-    for (auto&& [name, wall] : *walls) drop_replaced(wall.as_table(), "dirichlet", "neumann");
+    for (auto&& [name, wall] : *walls) {
+      drop_replaced(wall.as_table(), "dirichlet", "neumann");
+      drop_replaced(wall.as_table(), "velocity", "slip");
+    }
   }
   return {Document::top_of(document), {document, &document->inputs}};
 }

@@ -24,8 +24,11 @@ void set_wall(const Field<T>& field, Wall wall, bool is_dirichlet, const G& g) {
 
 }  // namespace
 
-FieldSource::FieldSource(const Table& table, std::string_view key) : table_(table), key_(key) {
-  if (table.has_table(key)) {
+FieldSource::FieldSource(const Table& table, std::string_view key, std::optional<double> fallback)
+    : table_(table), key_(key) {
+  if (fallback && !table.has(key)) {
+    formula_ = Formula(*fallback);
+  } else if (table.has_table(key)) {
     file_ = table.table(key).path("file");
     dataset_ = table.table(key).get<std::string>("dataset");
   } else {
@@ -47,34 +50,40 @@ void FieldSource::fill(const Field<T>& field) const {
   }
 }
 
-Walls::Walls(const Table& table, const Grid& grid) {
-  const auto read = [&](const char* key) -> std::optional<Condition> {
-    if (!table.has(key)) return std::nullopt;
-    const auto misread = [&] {
-      table.refuse(key, "must be either { dirichlet = ... } or { neumann = ... }");
-    };
-    if (!table.has_table(key)) misread();
-    const Table wall = table.table(key);
-    const bool is_dirichlet = wall.has("dirichlet");
-    const bool is_neumann = wall.has("neumann");
-    wall.refuse_unknown_keys();
-    if (is_dirichlet == is_neumann) misread();
-    return Condition{Wall::all, is_dirichlet,
-                     wall.formula(is_dirichlet ? "dirichlet" : "neumann", {"x", "y", "z", "t"}),
-                     wall};
-  };
-  const std::optional<Condition> all = read("all");
-  for (int wall = 0; wall < 6; ++wall) {
-    std::optional<Condition> condition = read(wall_names[wall]);
-    if (grid.periodic()[wall / 2]) {
-      if (condition)
-        table.refuse(wall_names[wall], "is given, but that axis is periodic and has no walls");
-      continue;
+std::vector<WallTable> wall_tables(const Table& boundary, const Grid& grid,
+                                   const std::vector<std::string>& keys, const std::string& forms) {
+  const auto read = [&](const char* name) -> std::optional<Table> {
+    if (!boundary.has(name)) return std::nullopt;
+    if (boundary.has_table(name)) {
+      Table wall = boundary.table(name);
+      const auto given =
+          std::ranges::count_if(keys, [&](const std::string& key) { return wall.has(key); });
+      if (given == 1) return wall;
+      wall.refuse_unknown_keys();
     }
-    if (!condition) condition = all;
-    if (!condition) continue;
-    condition->wall = static_cast<Wall>(wall);
-    conditions_.push_back(*condition);
+    boundary.refuse(name, "must be " + forms);
+  };
+  const std::optional<Table> all = read("all");
+  std::vector<WallTable> walls;
+  for (int wall = 0; wall < 6; ++wall) {
+    const std::optional<Table> own = read(wall_names[wall]);
+    if (grid.periodic()[wall / 2]) {
+      if (own)
+        boundary.refuse(wall_names[wall], "is given, but that axis is periodic and has no walls");
+    } else if (const std::optional<Table>& table = own ? own : all) {
+      walls.push_back({static_cast<Wall>(wall), *table});
+    }
+  }
+  return walls;
+}
+
+Walls::Walls(const Table& table, const Grid& grid) {
+  for (const auto& [wall, given] : wall_tables(table, grid, {"dirichlet", "neumann"},
+                                               "either { dirichlet = ... } or { neumann = ... }")) {
+    const bool is_dirichlet = given.has("dirichlet");
+    conditions_.push_back(
+        {wall, is_dirichlet,
+         given.formula(is_dirichlet ? "dirichlet" : "neumann", {"x", "y", "z", "t"}), given});
   }
 }
 

@@ -42,22 +42,33 @@ class Loop : ReadyRun {
  private:
   /// Returns why it ended early, if it did.
   std::optional<std::string> take_steps() {
-    Progress progress(clock.step(), clock.last_step(), cells_);
+    Progress progress(clock.step(), cells_);
     while (clock.step() < clock.last_step()) {
       const Steps steps = clock.take(std::min(
           {std::max(interruptions_.patience(), grid_.steps_that_pay), recorder.steps_to_next(),
            clock.steps_until_due(time.check_every), clock.steps_until_due(output.snapshot_every),
            clock.steps_until_due(output.checkpoint_every)}));
       const double start = clock_seconds();
-      simulation.advance(steps);
-      wait_for_device();
+      advance(steps);
       const auto [stop, checkpoint] = interruptions_.decide(steps.count, clock_seconds() - start);
       write_output(clock.is_due(output.snapshot_every),
                    checkpoint || clock.is_due(output.checkpoint_every));
-      if (grid_.rank == 0) progress.show(clock.step(), clock.time());
+      if (grid_.rank == 0) progress.show(clock.step(), clock.last_step(), clock.time());
       if (stop) return stop;
     }
     return std::nullopt;
+  }
+
+  void advance(const Steps& steps) {
+    try {
+      simulation.advance(steps);
+      wait_for_device();
+      clock.adapt(simulation);
+    } catch (const Error& error) {
+      if (!all_ranks_arrive(grid_.graph)) abort_job(error.what());
+      recorder.finish();
+      fail("after step ", steps.first, " (t = ", steps.time(0), "): ", error.what());
+    }
   }
 
   /// A restart needs all output up to its checkpoint's step, so the checkpoint comes last.

@@ -41,9 +41,8 @@ std::string rate_text(double per_second) {
   return fmt::format("{:.3g}{}", per_second, prefixes[prefix]);
 }
 
-Progress::Progress(std::int64_t first_step, std::int64_t last_step, double cells)
+Progress::Progress(std::int64_t first_step, double cells)
     : first_step_(first_step),
-      last_step_(last_step),
       cells_(cells),
       on_terminal_(output_is_terminal()),
       start_(clock_seconds()),
@@ -55,16 +54,16 @@ Progress::~Progress() {
   std::fflush(stdout);
 }
 
-void Progress::show(std::int64_t step, double time) {
+void Progress::show(std::int64_t step, std::int64_t last_step, double time) {
   const double now = clock_seconds();
-  if (now < next_ && step != last_step_) return;
+  if (now < next_ && step != last_step) return;
   if (!on_terminal_) pause_ = std::min(2 * pause_, 60.0);
   next_ = now + pause_;
   const double steps_per_second = static_cast<double>(step - first_step_) / (now - start_);
   const std::string line =
-      fmt::format("step {}/{}  t = {:.5g}  {} cell updates/s  {} left", step, last_step_, time,
+      fmt::format("step {}/{}  t = {:.5g}  {} cell updates/s  {} left", step, last_step, time,
                   rate_text(steps_per_second * cells_),
-                  duration_text(static_cast<double>(last_step_ - step) / steps_per_second));
+                  duration_text(static_cast<double>(last_step - step) / steps_per_second));
   if (on_terminal_) {
     fmt::print("\r{}\x1b[K", line);
   } else {

@@ -14,17 +14,16 @@ std::string rate_text(double per_second);
 /// that come less and less often.
 class Progress {
  public:
-  Progress(std::int64_t first_step, std::int64_t last_step, double cells);
+  Progress(std::int64_t first_step, double cells);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
   /// Prints if it is time to, or the step is the last.
-  void show(std::int64_t step, double time);
+  void show(std::int64_t step, std::int64_t last_step, double time);
 
  private:
   std::int64_t first_step_;
-  std::int64_t last_step_;
   double cells_;
   bool on_terminal_;
   bool line_open_ = false;

@@ -61,6 +61,7 @@ class Run {
     });
     const bool restarted = line_.restart && restart();
     if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
+    blaming_input([&] { clock_.adapt(*parts_.simulation); });
     if (clock_.step() > clock_.last_step()) {
       return say(text("The checkpoint is at step ", clock_.step(),
                       ", past the end of this run. Nothing was changed."));

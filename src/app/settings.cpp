@@ -73,8 +73,7 @@ SnapshotOptions read_snapshot_options(const Table& table) {
   if (std::ranges::min(options.stride) < 1) table.refuse("snapshot_stride", "must be 1 or more");
   options.single_precision = table.choice("snapshot_precision", {"full", "single"}) == "single";
 
-  const Table hints = table.table("hints");
-  for (const std::string& key : hints.keys()) options.hints[key] = hints.as_text(key);
+  options.hints = table.table("hints").entries();
   validate_hints(options.hints);
   return options;
 }

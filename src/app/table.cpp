@@ -164,10 +164,11 @@ template std::vector<double> Table::get(std::string_view) const;
 template std::vector<Point> Table::get(std::string_view) const;
 template std::vector<std::string> Table::get(std::string_view) const;
 
-std::vector<std::string> Table::keys() const {
-  std::vector<std::string> all;
+std::map<std::string, std::string> Table::entries() const {
+  std::map<std::string, std::string> all;
   if (node_ == nullptr) return all;
-  for (const auto& [key, node] : *node_at(node_)->as_table()) all.emplace_back(key.str());
+  for (const auto& [key, node] : *node_at(node_)->as_table())
+    all.emplace(key.str(), as_text(key.str()));
   return all;
 }
 
@@ -196,8 +197,8 @@ double Table::duration(std::string_view key) const {
   return seconds;
 }
 
-double Table::positive(std::string_view key) const {
-  const auto value = get<double>(key);
+double Table::positive(std::string_view key, std::optional<double> fallback) const {
+  const auto value = fallback ? get(key, *fallback) : get<double>(key);
   if (value <= 0) refuse(key, text("must be above 0, but is ", value));
   return value;
 }

@@ -15,11 +15,12 @@ template <class T>
 struct AddPoint {
   T* to;
   const T* from;
-  Index to_y, to_z, from_y, from_z;
+  Index to_x, to_y, to_z, from_x, from_y, from_z;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
-    T& value = to[i + j * to_y + k * to_z];
-    value = from == nullptr ? T{} : static_cast<T>(value + from[i + j * from_y + k * from_z]);
+    T& value = to[i * to_x + j * to_y + k * to_z];
+    value =
+        from == nullptr ? T{} : static_cast<T>(value + from[i * from_x + j * from_y + k * from_z]);
   }
 };
 
@@ -32,7 +33,7 @@ void add_values_of(const FieldState& field, const Box& box, const std::byte* fro
         "halocart accumulate", {{}, box.extents()},
         AddPoint<T>{reinterpret_cast<T*>(field.address(box.lower)) + c * strides[3],
                     from == nullptr ? nullptr : reinterpret_cast<const T*>(from) + c * steps[3],
-                    strides[1], strides[2], steps[1], steps[2]});
+                    strides[0], strides[1], strides[2], steps[0], steps[1], steps[2]});
   }
 }
 
@@ -64,6 +65,8 @@ void accumulate_halos(const FieldList& fields) {
       detail::fail("accumulate_halos: field '", handle.name(), "' is given twice");
     }
     detail::FieldState& field = detail::state_of(handle);
+    if (field.shared_faces)
+      detail::fail("accumulate_halos cannot take field '", field.name, "', which has shared faces");
     const detail::Layers ghosts = detail::Coverage{}.missing(field.whole_halo());
     work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
   }

@@ -3,7 +3,6 @@
 #include <halocart/field/field_core.hpp>
 
 #include "base/boxes.hpp"
-#include "base/tuning.hpp"
 #include "field/field_state.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"
@@ -11,73 +10,6 @@
 namespace halocart {
 namespace detail {
 namespace {
-
-constexpr int max_halo = 64;
-
-[[noreturn]] void refuse_halo(const GridState& grid, const std::string& name, const Halo& halo,
-                              int axis) {
-  const Split& split = grid.geometry.split;
-  const Index3 cells = grid.geometry.cells();
-  const Index3 thickness{halo[0], halo[1], halo[2]};
-  int ranks = size_of(grid.graph);
-  std::optional<Parts> parts;
-  while (!(parts = best_parts(cells, ranks, {}, thickness))) --ranks;
-  fail("field '", name, "' has a halo of ", halo[axis], " along ", axis_names[axis], ", but ",
-       cells[axis], " cells on ", split.parts(axis), " ranks leave a block of only ",
-       split.thinnest(axis), "; an even split with ranks = ", *parts, " would work");
-}
-
-void validate(const GridState& grid, const std::string& name, const FieldOptions& options) {
-  if (name.empty()) fail("a field needs a name");
-  if (options.components < 1 || options.components > max_components) {
-    fail("field '", name, "' has ", options.components, " components; it takes 1 to ",
-         max_components);
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    const int halo = options.halo[axis];
-    if (halo < 0 || halo > max_halo) {
-      fail("field '", name, "' has a halo of ", halo, "; it takes 0 to ", max_halo);
-    }
-    if (grid.geometry.split.divides(axis) && halo > grid.geometry.split.thinnest(axis)) {
-      refuse_halo(grid, name, options.halo, axis);
-    }
-  }
-}
-
-/// `model`, if any, gives the walls.
-std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueType type,
-                                       const FieldOptions& options, const FieldState* model) {
-  GridState& grid = state_of(on);
-  require_same_call(grid.graph, text("Field('", name, "')"),
-                    checksum_of(type, options.halo.widths, options.location, options.components));
-  validate(grid, name, options);
-  std::shared_ptr<FieldState> field;
-  agree(grid.graph, [&] {
-    field = std::make_shared<FieldState>(on, std::move(name), type, options);
-    field->walls = model != nullptr ? std::make_shared<Walls>(*model->walls)
-                                    : std::make_shared<Walls>(options.components);
-  });
-  // Only now that all ranks have their memory is it worth touching.
-  clear_on_device(field->storage.memory.data(), field->storage.memory.capacity());
-  after_write(*field);
-  return field;
-}
-
-/// None for a small block, where wider tables would cost time and `advance` would not use them.
-Index deep_margin(const GridState& grid) {
-  const Geometry& geometry = grid.geometry;
-  constexpr Index fewest_cells = 100'000;
-  if (fields_on_device() || (Box{{}, geometry.split.largest()}.count() < fewest_cells &&
-                             grid.thresholds.time_tile[0] < 2))
-    return 0;
-  Index margin = deepest_time_tile;
-  for (int axis = 0; axis < 3; ++axis) {
-    // So a rim that is computed twice neither reaches another block's wall, nor outweighs the
-    // block.
-    if (geometry.is_open(axis)) margin = std::min(margin, geometry.split.thinnest(axis) / 2);
-  }
-  return margin;
-}
 
 /// Three runs of one length: coordinates, widths and gaps.
 void tabulate(FieldState& field, int axis) {
@@ -117,18 +49,14 @@ PositionTable positions(const FieldState& field, bool device) {
 }  // namespace
 
 FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_type,
-                       const FieldOptions& chosen)
+                       const FieldOptions& chosen, const Layout& laid_out)
     : handle(on),
       grid(state_of(on)),
       name(std::move(field_name)),
       type(value_type),
       options(chosen),
       value_bytes(info(type).bytes),
-      layout(grid.geometry, grid.part, options, value_bytes, deep_margin(grid)) {
-  // Fields that start at the same place in a page would compete for the same cache sets.
-  const Index shift = Index{cache_line} * (grid.fields_made++ * 23 % 64);
-  storage.memory.reserve(name.c_str(), shift + layout.size * value_bytes);
-  storage.origin = storage.memory.data() + shift + layout.origin * value_bytes;
+      layout(laid_out) {
   for (int axis = 0; axis < 3; ++axis) tabulate(*this, axis);
 }
 
@@ -152,7 +80,23 @@ void after_write(FieldState& field) {
   after_wall_change(field);
 }
 
+void rebind(FieldState& field, void* array) {
+  if (!field.wrapped) fail("rebind: field '", field.name, "' does not wrap an array");
+  if (array == nullptr) fail("field '", field.name, "' needs an array, but got a null pointer");
+  field.storage.origin = static_cast<std::byte*>(array) + field.layout.origin * field.value_bytes;
+}
+
+void require_rows(std::string_view call, const FieldState& field) {
+  if (field.has_rows) return;
+  fail(call, " needs a stride of 1 along x, which the array of field '", field.name,
+       "' does not have; copy it into a field of its own");
+}
+
 void require_swappable(const FieldState& a, const FieldState& b) {
+  if (a.wrapped || b.wrapped) {
+    fail("field '", a.wrapped ? a.name : b.name,
+         "' wraps an array, so its values cannot be swapped; use rebind");
+  }
   if (a.type != b.type || a.options.halo != b.options.halo ||
       a.options.location != b.options.location || a.options.components != b.options.components) {
     fail("swap_values needs the same type, halo, location and components, but '", a.name, "' and '",
@@ -199,13 +143,6 @@ void require_within(std::string_view call, const Box& box, const FieldState& fie
 }
 
 }  // namespace detail
-
-AnyField::AnyField(const Grid& grid, std::string name, ValueType type, const FieldOptions& options)
-    : state_(detail::make_field(grid, std::move(name), type, options, nullptr)) {}
-
-AnyField::AnyField(const AnyField& model, std::string name)
-    : state_(detail::make_field(model.grid(), std::move(name), model.type(), model.state_->options,
-                                model.state_.get())) {}
 
 const Grid& AnyField::grid() const { return state_->handle; }
 const std::string& AnyField::name() const { return state_->name; }

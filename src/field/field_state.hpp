@@ -12,6 +12,7 @@
 #include "base/value_info.hpp"
 #include "field/layout.hpp"
 #include "geometry/coverage.hpp"
+#include "geometry/staggering.hpp"
 #include "grid/grid_state.hpp"
 
 namespace halocart::detail {
@@ -28,7 +29,7 @@ struct Storage {
 
 struct FieldState {
   FieldState(const Grid& on, std::string field_name, ValueType value_type,
-             const FieldOptions& chosen);
+             const FieldOptions& chosen, const Layout& laid_out);
 
   Grid handle;
   GridState& grid;
@@ -43,12 +44,24 @@ struct FieldState {
   std::shared_ptr<Walls> walls;
   /// The reaches for which the ghosts beyond walls are fresh. Alike on every rank.
   Coverage walled;
+  // These too are alike on every rank.
+  bool wrapped = false;       ///< the values are in the user's array
+  bool shared_faces = false;  ///< see WrapOptions
+  bool has_rows = true;       ///< the stride along x is 1
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
   [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
   [[nodiscard]] std::byte* address(const Index3& local) const {
     return storage.origin + offset_of(local, layout.strides) * value_bytes;
   }
+  [[nodiscard]] bool shares(int axis) const {
+    return shared_faces && on_faces(options.location, axis);
+  }
+  /// Fields of one kind on a grid hold the same indices.
+  [[nodiscard]] int kind() const {
+    return static_cast<int>(options.location) + (shared_faces ? 8 : 0);
+  }
+  static constexpr int kinds = 16;
   /// Every ghost that the field has.
   [[nodiscard]] Reach whole_halo() const;
 };

@@ -16,6 +16,7 @@ void fill_ghost_layer(const FieldState& field, const Box& across, int axis, int 
   const WallLayers layers(field);
   for (int c = 0; c < field.options.components; ++c) {
     const WallCondition& condition = field.walls->conditions[c][axis][side];
+    if (condition.kind == WallKind::none) continue;
     if (condition.kind != WallKind::custom) {
       layers.set(wall_layer(field, axis, side, depth, c), ghosts);
       continue;

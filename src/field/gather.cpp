@@ -117,7 +117,7 @@ void scatter(FieldState& field, const void* values, Index count, int root) {
          " gives ", count);
   });
   transfer.scatter(static_cast<const std::byte*>(values));
-  after_write(field);
+  after_overwrite(field);
 }
 
 }  // namespace halocart::detail

@@ -35,7 +35,7 @@ Box region_of(const Layout& layout, const Reach& reach) {
     region.upper[axis] += reach.widths[axis][1];
     if (reach.overhang[axis] && layout.at_wall[axis][1]) ++region.upper[axis];
   }
-  return region;
+  return intersect(region, layout.allocated);  // a wrapped array has no room for the overhang
 }
 
 /// Whether the block is so thin that a wall ghost mirrors a value of another rank.
@@ -108,6 +108,7 @@ HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::of(g
 }
 
 void HaloUpdate::need(FieldState& field, const Reach& reach) {
+  if (field.wrapped) field.walled = {};
   const Reach wanted = field.walled.widened(complete(field, reach));
   need_copies(field, wanted);
   if (field.walled.covers(wanted)) return;
@@ -119,9 +120,10 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
   const Reach wanted = complete(field, reach);
   waiting_ = widest(waiting_, wanted.widths);
   Coverage& exchanged = field.storage.exchanged;
-  const Layers missing = exchanged.missing(wanted);
-  exchanged = exchanged.with(wanted);
+  Layers missing = exchanged.missing(wanted);
+  if (!field.wrapped) exchanged = exchanged.with(wanted);  // its owner writes without telling
   if (missing == Layers{}) return;
+  if (field.shared_faces) missing.shared = SharedFaces::kept;
   work_.parts.push_back({&field, &work_.messages.routes(field.options.location, missing)});
 }
 
@@ -163,6 +165,17 @@ void HaloUpdate::finish() {
   const ProfiledRegion profiled("halocart exchange");
   receive();
   for (const auto& [field, reach] : work_.walls) fill_walls_by_neighbours(*field, reach);
+}
+
+void after_overwrite(FieldState& field) {
+  after_write(field);
+  if (!field.shared_faces) return;
+  HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
+  const HaloPart part{
+      &field, &messages.routes(field.options.location, {.shared = SharedFaces::overwritten})};
+  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts, true);
+  messages.receive_ghosts();
+  wait_for_device();
 }
 
 void check_ghosts(FieldState& field) {

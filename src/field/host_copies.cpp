@@ -77,7 +77,7 @@ void copy_in(FieldState& field, const void* source, const ArrayLayout& layout) {
         copy_of(field, own, field.storage.origin, field.layout.strides, source, strides));
     wait_for_device();
   }
-  after_write(field);
+  after_overwrite(field);
 }
 
 void copy_out(const FieldState& field, void* target, const ArrayLayout& layout) {
@@ -106,7 +106,7 @@ void fill_from_host(FieldState& field, FunctionRef<void(const Position&, int, vo
       upload(field, pieces[n], values.data(), dense_strides(pieces[n].extents()));
     }
   });
-  after_write(field);
+  after_overwrite(field);
 }
 
 }  // namespace halocart::detail

@@ -3,6 +3,7 @@
 #include <halocart/base/build.hpp>
 
 #include "base/boxes.hpp"
+#include "base/text.hpp"
 #include "geometry/staggering.hpp"
 
 namespace halocart::detail {
@@ -15,29 +16,73 @@ Index off_powers_of_two(Index distance, Index line, Index shortest) {
   return (lines >= shortest && lines % 4 == 0 ? lines + 1 : lines) * line;
 }
 
+bool is_flat(const Geometry& geometry, int axis) {
+  return axis > 0 && geometry.axes[axis].periodic() && geometry.axes[axis].cells() == 1;
+}
+
+void require_distinct_places(const Strides& strides, const Box& box, int components) {
+  const Strides counts{box.extent(0), box.extent(1), box.extent(2), components};
+  std::array order{0, 1, 2, 3};
+  std::ranges::sort(order, {}, [&](int axis) { return strides[axis]; });
+  Index spanned = 1;
+  for (const int axis : order) {
+    if (counts[axis] == 1) continue;
+    if (strides[axis] < spanned) {
+      fail("the strides ", strides[0], ", ", strides[1], ", ", strides[2], ", ", strides[3],
+           " leave no room for ", size_text(box.extents()), " values, ghosts included, with ",
+           components, components == 1 ? " component" : " components");
+    }
+    spanned += strides[axis] * (counts[axis] - 1);
+  }
+}
+
 }  // namespace
 
-Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options,
-               int value_bytes, Index deep_margin)
-    : block(geometry.values(options.location, part)),
-      own{{}, block.extents()},
-      allocated(own),
-      within_walls(own),
-      margin(deep_margin) {
+Layout::Layout(const Box& values) : block(values), own{{}, values.extents()}, held(own) {}
+
+void Layout::surround(const Geometry& geometry, const Parts& part, const Halo& halo) {
   const Box cells = geometry.split.block(part);
+  allocated = within_walls = held;
   for (int axis = 0; axis < 3; ++axis) {
-    const GridAxis& along = geometry.axes[axis];
-    collapsed[axis] = axis > 0 && along.periodic() && along.cells() == 1;
     if (collapsed[axis]) continue;
+    const GridAxis& along = geometry.axes[axis];
     at_wall[axis] = {!along.periodic() && cells.lower[axis] == 0,
                      !along.periodic() && cells.upper[axis] == along.cells()};
     for (int side = 0; side < 2; ++side) {
       at_neighbour[axis][side] = geometry.split.divides(axis) && !at_wall[axis][side];
     }
-    allocated.lower[axis] -= options.halo[axis];
-    allocated.upper[axis] += options.halo[axis];
+    allocated.lower[axis] -= halo[axis];
+    allocated.upper[axis] += halo[axis];
     if (!at_wall[axis][0]) within_walls.lower[axis] = allocated.lower[axis];
     if (!at_wall[axis][1]) within_walls.upper[axis] = allocated.upper[axis];
+  }
+}
+
+Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options)
+    : Layout(geometry.values(options.location, part)) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool shared = options.shared_faces && on_faces(options.location, axis);
+    if (shared) held.upper[axis] = geometry.split.block(part).extent(axis) + 1;
+    collapsed[axis] = is_flat(geometry, axis) && options.halo[axis] == 0 && !shared;
+  }
+  surround(geometry, part, options.halo);
+  tabulated = allocated;
+  strides = options.layout.strides;
+  if (strides == Strides{}) strides = dense_strides(allocated.extents());
+  require_distinct_places(strides, allocated, options.components);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (collapsed[axis]) strides[axis] = 0;
+  }
+  origin = -offset_of(allocated.lower, strides);
+}
+
+Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options,
+               int value_bytes, Index deep_margin)
+    : Layout(geometry.values(options.location, part)) {
+  margin = deep_margin;
+  for (int axis = 0; axis < 3; ++axis) collapsed[axis] = is_flat(geometry, axis);
+  surround(geometry, part, options.halo);
+  for (int axis = 0; axis < 3; ++axis) {
     // For stencils that write a field with a value on the wall; see Reach::overhang.
     if (at_wall[axis][1] && !on_faces(options.location, axis)) ++allocated.upper[axis];
   }

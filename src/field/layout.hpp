@@ -13,15 +13,18 @@ namespace halocart::detail {
 struct Layout {
   Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes,
          Index deep_margin);
+  /// Of a user's array. Throws Error where its strides make values overlap.
+  Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options);
 
   Box block;      ///< the stored values, in global indices
   Box own;        ///< the same in local indices
+  Box held;       ///< with the second copies of shared faces
   Box allocated;  ///< with ghosts, in local indices
   /// `allocated` without the ghosts beyond walls.
   Box within_walls;
   /// How far into other blocks `advance` may compute, and `allocated` with that. Coordinates and
   /// wall values are known there.
-  Index margin;
+  Index margin = 0;
   Box tabulated;
   Strides strides{};
   Index origin = 0;  ///< values before local index 0
@@ -33,6 +36,10 @@ struct Layout {
   /// By axis and side: whether the block touches a wall there, or else another rank's block.
   std::array<std::array<bool, 2>, 3> at_wall{};
   std::array<std::array<bool, 2>, 3> at_neighbour{};
+
+ private:
+  explicit Layout(const Box& values);
+  void surround(const Geometry& geometry, const Parts& part, const Halo& halo);
 };
 
 }  // namespace halocart::detail

@@ -23,6 +23,15 @@ struct WallCondition {
 struct Walls {
   explicit Walls(int components) : conditions(static_cast<std::size_t>(components)) {}
 
+  void replace(WallKind from, WallKind to) {
+    for (auto& component : conditions) {
+      for (int wall = 0; wall < 6; ++wall) {
+        WallKind& kind = component[wall / 2][wall % 2].kind;
+        if (kind == from) kind = to;
+      }
+    }
+  }
+
   /// By component, then by axis and side.
   std::vector<std::array<std::array<WallCondition, 2>, 3>> conditions;
 };

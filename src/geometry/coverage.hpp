@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 namespace halocart::detail {
 
@@ -26,11 +27,19 @@ struct Reach {
   std::array<bool, 3> overhang{};
 };
 
+/// What an exchange does where blocks also hold their upper faces.
+enum class SharedFaces : std::uint8_t {
+  absent,
+  kept,        ///< it fills the ghosts around them
+  overwritten  ///< it fills them, and no ghost
+};
+
 /// Ghosts to exchange.
 struct Layers {
   Widths skipped{};    ///< across the faces, these inner ones are left out
   Widths faces{};      ///< straight across the block's faces
   Widths diagonals{};  ///< at its edges and corners
+  SharedFaces shared = SharedFaces::absent;
 
   friend constexpr bool operator==(const Layers&, const Layers&) = default;
 };

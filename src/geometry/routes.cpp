@@ -12,18 +12,20 @@ struct Run {
   Index length;
   int source_part;
   Index source_start;
+  bool is_ghost;
 };
 
-/// The block's own run, followed by those of its ghosts. A halo that is wider than a periodic axis
-/// has several runs on a side.
+/// The block's own run, followed by those of a shared face and of its ghosts. A halo that is wider
+/// than a periodic axis has several runs on a side.
 std::vector<Run> runs_along(const Geometry& geometry, int axis, const Parts& part,
-                            Location location, const Widths& skipped, const Widths& widths) {
+                            Location location, const Widths& skipped, const Widths& widths,
+                            SharedFaces shared) {
   const Box own = geometry.values(location, part);
   const Index first = own.lower[axis];
   const Index last = own.upper[axis];
   const Index values = geometry.values(location).upper[axis];
-  std::vector<Run> runs{{0, last - first, part[axis], 0}};
-  const auto add = [&](Index from, Index to) {
+  std::vector<Run> runs{{0, last - first, part[axis], 0, false}};
+  const auto add = [&](Index from, Index to, bool is_ghost) {
     if (!geometry.axes[axis].periodic()) {
       from = std::max<Index>(from, 0);
       to = std::min(to, values);
@@ -34,12 +36,14 @@ std::vector<Run> runs_along(const Geometry& geometry, int axis, const Parts& par
       source[axis] = geometry.split.part_of(axis, image);
       const Box stored = geometry.values(location, source);
       const Index length = std::min(to - from, stored.upper[axis] - image);
-      runs.push_back({from - first, length, source[axis], image - stored.lower[axis]});
+      runs.push_back({from - first, length, source[axis], image - stored.lower[axis], is_ghost});
       from += length;
     }
   };
-  add(first - widths[axis][0], first - skipped[axis][0]);
-  add(last + skipped[axis][1], last + widths[axis][1]);
+  const Index held = last + (shared != SharedFaces::absent && on_faces(location, axis) ? 1 : 0);
+  add(last, held, false);
+  add(first - widths[axis][0], first - skipped[axis][0], true);
+  add(held + skipped[axis][1], held + widths[axis][1], true);
   return runs;
 }
 
@@ -70,14 +74,19 @@ std::vector<Source> ghost_sources(const Geometry& geometry, const Parts& part, L
   for (const bool diagonal : {false, true}) {
     const Widths skipped = diagonal ? Widths{} : ghosts.skipped;
     const Widths& widths = diagonal ? ghosts.diagonals : ghosts.faces;
-    const std::vector<Run> xs = runs_along(geometry, 0, part, location, skipped, widths);
-    const std::vector<Run> ys = runs_along(geometry, 1, part, location, skipped, widths);
-    const std::vector<Run> zs = runs_along(geometry, 2, part, location, skipped, widths);
+    const std::vector<Run> xs =
+        runs_along(geometry, 0, part, location, skipped, widths, ghosts.shared);
+    const std::vector<Run> ys =
+        runs_along(geometry, 1, part, location, skipped, widths, ghosts.shared);
+    const std::vector<Run> zs =
+        runs_along(geometry, 2, part, location, skipped, widths, ghosts.shared);
     for (const Run& z : zs) {
       for (const Run& y : ys) {
         for (const Run& x : xs) {
-          const int outside = int{x.start != 0} + int{y.start != 0} + int{z.start != 0};
-          if (diagonal ? outside > 1 : outside == 1)
+          const int outside = int{x.is_ghost} + int{y.is_ghost} + int{z.is_ghost};
+          const bool overwritten = ghosts.shared == SharedFaces::overwritten &&
+                                   (x.start != 0 || y.start != 0 || z.start != 0);
+          if (diagonal ? outside > 1 : outside == 1 || overwritten)
             sources.push_back(source_of(geometry, {x, y, z}));
         }
       }

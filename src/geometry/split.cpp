@@ -33,6 +33,15 @@ std::vector<int> divisors(int number) {
   return found;
 }
 
+std::string ranks_beside(const Parts& gap, const std::map<Parts, std::size_t>& holders) {
+  std::string ranks;
+  for (const auto& [part, rank] : holders) {
+    if (std::abs(part[0] - gap[0]) + std::abs(part[1] - gap[1]) + std::abs(part[2] - gap[2]) == 1)
+      ranks += text(ranks.empty() ? ", which lie beside those of rank " : " and rank ", rank);
+  }
+  return ranks;
+}
+
 }  // namespace
 
 Split::Split(std::array<std::vector<Index>, 3> cuts) : cuts_(std::move(cuts)) {
@@ -56,15 +65,22 @@ Split Split::even(const Index3& cells, const Parts& parts) {
   return Split(std::move(cuts));
 }
 
-Split Split::from_blocks(const Index3& cells, std::span<const Box> blocks) {
+Split Split::from_blocks(const Index3& cells, std::span<const Box> blocks, Counting counting) {
+  const bool from_one = counting == Counting::from_one;
+  const auto shown = [&](const Box& box) {
+    const auto range = [&](int axis) { return text(box.lower[axis] + 1, ":", box.upper[axis]); };
+    return from_one ? text("(", range(0), ", ", range(1), ", ", range(2), ")") : to_text(box);
+  };
   std::array<std::map<Index, std::size_t>, 3> cut_by;  // each cut, and a rank that has it
   for (std::size_t rank = 0; rank < blocks.size(); ++rank) {
     const Box& block = blocks[rank];
     for (int axis = 0; axis < 3; ++axis) {
       if (block.lower[axis] < 0 || block.lower[axis] >= block.upper[axis] ||
           block.upper[axis] > cells[axis]) {
-        fail("rank ", rank, " gives the block ", block, ", which is empty or not within the ",
-             size_text(cells), " cells; indices start at 0 and leave out the upper end");
+        fail("rank ", rank, " gives the block ", shown(block),
+             ", which is empty or not within the ", size_text(cells),
+             " cells; indices count cells, ",
+             from_one ? "from 1" : "start at 0 and leave out the upper end");
       }
       cut_by[axis].emplace(block.lower[axis], rank);
       cut_by[axis].emplace(block.upper[axis], rank);
@@ -84,18 +100,21 @@ Split Split::from_blocks(const Index3& cells, std::span<const Box> blocks) {
     for (int axis = 0; axis < 3; ++axis) {
       const Index cut = split.cuts(axis)[part[axis] + 1];
       if (cut == blocks[rank].upper[axis]) continue;
-      fail("the blocks do not line up: rank ", cut_by[axis][cut], " has a side at ",
-           axis_names[axis], " index ", cut, ", which is inside the block of rank ", rank, ", ",
-           blocks[rank], "; each cut must run through the whole grid");
+      fail("the blocks do not line up: rank ", cut_by[axis][cut], " has a side ",
+           from_one ? "after " : "at ", axis_names[axis], " index ", cut,
+           ", which is inside the block of rank ", rank, ", ", shown(blocks[rank]),
+           "; each cut must run through the whole grid");
     }
     if (const auto [holder, is_new] = holders.emplace(part, rank); !is_new) {
-      fail("ranks ", holder->second, " and ", rank, " both give the block ", blocks[rank]);
+      fail("ranks ", holder->second, " and ", rank, " both give the block ", shown(blocks[rank]));
     }
   }
   for (int x = 0; x < split.parts(0); ++x) {
     for (int y = 0; y < split.parts(1); ++y) {
       for (int z = 0; z < split.parts(2); ++z) {
-        if (!holders.contains({x, y, z})) fail("no rank gives the cells ", split.block({x, y, z}));
+        if (holders.contains({x, y, z})) continue;
+        fail("no rank gives the cells ", shown(split.block({x, y, z})),
+             ranks_beside({x, y, z}, holders));
       }
     }
   }

@@ -12,6 +12,9 @@ namespace halocart::detail {
 /// A block's place among the blocks along each axis, or their number.
 using Parts = std::array<int, 3>;
 
+/// How messages give indices. From 1, a range includes its upper end, as in Fortran.
+enum class Counting : std::uint8_t { from_zero, from_one };
+
 /// The cells cut into blocks. Blocks may be empty. Ranks are numbered as in a Cartesian
 /// communicator, with z fastest.
 class Split {
@@ -23,7 +26,8 @@ class Split {
   static Split even(const Index3& cells, const Parts& parts);
   /// The split that has the given blocks, in any order. Throws Error, naming the ranks, where there
   /// is none.
-  static Split from_blocks(const Index3& cells, std::span<const Box> blocks);
+  static Split from_blocks(const Index3& cells, std::span<const Box> blocks,
+                           Counting counting = Counting::from_zero);
 
   [[nodiscard]] const std::vector<Index>& cuts(int axis) const { return cuts_[axis]; }
   [[nodiscard]] int parts(int axis) const { return static_cast<int>(cuts_[axis].size()) - 1; }

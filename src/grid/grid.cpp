@@ -9,9 +9,7 @@ namespace detail {
 namespace {
 
 /// From the caches of the rank that has least.
-Thresholds agreed_thresholds(MPI_Comm comm) {
-  Communicator node;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+Thresholds agreed_thresholds(MPI_Comm comm, MPI_Comm node) {
   // Some systems report the sum over a socket, of which a core reaches only a part.
   const Index per_thread = Index{16} << 20U;
   std::array<Index, 3> least{
@@ -64,10 +62,28 @@ GridState::GridState(MPI_Comm ordered, Geometry shape)
   MPI_Dist_graph_create_adjacent(ordered, degree, edges.data(), weights.data(), degree,
                                  edges.data(), weights.data(), MPI_INFO_NULL, 0, graph.receive());
   MPI_Comm_set_errhandler(graph, MPI_ERRORS_ARE_FATAL);
-  thresholds = agreed_thresholds(ordered);
+  MPI_Comm_split_type(ordered, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  thresholds = agreed_thresholds(ordered, node);
 }
 
 GridState& state_of(const Grid& grid) { return *grid.state_; }
+Grid grid_of(std::shared_ptr<GridState> state) { return Grid(std::move(state)); }
+
+Grid adopt_grid(MPI_Comm comm, const GridOptions& options, const Box& block, Counting counting) {
+  Axes axes = agreed_axes(comm, options);
+  std::vector<Box> blocks(size_of(comm));
+  MPI_Allgather(&block, sizeof(Box), MPI_BYTE, blocks.data(), sizeof(Box), MPI_BYTE, comm);
+  Split split = Split::from_blocks(options.cells, blocks, counting);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (options.ranks[axis] != 0 && options.ranks[axis] != split.parts(axis)) {
+      fail("the adopted blocks make ", size_text(split.parts()), " ranks, but the options say ",
+           options.ranks, "; leave `ranks` out");
+    }
+  }
+  Communicator ordered;
+  MPI_Comm_split(comm, 0, split.rank_of(split.part_of(block.lower)), ordered.receive());
+  return grid_of(std::make_shared<GridState>(ordered, Geometry{std::move(axes), std::move(split)}));
+}
 
 }  // namespace detail
 
@@ -80,20 +96,7 @@ Grid::Grid(MPI_Comm comm, const GridOptions& options) {
 }
 
 Grid Grid::adopt(MPI_Comm comm, const GridOptions& options, const Box& block) {
-  detail::Axes axes = detail::agreed_axes(comm, options);
-  std::vector<Box> blocks(detail::size_of(comm));
-  MPI_Allgather(&block, sizeof(Box), MPI_BYTE, blocks.data(), sizeof(Box), MPI_BYTE, comm);
-  detail::Split split = detail::Split::from_blocks(options.cells, blocks);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (options.ranks[axis] != 0 && options.ranks[axis] != split.parts(axis)) {
-      detail::fail("the adopted blocks make ", detail::size_text(split.parts()),
-                   " ranks, but the options say ", options.ranks, "; leave `ranks` out");
-    }
-  }
-  detail::Communicator ordered;
-  MPI_Comm_split(comm, 0, split.rank_of(split.part_of(block.lower)), ordered.receive());
-  return Grid(std::make_shared<detail::GridState>(
-      ordered, detail::Geometry{std::move(axes), std::move(split)}));
+  return detail::adopt_grid(comm, options, block, detail::Counting::from_zero);
 }
 
 MPI_Comm Grid::comm() const { return state_->cartesian; }

@@ -35,7 +35,7 @@ struct Thresholds {
   std::array<Index, 4> time_tile{};
 };
 
-enum Tag : std::uint8_t { halo_tag = 1, gather_tag };
+enum Tag : std::uint8_t { halo_tag = 1, gather_tag, merge_tag };
 
 struct GridState {
   /// `ordered` has its ranks in the order of the split.
@@ -50,6 +50,7 @@ struct GridState {
   /// communicator lacks the diagonals, and both Open MPI 4.1 and MPICH 4.0 mix up the blocks of a
   /// neighbour collective in which a rank is the neighbour on both sides.
   Communicator graph;
+  Communicator node;  ///< the ranks that share memory with this one
 
   Thresholds thresholds;
   int fields_made = 0;
@@ -75,5 +76,8 @@ struct GridState {
     }
   }
 };
+
+/// Grid::adopt, for callers whose messages count from 1.
+Grid adopt_grid(MPI_Comm comm, const GridOptions& options, const Box& block, Counting counting);
 
 }  // namespace halocart::detail

@@ -1,6 +1,6 @@
 #include "io/field_data.hpp"
 
-#include <halocart/base/for_each_point.hpp>
+#include <halocart/field/field_core.hpp>
 
 #include "field/host_copies.hpp"
 #include "io/stored_checksum.hpp"
@@ -172,7 +172,7 @@ void read_values(FieldState& field, hid_t dataset) {
                     box.extents(), components, field.value_bytes});
   });
   wait_for_device();
-  after_write(field);
+  after_overwrite(field);
 }
 
 }  // namespace halocart::detail

@@ -11,21 +11,29 @@
 namespace halocart::detail {
 namespace {
 
-/// The weights of the values that this rank stores, by local index.
-Weights stored_weights(const FieldState& field, int axis, const AxisPoint& point,
-                       Interpolation method) {
+/// By local index. Each of four values may be held twice, at both ends of a periodic axis.
+struct HeldWeights {
+  std::array<Index, 8> index{};
+  std::array<double, 8> weight{};
+  int count = 0;
+};
+
+/// The weights of the values that this rank holds.
+HeldWeights held_weights(const FieldState& field, int axis, const AxisPoint& point,
+                         Interpolation method) {
   const GridAxis& along = field.grid.geometry.axes[axis];
   const bool staggered = on_faces(field.options.location, axis);
+  const Index values = along.values(staggered);
   const Weights all = interpolation_weights(along, staggered, point, method);
-  Weights stored;
+  HeldWeights held;
   for (int n = 0; n < all.count; ++n) {
-    const Index local =
-        wrap(all.index[n], along.values(staggered)) - field.layout.block.lower[axis];
-    if (local < 0 || local >= field.layout.own.upper[axis]) continue;
-    stored.index[stored.count] = local;
-    stored.weight[stored.count++] = all.weight[n];
+    for (Index local = wrap(all.index[n] - field.layout.block.lower[axis], values);
+         local < field.layout.held.upper[axis]; local += values) {
+      held.index[held.count] = local;
+      held.weight[held.count++] = all.weight[n];
+    }
   }
-  return stored;
+  return held;
 }
 
 template <class S>
@@ -34,7 +42,7 @@ struct AddShares {
   const Injection::Share* shares;
   const double* amounts;
   S* origin;
-  Index y_step, z_step, component_step;
+  Index x_step, y_step, z_step, component_step;
   int components, scalars;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
@@ -42,7 +50,7 @@ struct AddShares {
     const Index width = Index{components} * scalars;
     for (Index w = 0; w < width; ++w) {
       const Index value =
-          target.i + target.j * y_step + target.k * z_step + w / scalars * component_step;
+          target.i * x_step + target.j * y_step + target.k * z_step + w / scalars * component_step;
       S& number = origin[value * scalars + w % scalars];
       for (Index s = target.first_share; s < targets[n + 1].first_share; ++s) {
         number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w]);
@@ -55,10 +63,11 @@ template <class S>
 void add_shares(const FieldState& field, const Table<Injection::Target>& targets,
                 const Table<Injection::Share>& shares, const double* amounts) {
   const Strides& strides = field.layout.strides;
-  for_each_point("halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
-                 AddShares<S>{targets.device(), shares.device(), amounts,
-                              reinterpret_cast<S*>(field.storage.origin), strides[1], strides[2],
-                              strides[3], field.options.components, info(field.type).scalars});
+  for_each_point(
+      "halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
+      AddShares<S>{targets.device(), shares.device(), amounts,
+                   reinterpret_cast<S*>(field.storage.origin), strides[0], strides[1], strides[2],
+                   strides[3], field.options.components, info(field.type).scalars});
 }
 
 }  // namespace
@@ -70,14 +79,14 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
     Index order;
     Share share;
   };
-  const Strides dense = dense_strides(field.layout.own.upper);
+  const Strides dense = dense_strides(field.layout.held.upper);
   std::vector<Entry> entries;
   for (Index point = 0; point < std::ssize(points); ++point) {
     const std::optional<GridPoint> located = field.grid.geometry.locate(points[point]);
     if (!located) continue;
-    const Weights x = stored_weights(field, 0, (*located)[0], method);
-    const Weights y = stored_weights(field, 1, (*located)[1], method);
-    const Weights z = stored_weights(field, 2, (*located)[2], method);
+    const HeldWeights x = held_weights(field, 0, (*located)[0], method);
+    const HeldWeights y = held_weights(field, 1, (*located)[1], method);
+    const HeldWeights z = held_weights(field, 2, (*located)[2], method);
     loop_over({{}, {x.count, y.count, z.count}}, [&](Index i, Index j, Index k) {
       entries.push_back({offset_of({x.index[i], y.index[j], z.index[k]}, dense),
                          std::ssize(entries),

@@ -24,7 +24,9 @@ Interpolator::Taps local_taps(const FieldState& field, int axis, const AxisPoint
   taps.count = weights.count;
   for (int n = 0; n < weights.count; ++n) {
     const Index index = weights.index[n] - first;
-    taps.index[n] = static_cast<std::int32_t>(wraps ? wrap(index, along.cells()) : index);
+    const bool is_held = index >= 0 && index < field.layout.held.upper[axis];
+    taps.index[n] =
+        static_cast<std::int32_t>(wraps && !is_held ? wrap(index, along.cells()) : index);
     taps.weight[n] = weights.weight[n];
   }
   return taps;
@@ -92,10 +94,11 @@ void interpolate(const FieldState& field, const Table<Interpolator::Support>& su
     for (Index part = 0; part < scalars; ++part) {
       const S* origin =
           reinterpret_cast<const S*>(field.storage.origin) + c * strides[3] * scalars + part;
-      for_each_point("halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
-                     InterpolateAt<S>{supports.device(), origin, scalars, strides[1] * scalars,
-                                      strides[2] * scalars, results + c * scalars + part, width,
-                                      std::ssize(supports.values)});
+      for_each_point(
+          "halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
+          InterpolateAt<S>{supports.device(), origin, strides[0] * scalars, strides[1] * scalars,
+                           strides[2] * scalars, results + c * scalars + part, width,
+                           std::ssize(supports.values)});
     }
   }
 }
@@ -121,22 +124,27 @@ void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation 
   if (&common_grid("sampling", fields) != &grid) {
     fail("field '", fields.front().name(), "' is not on the grid that the probes were made for");
   }
-  Reach reach{.diagonals = true};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (grid.geometry.split.divides(axis)) reach.widths[axis].fill(halo_needed(method));
-  }
+  const auto reach_in = [&](const AnyField& field) {
+    Reach reach{.diagonals = true};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid.geometry.split.divides(axis))
+        reach.widths[axis].fill(halo_needed(method) - (state_of(field).shares(axis) ? 1 : 0));
+    }
+    return reach;
+  };
   for (const AnyField& field : fields) {
     grid.check_call("sample", field.name(), method);
+    const Widths widths = reach_in(field).widths;
     for (int axis = 0; axis < 3; ++axis) {
-      if (field.halo()[axis] >= reach.widths[axis][0]) continue;
+      if (field.halo()[axis] >= widths[axis][0]) continue;
       fail(interpolation_names[static_cast<int>(method)], " probes need a halo of ",
-           halo_needed(method), ", but field '", field.name(), "' has ", field.halo()[axis],
-           " along ", axis_names[axis]);
+           widths[axis][0], ", but field '", field.name(), "' has ", field.halo()[axis], " along ",
+           axis_names[axis]);
     }
     check_ghosts(state_of(field));
   }
   HaloUpdate update(grid);
-  for (const AnyField& field : fields) update.need_copies(state_of(field), reach);
+  for (const AnyField& field : fields) update.need_copies(state_of(field), reach_in(field));
   update.start();
   update.finish();
 }
@@ -147,7 +155,7 @@ void Interpolator::clear() {
 }
 
 const Table<Interpolator::Support>& Interpolator::supports(const FieldState& field) {
-  Table<Support>& table = supports_[static_cast<int>(field.options.location)];
+  Table<Support>& table = supports_[field.kind()];
   if (table.values.size() == points_.size()) return table;
   // Scattered points miss the cache and the page tables; sorted by plane, they do so far less.
   const Box cells = field.grid.geometry.split.block(field.grid.part);

@@ -52,8 +52,8 @@ class Interpolator {
 
   Interpolation method_;
   std::vector<GridPoint> points_;
-  /// By location, each sorted by z plane; made at first use.
-  std::array<Table<Support>, 8> supports_;
+  /// By kind of field, each sorted by z plane; made at first use.
+  std::array<Table<Support>, FieldState::kinds> supports_;
   std::vector<Index> places_;  ///< for sorting
   SharedBuffer results_;
 };

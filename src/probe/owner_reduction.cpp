@@ -1,8 +1,18 @@
 #include "probe/owner_reduction.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace halocart::detail {
+
+double mean(double a, double b) { return std::midpoint(a, b); }
+
+double combine_pairwise(std::array<double, 8> numbers, int count, OwnerReduction::Combine combine) {
+  for (Index left = count / 2; left > 0; left /= 2) {
+    for (Index n = 0; n < left; ++n) numbers[n] = combine(numbers[2 * n], numbers[2 * n + 1]);
+  }
+  return numbers[0];
+}
 
 void OwnerReduction::clear() {
   shared_.clear();
@@ -50,11 +60,7 @@ void OwnerReduction::run(std::span<double> numbers, int width, Combine combine) 
         const auto [neighbour, place] = point.sources[n];
         all[n] = neighbour < 0 ? mine : incoming_[starts[neighbour] + place * width + w];
       }
-      // Pairwise: adding eight equal doubles in sequence and dividing by 8 often changes the value.
-      for (Index left = point.count / 2; left > 0; left /= 2) {
-        for (Index n = 0; n < left; ++n) all[n] = combine(all[2 * n], all[2 * n + 1]);
-      }
-      mine = all[0];
+      mine = combine_pairwise(all, point.count, combine);
     }
   }
 }

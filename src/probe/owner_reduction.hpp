@@ -43,4 +43,10 @@ class OwnerReduction {
   std::vector<double> incoming_;
 };
 
+double mean(double a, double b);
+
+/// Of 1, 2, 4 or 8 numbers. Adding eight equal doubles in sequence and dividing by 8 often changes
+/// the value.
+double combine_pairwise(std::array<double, 8> numbers, int count, OwnerReduction::Combine combine);
+
 }  // namespace halocart::detail

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
 #include "probe/all_gather.hpp"
 #include "probe/injection.hpp"
@@ -30,7 +29,7 @@ struct ProbeState {
   Interpolator interpolator;
   OwnerReduction reduction;
   AllGather gather;
-  std::array<Injection, 8> injections;  ///< by location; planned at first use
+  std::array<Injection, FieldState::kinds> injections;  ///< by kind of field; planned at first use
   Table<double> amounts;
 };
 
@@ -59,8 +58,6 @@ Owners owners_of(const ProbeState& state, Index point) {
   const std::optional<GridPoint> located = state.grid.geometry.locate(state.points[point]);
   return located ? state.grid.geometry.owners(*located) : Owners{};
 }
-
-double mean(double a, double b) { return std::midpoint(a, b); }
 
 std::span<double> sample_here(ProbeState& state, const FieldList& fields) {
   const ProfiledRegion region("halocart probes");
@@ -182,26 +179,25 @@ std::vector<double> Probes::max(std::vector<double> contributions, int width) co
       [](double a, double b) { return std::isnan(b) || b > a ? b : a; });
 }
 
-void Probes::inject_numbers(const AnyField& field, const void* amounts, Index count) const {
-  detail::ProbeState& state = *state_;
+void detail::inject(const Probes& probes, const AnyField& field, const void* amounts, Index count) {
+  ProbeState& state = *probes.state_;
   std::vector<double>& numbers = state.amounts.values;
-  numbers.resize(count * detail::info(field.type()).scalars);
+  numbers.resize(count * info(field.type()).scalars);
   if (count > 0) std::memcpy(numbers.data(), amounts, numbers.size() * sizeof(double));
   state.grid.check_call("inject", field.name(), numbers);
   if (field.grid() != state.handle) {
-    detail::fail("field '", field.name(), "' is not on the grid that the probes were made for");
+    fail("field '", field.name(), "' is not on the grid that the probes were made for");
   }
   if (count != std::ssize(state.points) * field.components()) {
-    detail::fail("inject got ", count, " amounts, but needs one for each of ", state.points.size(),
-                 " points and each of the ", field.components(), " components of '", field.name(),
-                 "'");
+    fail("inject got ", count, " amounts, but needs one for each of ", state.points.size(),
+         " points and each of the ", field.components(), " components of '", field.name(), "'");
   }
-  const detail::ProfiledRegion region("halocart sources");
-  detail::or_abort([&] { state.amounts.publish(); });
-  detail::Injection& injection = state.injections[static_cast<int>(field.location())];
+  const ProfiledRegion region("halocart sources");
+  or_abort([&] { state.amounts.publish(); });
+  Injection& injection = state.injections[state_of(field).kind()];
   if (!injection.planned())
-    injection.plan(detail::state_of(field), state.points, state.options.interpolation);
-  injection.add_to(detail::state_of(field), state.amounts.device());
+    injection.plan(state_of(field), state.points, state.options.interpolation);
+  injection.add_to(state_of(field), state.amounts.device());
   field.mark_modified();
 }
 

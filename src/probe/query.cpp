@@ -1,4 +1,5 @@
-// Every owner of a point computes the same bits, so a query asks only one.
+// Every owner of a point computes the same bits, so a query asks only one, unless they hold
+// copies of their own.
 
 #include <algorithm>
 #include <limits>
@@ -6,6 +7,7 @@
 
 #include "probe/interpolator.hpp"
 #include "probe/limits.hpp"
+#include "probe/owner_reduction.hpp"
 
 namespace halocart {
 namespace detail {
@@ -39,21 +41,33 @@ std::vector<double> all_to_all(const double* numbers, const Traffic& out, const 
   return received;
 }
 
-/// For each point the rank to ask, itself where it can, or -1 outside the domain.
-std::vector<int> ranks_to_ask(const GridState& grid, const std::vector<Point>& points,
-                              const ProbeOptions& options) {
-  std::vector<int> ranks(points.size(), -1);
+struct Question {
+  std::size_t point;
+  int rank;
+  Index place = 0;  ///< in the order of the ranks asked
+};
+
+/// For each point inside the domain: to all its owners, or to one, which is this rank where it can.
+std::vector<Question> questions_for(const GridState& grid, const std::vector<Point>& points,
+                                    const ProbeOptions& options, bool to_all) {
+  std::vector<Question> questions;
   try {
-    for (Index n = 0; n < std::ssize(points); ++n) {
-      const std::optional<GridPoint> located = locate_probe(grid.geometry, points[n], n, options);
+    for (std::size_t n = 0; n < points.size(); ++n) {
+      const std::optional<GridPoint> located =
+          locate_probe(grid.geometry, points[n], static_cast<Index>(n), options);
       if (!located) continue;
       const Owners owners = grid.geometry.owners(*located);
-      ranks[n] = std::ranges::find(owners, grid.rank) != owners.end() ? grid.rank : owners.ranks[0];
+      if (to_all) {
+        for (const int owner : owners) questions.push_back({n, owner});
+      } else {
+        questions.push_back(
+            {n, std::ranges::count(owners, grid.rank) > 0 ? grid.rank : owners.ranks[0]});
+      }
     }
   } catch (const Error& error) {
     fail("query on rank ", grid.rank, ": ", error.what());
   }
-  return ranks;
+  return questions;
 }
 
 }  // namespace
@@ -65,26 +79,26 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
   detail::prepare_for_probes(grid, fields, options.interpolation);
   const int width = detail::numbers_per_point(fields);
 
-  std::vector<int> ranks;
+  const bool to_all = std::ranges::any_of(
+      fields, [](const AnyField& field) { return detail::state_of(field).shared_faces; });
+
+  std::vector<detail::Question> questions;
   detail::agree(grid.graph, [&] {
     detail::require_probe_limit(std::ssize(points), width);
-    ranks = detail::ranks_to_ask(grid, points, options);
+    questions = detail::questions_for(grid, points, options, to_all);
+    detail::require_probe_limit(std::ssize(questions), width);
   });
   detail::Traffic asked{std::vector<int>(detail::size_of(grid.graph))};
-  for (const int rank : ranks) {
-    if (rank >= 0) ++asked.counts[rank];
-  }
+  for (const detail::Question& question : questions) ++asked.counts[question.rank];
   detail::Traffic answered = asked;
   MPI_Alltoall(asked.counts.data(), 1, MPI_INT, answered.counts.data(), 1, MPI_INT, grid.graph);
   detail::agree(grid.graph, [&] { detail::require_probe_limit(answered.total(), width); });
 
-  std::vector<Index> places(points.size(), -1);  // in the order of the ranks asked
   std::vector<double> coordinates(3 * asked.total());
   std::vector<int> next = asked.starts(1);
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    if (ranks[n] < 0) continue;
-    places[n] = next[ranks[n]]++;
-    std::ranges::copy(points[n], &coordinates[3 * places[n]]);
+  for (auto& [point, rank, place] : questions) {
+    place = next[rank]++;
+    std::ranges::copy(points[point], &coordinates[3 * place]);
   }
   coordinates = detail::all_to_all(coordinates.data(), asked, answered, 3, grid.graph);
 
@@ -98,8 +112,17 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
       detail::all_to_all(interpolator.run(fields).data(), answered, asked, width, grid.graph);
 
   std::vector<double> values(points.size() * width, std::numeric_limits<double>::quiet_NaN());
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    if (places[n] >= 0) std::copy_n(&answers[places[n] * width], width, &values[n * width]);
+  for (auto first = questions.begin(); first != questions.end();) {
+    const auto last = std::find_if(first, questions.end(), [&](const detail::Question& other) {
+      return other.point != first->point;
+    });
+    const auto count = static_cast<int>(last - first);
+    for (int w = 0; w < width; ++w) {
+      std::array<double, 8> numbers{};
+      for (int n = 0; n < count; ++n) numbers[n] = answers[first[n].place * width + w];
+      values[first->point * width + w] = detail::combine_pairwise(numbers, count, detail::mean);
+    }
+    first = last;
   }
   return values;
 }

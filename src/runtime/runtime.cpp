@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <exception>
 #include <thread>
@@ -37,12 +38,36 @@ void end_mpi_after_failure() {
 
 }  // namespace
 
-void detail::start_kokkos_together(int& argc, char**& argv) {
+void detail::start_kokkos_together(MPI_Comm comm, int& argc, char**& argv) {
   Communicator node;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  // Some of the ranks may have started it already, for another communicator.
+  const bool running = Kokkos::is_initialized();
+  agree(comm, [&] {
+    if (!running) choose_device(rank_in(node), argc, argv);
+  });
+  if (running) return;
   share_cores(size_of(node));
-  agree(MPI_COMM_WORLD, [&] { choose_device(rank_in(node), argc, argv); });
   Kokkos::initialize(argc, argv);
+}
+
+void detail::start_kokkos_until_mpi_ends(MPI_Comm comm) {
+  const bool running = Kokkos::is_initialized();
+  std::string program = "halocart";
+  std::array<char*, 2> arguments{program.data(), nullptr};
+  int argc = 1;
+  char** argv = arguments.data();
+  start_kokkos_together(comm, argc, argv);
+  if (running) return;
+  // MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
+  const auto end_kokkos = [](MPI_Comm, int, void*, void*) {
+    if (Kokkos::is_initialized()) Kokkos::finalize();
+    return MPI_SUCCESS;
+  };
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_kokkos, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  MPI_Comm_free_keyval(&key);
 }
 
 Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_exceptions()) {
@@ -63,7 +88,7 @@ Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_e
     return;
   }
   try {
-    detail::start_kokkos_together(argc, argv);
+    detail::start_kokkos_together(MPI_COMM_WORLD, argc, argv);
   } catch (const Error&) {
     std::atexit(end_mpi_after_failure);
     throw;

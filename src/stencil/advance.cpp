@@ -31,6 +31,7 @@ Index3 radius_of(const Argument& argument) {
 /// Whether a ring of planes can stand in for the field's walls.
 bool has_plain_walls(const Argument& argument, const FieldState& next) {
   const FieldState& field = *argument.field;
+  if (field.wrapped) return false;
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& along = field.grid.geometry.axes[axis];
     if (along.periodic()) continue;

@@ -91,7 +91,7 @@ template <class T>
 Total reduce_component(const AnyField& field, Role role, const ValueTerm<T>& kernel) {
   const char* label = reduction_label;
   constexpr Index shortest_row = 64;
-  if (std::is_same_v<T, double> && !fields_on_device() &&
+  if (std::is_same_v<T, double> && !fields_on_device() && state_of(field).has_rows &&
       state_of(field.grid()).geometry.split.thinnest(0) >= shortest_row)
     return {reduce_in_place(state_of(field), role, kernel.component)};
   Total total;

@@ -14,7 +14,7 @@ bool RowEnds::take(const FieldState& field, const Shape& shape) {
   const Geometry& geometry = field.grid.geometry;
   const std::array depths{std::max(-shape.lower[0], 0), std::max(shape.upper[0], 0)};
   const Index count = field.layout.own.upper[0];
-  if (shape.diagonals || geometry.split.divides(0) || count >= longest_row ||
+  if (field.wrapped || shape.diagonals || geometry.split.divides(0) || count >= longest_row ||
       count <= std::max(depths[0], depths[1]))
     return false;
   if (field.walled.faces[0][0] >= depths[0] && field.walled.faces[0][1] >= depths[1]) return false;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <thread>
 
+#include <halocart/field/field_core.hpp>
 #include <halocart/stencil/streaming.hpp>
 #include <halocart/stencil/sweep.hpp>
 
@@ -68,7 +69,7 @@ class Sweep {
     for (const Box& part : rim) traverse(part);
 
     for (const Argument& argument : arguments_) {
-      if (is_written(argument.role)) after_write(*argument.field);
+      if (is_written(argument.role)) after_overwrite(*argument.field);
     }
     checks_.conclude();
     if (reductions_ > 0) deliver_reductions();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <halocart/field/field_core.hpp>
+
 #include "field/halo_update.hpp"
 #include "field/host_copies.hpp"
 #include "geometry/staggering.hpp"
@@ -36,6 +38,19 @@ void validate_shape(std::string_view label, const FieldState& field, const Shape
              ", but its halo there is ", field.options.halo[axis],
              "; make the field with a wider halo");
     }
+  }
+}
+
+/// `points` are those that the kernel visits.
+void validate_wrapped(std::string_view label, const Argument& argument, const Box& points) {
+  const FieldState& field = *argument.field;
+  require_rows("a stencil or reduction", field);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (points.upper[axis] <= field.domain().upper[axis] ||
+        argument.shape.upper[axis] < field.options.halo[axis])
+      continue;
+    refuse(label, "also visits the upper wall along ", axis_names[axis], ", from where it reads '",
+           field.name, "' beyond its array; leave the wall out with a box");
   }
 }
 
@@ -102,6 +117,8 @@ FieldState& validate_sweep(std::string_view label, const Box* box,
              "' is not on that of '", domain.name, "'");
     }
     validate_shape(label, *argument.field, argument.shape);
+    if (argument.field->wrapped)
+      validate_wrapped(label, argument, box != nullptr ? *box : domain.domain());
     if (is_written(argument.role)) validate_written(label, argument, domain, arguments);
   }
   if (box != nullptr) require_within(label, *box, domain);

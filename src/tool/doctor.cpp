@@ -19,7 +19,7 @@ class RunningKokkos {
     std::array<char*, 2> arguments{name.data(), nullptr};
     int argc = 1;
     char** argv = arguments.data();
-    start_kokkos_together(argc, argv);
+    start_kokkos_together(MPI_COMM_WORLD, argc, argv);
   }
   RunningKokkos(const RunningKokkos&) = delete;
   RunningKokkos& operator=(const RunningKokkos&) = delete;

@@ -16,6 +16,10 @@
 
 namespace halocart::app {
 
+namespace detail {
+class Clock;
+}
+
 /// What a simulation is made from.
 struct Setup {
   Grid grid;
@@ -33,21 +37,30 @@ struct TimeStep {
   /// For schemes that need steps of one length. The run then ends on the first step at or after
   /// `time.end`, where otherwise it shortens the last, and a restart must keep `dt`.
   bool uniform = false;
+  /// For limits that depend on the state. Only this flag counts until the state is set. Then the
+  /// driver asks again, and after every step unless the config gives `time.dt`. `limit` is checked
+  /// at step 0.
+  bool adaptive = false;
 };
 
 /// Consecutive steps of one length.
-struct Steps {
+class Steps {
+ public:
   std::int64_t first = 0;
   std::int64_t count = 0;
   double dt = 0;
-  /// The step from which `dt` has held, and its time.
-  std::int64_t origin = 0;
-  double origin_time = 0;
 
   /// The time at the start of the n-th of them. It has the same bits however a run is cut up.
   [[nodiscard]] double time(std::int64_t n) const {
-    return origin_time + static_cast<double>(first + n - origin) * dt;
+    return origin_time_ + static_cast<double>(first + n - origin_) * dt;
   }
+
+ private:
+  friend class detail::Clock;
+
+  /// The step from which `dt` has held, and its time.
+  std::int64_t origin_ = 0;
+  double origin_time_ = 0;
 };
 
 struct Quantity {

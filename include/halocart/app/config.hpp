@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,8 +48,9 @@ class Table {
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_table(std::string_view key) const;
   [[nodiscard]] bool has_list(std::string_view key) const;
-  /// For a table whose keys the user chooses.
-  [[nodiscard]] std::vector<std::string> keys() const;
+  /// For a table whose keys the user chooses: all of them, each with its text, or with its number,
+  /// true or false as it is spelt.
+  [[nodiscard]] std::map<std::string, std::string> entries() const;
 
   /// T is bool, std::int64_t, double or std::string; a std::array of three of the first three; or a
   /// std::vector of double, Point or std::string. Numbers are finite; `1` serves for `1.0`, and
@@ -60,12 +62,11 @@ class Table {
     return has(key) ? get<T>(key) : fallback;
   }
   /// A number above 0, and a whole number from 0 up.
-  [[nodiscard]] double positive(std::string_view key) const;
+  [[nodiscard]] double positive(std::string_view key, std::optional<double> fallback = {}) const;
   [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
   /// Seconds from 0 up, given as a number or as "HH:MM:SS" or "DAYS-HH:MM:SS".
   [[nodiscard]] double duration(std::string_view key) const;
-  /// Text as it is, and a number, true or false as it is spelt.
-  [[nodiscard]] std::string as_text(std::string_view key) const;
+
   /// One of `choices`; the first is the default.
   [[nodiscard]] std::string choice(std::string_view key,
                                    const std::vector<std::string>& choices) const;
@@ -91,6 +92,7 @@ class Table {
 
   [[nodiscard]] const void* find(std::string_view key) const;
   [[nodiscard]] const void* require(std::string_view key) const;
+  [[nodiscard]] std::string as_text(std::string_view key) const;
   [[nodiscard]] std::string name_of(std::string_view key) const;
 
   std::shared_ptr<detail::Document> document_;

@@ -15,7 +15,8 @@ namespace halocart::app {
 /// and a `dataset` in it.
 class FieldSource {
  public:
-  FieldSource(const Table& table, std::string_view key);
+  /// Without a fallback, the key is required.
+  FieldSource(const Table& table, std::string_view key, std::optional<double> fallback = {});
 
   /// For fields of float or double. Throws Error where a value is not finite. Collective.
   template <class T>
@@ -32,6 +33,17 @@ class FieldSource {
 /// The name of each wall in a config, in the order of Wall's values.
 inline constexpr std::array<const char*, 7> wall_names{"x_lower", "x_upper", "y_lower", "y_upper",
                                                        "z_lower", "z_upper", "all"};
+
+struct WallTable {
+  Wall wall;
+  Table table;
+};
+
+/// For an app's own kinds of wall: each wall of the grid that `boundary` names, or covers with
+/// `all`, with its table. `forms` tells users what such a table holds, and `keys` are its keys, of
+/// which it must have one.
+std::vector<WallTable> wall_tables(const Table& boundary, const Grid& grid,
+                                   const std::vector<std::string>& keys, const std::string& forms);
 
 /// A table that gives `all` walls, or single ones, as `{ dirichlet = g }` or `{ neumann = g }`,
 /// where `g` is a number or a formula in x, y, z and t.

@@ -10,6 +10,7 @@
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/value_type.hpp>
+#include <halocart/field/array_layout.hpp>
 #include <halocart/geometry/location.hpp>
 #include <halocart/grid/grid.hpp>
 
@@ -38,6 +39,21 @@ struct FieldOptions {
   int components = 1;
 };
 
+/// Describes the array of Field::wrap.
+struct WrapOptions {
+  Halo halo = 1;
+  Location location = Location::cell;
+  int components = 1;
+  /// Without strides, the block and its ghosts have no gaps. Stencils, reductions, `fill` and
+  /// `set_boundary` need a stride of 1 along x. A GPU build takes device memory only.
+  ArrayLayout layout{};
+  /// On axes with values on faces, each block also holds its upper face, which is the next block's
+  /// first, and its ghosts lie beyond that. An exchange leaves these second copies alone, and a
+  /// probe takes the mean over the owners' copies. All else reads the next block's copy. Calls that
+  /// write values set all copies, and so wait for the neighbours.
+  bool shared_faces = false;
+};
+
 inline constexpr int all_components = -1;
 
 /// What all fields have, whatever the type of their values. Every Field<T> is one, so a list of
@@ -60,8 +76,8 @@ class AnyField {
   [[nodiscard]] Box domain() const;
   /// The global indices of the values that this rank stores.
   [[nodiscard]] Box block() const;
-  /// Distances in memory, in values, along x, y, z and the component. That of x is 1. That of a
-  /// periodic y or z axis with one cell is 0.
+  /// Distances in memory, in values, along x, y, z and the component. Unless the field is
+  /// wrapped, that of x is 1, and that of a periodic y or z axis with one cell is 0.
   [[nodiscard]] std::array<Index, 4> strides() const;
 
   /// Says that values were written through the pointer. Collective, without communication.
@@ -71,6 +87,8 @@ class AnyField {
 
  protected:
   AnyField(const Grid& grid, std::string name, ValueType type, const FieldOptions& options);
+  AnyField(const Grid& grid, const std::string& name, ValueType type, void* array,
+           const WrapOptions& options);
   /// A new field with the options and walls of `model`.
   AnyField(const AnyField& model, std::string name);
 

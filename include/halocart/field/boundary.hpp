@@ -18,7 +18,11 @@ enum class Wall : std::uint8_t { x_lower, x_upper, y_lower, y_upper, z_lower, z_
 
 namespace detail {
 
-enum class WallKind : std::uint8_t { neumann, dirichlet, custom };
+/// With `none`, the ghosts are the user's.
+enum class WallKind : std::uint8_t { neumann, dirichlet, custom, none };
+
+template <class T, class Kernel>
+struct CustomGhost;
 
 template <WallKind Kind, class Given>
 struct Condition {
@@ -52,14 +56,6 @@ detail::Condition<detail::WallKind::custom, Kernel> custom(Kernel kernel) {
 template <class T>
 class Inner {
  public:
-  KOKKOS_INLINE_FUNCTION Inner(const T* first, Index step, Index component_step, int component,
-                               Index count)
-      : first_(first),
-        step_(step),
-        component_step_(component_step),
-        component_(component),
-        count_(count) {}
-
   /// The n-th value from the wall, of the ghost's own component. The first is 0. Reading beyond the
   /// block that touches the wall aborts the job.
   KOKKOS_INLINE_FUNCTION T operator()(int n = 0) const {
@@ -77,6 +73,16 @@ class Inner {
   }
 
  private:
+  template <class Value, class Kernel>
+  friend struct detail::CustomGhost;
+  KOKKOS_INLINE_FUNCTION Inner(const T* first, Index step, Index component_step, int component,
+                               Index count)
+      : first_(first),
+        step_(step),
+        component_step_(component_step),
+        component_(component),
+        count_(count) {}
+
   const T* first_;
   Index step_;
   Index component_step_;

@@ -16,11 +16,13 @@ template <class T>
 using FieldView =
     Kokkos::View<T****, Kokkos::LayoutStride, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+template <class T>
+class Field;
+
 /// The scope in which a field is written through a view; see Field::modify.
 template <class T>
 class Modification {
  public:
-  Modification(const AnyField& field, FieldView<T> view) : field_(field), view_(std::move(view)) {}
   Modification(const Modification&) = delete;
   Modification& operator=(const Modification&) = delete;
   ~Modification() { field_.mark_modified(); }
@@ -29,6 +31,9 @@ class Modification {
   void view() const&& = delete;  ///< the scope would end before the writes
 
  private:
+  friend class Field<T>;
+  Modification(const AnyField& field, FieldView<T> view) : field_(field), view_(std::move(view)) {}
+
   AnyField field_;
   FieldView<T> view_;
 };
@@ -43,7 +48,19 @@ class Field : public AnyField {
   Field(const Grid& grid, std::string name, const FieldOptions& options = {})
       : AnyField(grid, std::move(name), detail::value_type_of<T>(), options) {}
 
-  /// A new field with the same options and walls. Collective.
+  /// A field whose values stay in your own array, which holds the block and the ghosts around it.
+  /// `array` points at its first element, the lowest ghost. You may write to it at any time, so its
+  /// ghosts never count as fresh; those beyond walls are yours until you call `set_boundary`. It
+  /// cannot take part in `swap_values` or `advance`. Collective.
+  static Field wrap(const Grid& grid, const std::string& name, T* array,
+                    const WrapOptions& options = {}) {
+    return Field(grid, name, array, options);
+  }
+
+  /// Moves a wrapped field to another array with the same layout. Not collective.
+  void rebind(T* array) const { detail::rebind(detail::state_of(*this), array); }
+
+  /// A new field with the same options and walls, and storage of its own. Collective.
   [[nodiscard]] Field like(std::string name) const { return Field(*this, std::move(name)); }
 
   /// Sets `dirichlet(g)`, `neumann(g)` or `custom(kernel)`. Setting it again at every step is
@@ -73,6 +90,7 @@ class Field : public AnyField {
   /// component. Collective, without communication.
   template <class Given>
   void fill(const Given& given) const {
+    detail::require_rows("fill", detail::state_of(*this));
     const auto steps = strides();
     const detail::PositionTable positions = detail::device_positions(detail::state_of(*this));
     for (int c = 0; c < components(); ++c) {
@@ -81,7 +99,7 @@ class Field : public AnyField {
           detail::FillPoint<T, Given>{given, data() + c * steps[3], steps[1], steps[2], c,
                                       positions});
     }
-    mark_modified();
+    detail::after_overwrite(detail::state_of(*this));
   }
 
   /// As `fill`, with a host function, which is called from this thread. Where it throws on any
@@ -126,6 +144,8 @@ class Field : public AnyField {
 
  private:
   Field(const Field& model, std::string name) : AnyField(model, std::move(name)) {}
+  Field(const Grid& grid, const std::string& name, T* array, const WrapOptions& options)
+      : AnyField(grid, name, detail::value_type_of<T>(), array, options) {}
 
   [[nodiscard]] FieldView<T> writable_view() const {
     const auto steps = strides();

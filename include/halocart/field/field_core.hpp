@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <string_view>
 #include <type_traits>
 
 #include <halocart/base/for_each_point.hpp>
@@ -17,6 +18,14 @@ namespace halocart::detail {
 
 /// The block's first value.
 void* origin_of(const FieldState& field);
+
+void rebind(FieldState& field, void* array);
+
+/// Throws Error unless neighbours along x are neighbours in memory, as kernels need.
+void require_rows(std::string_view call, const FieldState& field);
+/// Follows halocart's own writes to the values that a rank stores: as `mark_modified`, and the
+/// second copies of shared faces get the new values too.
+void after_overwrite(FieldState& field);
 
 void copy_in(FieldState& field, const void* source, const ArrayLayout& layout);
 void copy_out(const FieldState& field, void* target, const ArrayLayout& layout);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <halocart/base/box.hpp>
+#include <halocart/base/build.hpp>
 
 namespace halocart {
 
@@ -14,6 +15,18 @@ struct Position {
   /// The distances to the previous value and to the next. Beyond a wall that is the ghost.
   double dx_lower = 0, dy_lower = 0, dz_lower = 0;
   double dx_upper = 0, dy_upper = 0, dz_upper = 0;
+
+  /// The members for one axis.
+  struct Along {
+    Index index;
+    double coordinate, width, lower, upper;
+  };
+  /// For kernels that serve any axis; x is 0.
+  [[nodiscard]] HALOCART_EVERYWHERE Along along(int axis) const {
+    if (axis == 0) return {i, x, dx, dx_lower, dx_upper};
+    if (axis == 1) return {j, y, dy, dy_lower, dy_upper};
+    return {k, z, dz, dz_lower, dz_upper};
+  }
 };
 
 }  // namespace halocart

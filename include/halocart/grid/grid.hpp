@@ -16,6 +16,7 @@ class Grid;
 namespace detail {
 struct GridState;
 GridState& state_of(const Grid& grid);
+Grid grid_of(std::shared_ptr<GridState> state);
 }  // namespace detail
 
 /// A 3D Cartesian grid, cut into one block for each rank. It is a handle: copies are the same grid.
@@ -55,6 +56,7 @@ class Grid {
  private:
   explicit Grid(std::shared_ptr<detail::GridState> state) : state_(std::move(state)) {}
   friend detail::GridState& detail::state_of(const Grid& grid);
+  friend Grid detail::grid_of(std::shared_ptr<detail::GridState> state);
 
   std::shared_ptr<detail::GridState> state_;
 };

@@ -21,9 +21,14 @@ struct ProbeOptions {
   Outside outside = Outside::error;
 };
 
+class Probes;
+
 namespace detail {
 
 struct ProbeState;
+
+/// `amounts` are `count` doubles, or complex doubles.
+void inject(const Probes& probes, const AnyField& field, const void* amounts, Index count);
 
 /// Pairs the numbers up where the field is complex.
 template <class T>
@@ -97,11 +102,12 @@ class Probes {
   template <class T>
     requires(!std::is_integral_v<T>)
   void inject(const Field<T>& field, const std::vector<detail::Widened<T>>& amounts) const {
-    inject_numbers(field, amounts.data(), std::ssize(amounts));
+    detail::inject(*this, field, amounts.data(), std::ssize(amounts));
   }
 
  private:
-  void inject_numbers(const AnyField& field, const void* amounts, Index count) const;
+  friend void detail::inject(const Probes& probes, const AnyField& field, const void* amounts,
+                             Index count);
 
   std::shared_ptr<detail::ProbeState> state_;
 };

@@ -59,16 +59,15 @@ struct Ring {
   }
 };
 
+template <class Argument>
+struct Cursor;
+
 }  // namespace detail
 
 /// Reads a field around the current point: `f(di, dj, dk)`, or `f[c](di, dj, dk)`.
 template <class T>
 class In {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps,
-                                 const detail::Ring& ring)
-      : point_(point), steps_(steps), ring_(ring) {}
-
   KOKKOS_FORCEINLINE_FUNCTION T operator()() const { return *point_; }
   KOKKOS_FORCEINLINE_FUNCTION T operator()(int di, int dj, int dk) const {
     return steps_.allows(di, dj, dk, 0)
@@ -81,6 +80,12 @@ class In {
   }
 
  private:
+  template <class Argument>
+  friend struct detail::Cursor;
+  KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps,
+                                 const detail::Ring& ring)
+      : point_(point), steps_(steps), ring_(ring) {}
+
   const T* point_;
   detail::Steps steps_;
   detail::Ring ring_;
@@ -90,9 +95,6 @@ class In {
 template <class T>
 class Out {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION Out(T* point, const detail::Steps& steps)
-      : point_(point), steps_(steps) {}
-
   KOKKOS_FORCEINLINE_FUNCTION T& operator()() const { return *point_; }
   KOKKOS_FORCEINLINE_FUNCTION Out operator[](int component) const {
     return {steps_.allows(0, 0, 0, component) ? point_ + component * steps_.component : point_,
@@ -100,6 +102,11 @@ class Out {
   }
 
  private:
+  template <class Argument>
+  friend struct detail::Cursor;
+  KOKKOS_FORCEINLINE_FUNCTION Out(T* point, const detail::Steps& steps)
+      : point_(point), steps_(steps) {}
+
   T* point_;
   detail::Steps steps_;
 };

@@ -12,9 +12,6 @@
 
 namespace halocart::detail {
 
-template <class Argument>
-struct Cursor;
-
 template <template <class> class Accessor, class T, bool Overwritten>
 struct Cursor<Typed<Accessor<T>, Overwritten>> {
   /// The points in a cache line.

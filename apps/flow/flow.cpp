@@ -1,0 +1,206 @@
+// The incompressible Navier-Stokes equations at density 1, by Runge-Kutta steps with projection.
+
+#include <numbers>
+
+#include <halocart/app/app.hpp>
+
+#include "measures.hpp"
+
+namespace flow {
+namespace {
+
+namespace app = halocart::app;
+
+// Williamson's third-order scheme: rate = kept * rate + F(u), then u += length * dt * rate.
+constexpr std::array kept{0.0, -5.0 / 9, -153.0 / 128};
+constexpr std::array lengths{1.0 / 3, 15.0 / 16, 8.0 / 15};
+// How far its stable region reaches along the imaginary and the real axis.
+constexpr double convective_limit = std::numbers::sqrt3;
+constexpr double diffusive_limit = 2.51;
+
+Vector make_vector(const hc::Grid& grid, const std::string& prefix, int halo) {
+  Vector vector{Field(grid, prefix + "u", {.halo = halo, .location = hc::Location::x_face}),
+                Field(grid, prefix + "v", {.halo = halo, .location = hc::Location::y_face}),
+                Field(grid, prefix + "w", {.halo = halo, .location = hc::Location::z_face})};
+  for (const Field& component : vector) component.set_boundary(hc::dirichlet(0.0));
+  return vector;
+}
+
+double length_of(const hc::Grid& grid, int axis) { return grid.upper()[axis] - grid.lower()[axis]; }
+
+/// Returns the largest speed of a wall along each axis.
+hc::Point set_walls(const Vector& velocity, const app::Table& boundary) {
+  const hc::Grid& grid = velocity[0].grid();
+  hc::Point fastest{};
+  double outflow = 0;  // over the domain's volume
+  double traffic = 0;
+  std::optional<app::Table> crossed;
+  for (const auto& [wall, table] : app::wall_tables(
+           boundary, grid, {"velocity", "slip"}, "{ velocity = [u, v, w] } or { slip = true }")) {
+    const int normal = static_cast<int>(wall) / 2;
+    const bool slip = table.get("slip", false);
+    const auto given = table.get("velocity", hc::Point{});
+    for (int axis = 0; axis < 3; ++axis) {
+      slip&& axis != normal ? velocity[axis].set_boundary(hc::neumann(0.0), wall)
+                            : velocity[axis].set_boundary(hc::dirichlet(given[axis]), wall);
+      fastest[axis] = std::max(fastest[axis], std::abs(given[axis]));
+    }
+    const double flux = given[normal] / length_of(grid, normal);
+    outflow += static_cast<int>(wall) % 2 == 0 ? -flux : flux;
+    traffic += std::abs(flux);
+    if (flux != 0) crossed = table;
+  }
+  if (crossed && std::abs(outflow) > 1e-12 * traffic)
+    crossed->refuse("velocity", "crosses its wall, but what enters the domain must also leave it");
+  return fastest;
+}
+
+class Flow : public app::Simulation {
+ public:
+  explicit Flow(const app::Setup& setup)
+      : viscosity_(setup.config.get<double>("viscosity")),
+        cfl_(setup.config.positive("cfl", 1)),
+        tolerance_(setup.config.positive("tolerance", 1e-10)),
+        force_(setup.config.get("force", hc::Point{})),
+        initial_{app::FieldSource(setup.config.table("initial"), "u", 0),
+                 app::FieldSource(setup.config.table("initial"), "v", 0),
+                 app::FieldSource(setup.config.table("initial"), "w", 0)},
+        velocity_(make_vector(setup.grid, "", setup.probe_halo)),
+        rate_(make_vector(setup.grid, "rate of ", 1)),
+        wall_speed_(set_walls(velocity_, setup.boundary)),
+        pressure_(setup.grid, "p", {.halo = setup.probe_halo}),
+        potential_(setup.grid, "potential"),
+        divergence_(setup.grid, "divergence", {.halo = 0}),
+        solver_(setup.grid) {
+    if (viscosity_ < 0) setup.config.refuse("viscosity", "must be 0 or more");
+    if (cfl_ > convective_limit) setup.config.refuse("cfl", "is unstable above 1.73");
+  }
+
+  [[nodiscard]] std::vector<hc::AnyField> fields() const override {
+    return {velocity_[0], velocity_[1], velocity_[2], pressure_};
+  }
+
+  [[nodiscard]] app::TimeStep time_step() const override {
+    const double diffusion = viscosity_ * rates_.diffusion / diffusive_limit;
+    return {
+        .preferred = 1 / ((rates_.convection + std::sqrt(rates_.forcing)) / cfl_ + diffusion / 0.9),
+        .limit = 1 / std::max(rates_.convection / convective_limit, diffusion),
+        .adaptive = true};
+  }
+
+  void initialise() override {
+    for (int axis = 0; axis < 3; ++axis) initial_[axis].fill(velocity_[axis]);
+    measure();
+    project();
+    begin_step();
+    find_pressure();
+  }
+
+  void restore(const hc::Metadata& /*saved*/) override { begin_step(); }
+
+  void advance(const app::Steps& steps) override {
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      for (std::size_t stage = 0; stage < kept.size(); ++stage) {
+        if (stage > 0) add_rates(kept[stage]);
+        accelerate<0>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
+        accelerate<1>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
+        accelerate<2>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
+        // The pressure is that of the first stage's velocity, so it leaves nothing to project
+        // there.
+        if (stage > 0) project();
+      }
+      begin_step();
+      find_pressure();
+    }
+  }
+
+  [[nodiscard]] std::vector<app::Quantity> report() const override {
+    Squares total;
+    double volume = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Squares squares = squares_of(velocity_[axis], axis);
+      total = {total.values + squares.values, total.gradients + squares.gradients};
+      volume *= length_of(pressure_.grid(), axis);
+    }
+    take_divergence(divergence_, velocity_);
+    return {{"kinetic_energy", 0.5 * total.values / volume},
+            {"dissipation", viscosity_ * total.gradients / volume},
+            {"max_divergence", std::max(hc::max(divergence_), -hc::min(divergence_))}};
+  }
+
+ private:
+  void measure() { rates_ = fastest_rates(pressure_, velocity_, wall_speed_, force_); }
+
+  void add_rates(double old_part) const {
+    add_rate<0>(rate_, old_part, velocity_, viscosity_, force_[0]);
+    add_rate<1>(rate_, old_part, velocity_, viscosity_, force_[1]);
+    add_rate<2>(rate_, old_part, velocity_, viscosity_, force_[2]);
+  }
+
+  /// What the next step starts from, beside the saved fields.
+  void begin_step() {
+    measure();
+    add_rates(0);
+  }
+
+  /// The divergence that may remain.
+  [[nodiscard]] double allowance() const {
+    const hc::Grid& grid = pressure_.grid();
+    return tolerance_ * rates_.speed /
+           std::max({length_of(grid, 0), length_of(grid, 1), length_of(grid, 2)});
+  }
+
+  void solve(const Field& unknown, double absolute_tolerance) const {
+    try {
+      solver_.solve(unknown, divergence_,
+                    {.tolerance = tolerance_, .absolute_tolerance = absolute_tolerance});
+    } catch (const hc::Error& error) {
+      throw hc::Error(
+          std::string("the flow has become unstable; use a shorter time.dt, or leave it "
+                      "out (") +
+          error.what() + ")");
+    }
+  }
+
+  void project() const {
+    take_divergence(divergence_, velocity_);
+    potential_.fill(0.0);
+    solve(potential_, allowance());
+    subtract_gradient<0>(velocity_, potential_);
+    subtract_gradient<1>(velocity_, potential_);
+    subtract_gradient<2>(velocity_, potential_);
+  }
+
+  /// The one that keeps the present velocity free of divergence. The last is the first guess.
+  void find_pressure() const {
+    take_divergence(divergence_, rate_);
+    solve(pressure_, allowance() * (rates_.convection + viscosity_ * rates_.diffusion));
+  }
+
+  double viscosity_;
+  double cfl_;
+  double tolerance_;
+  hc::Point force_;
+  std::array<app::FieldSource, 3> initial_;
+  Vector velocity_;
+  Vector rate_;
+  hc::Point wall_speed_;
+  Field pressure_;
+  Field potential_;
+  Field divergence_;
+  hc::PoissonSolver solver_;
+  Rates rates_;
+};
+
+}  // namespace
+}  // namespace flow
+
+int main(int argc, char** argv) {
+  return halocart::app::run(
+      argc, argv,
+      {.name = "flow",
+       .description = "Simulates incompressible flow on a grid that is split over MPI ranks.",
+       .make = [](const halocart::app::Setup& setup) {
+         return std::make_unique<flow::Flow>(setup);
+       }});
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include <halocart/field/field.hpp>
+
+namespace halocart {
+
+namespace detail {
+struct SolverState;
+}
+
+struct SolveOptions {
+  double shift = 0;  ///< 0 or more; above 0 it is the Helmholtz equation
+  /// The solve ends when the residual is at most this fraction of the one that `u = 0` leaves, or
+  /// at most `absolute_tolerance`. A residual is the root mean square by volume.
+  double tolerance = 1e-10;
+  double absolute_tolerance = 0;
+  int max_iterations = 100;
+};
+
+struct Convergence {
+  int iterations = 0;
+  double residual = 0;
+  double relative_residual = 0;  ///< over the one that `u = 0` leaves
+  /// With no Dirichlet wall and no shift, `f` must balance the flux through the walls. This
+  /// constant was taken off it to that end.
+  double imbalance = 0;
+};
+
+/// Solves laplacian(u) - shift * u = f at cell centres, to second order, by conjugate gradients
+/// with a multigrid preconditioner. The result has the same bits on every split. It is a handle:
+/// copies share their work fields.
+class PoissonSolver {
+ public:
+  /// Collective.
+  explicit PoissonSolver(const Grid& grid);
+
+  /// `u` holds the first guess, and its walls are the equation's. Where they leave a constant free,
+  /// the solution has mean 0. Throws Error where it does not converge; `u` is then the last
+  /// iterate. Collective.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a failure throws, so the report may be dropped
+  Convergence solve(const Field<double>& u, const Field<double>& f,
+                    const SolveOptions& options = {}) const;
+
+ private:
+  std::shared_ptr<detail::SolverState> state_;
+};
+
+}  // namespace halocart
