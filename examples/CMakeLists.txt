@@ -1,4 +1,4 @@
-foreach(example heat tracers)
+foreach(example heat poisson tracers)
   add_executable(example-${example} ${example}.cpp)
   target_link_libraries(example-${example} PRIVATE halocart::halocart)
 endforeach()

@@ -14,22 +14,53 @@ struct WeightedSum {
   const double* from;
   Index to_y, to_z, from_y, from_z;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
-    // One sum for each column, so that the additions need not wait for each other.
-    Kokkos::Array<double, Most> columns{};
+  /// Calls `use(row, weight)` for the source rows of a target row.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_row(Index j, Index k, const Use& use) const {
     for (int c = 0; c < z[k].count; ++c) {
-      for (int b = 0; b < y[j].count; ++b) {
-        const double* row = from + y[j].index[b] * from_y + z[k].index[c] * from_z;
-        const double weight = y[j].weight[b] * z[k].weight[c];
-        for (int a = 0; a < Most; ++a) columns[a] += weight * row[x[i].index[a]];
-      }
+      for (int b = 0; b < y[j].count; ++b)
+        use(from + y[j].index[b] * from_y + z[k].index[c] * from_z,
+            y[j].weight[b] * z[k].weight[c]);
     }
-    double sum = 0;
-    for (int a = 0; a < Most; ++a) sum += x[i].weight[a] * columns[a];
+  }
+
+  /// `column(n)` is the weighted sum over the source rows at index n.
+  template <class Column>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index j, Index k, const Column& column) const {
     double& value = to[i + j * to_y + k * to_z];
-    value = Adds ? value + sum : sum;
+    double sum = Adds ? value : 0;
+    for (int a = 0; a < Most; ++a) sum += x[i].weight[a] * column(x[i].index[a]);
+    value = sum;
+  }
+
+  /// For a device.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    store(i, j, k, [&](Index n) {
+      double sum = 0;
+      for_each_row(j, k, [&](const double* row, double weight) { sum += weight * row[n]; });
+      return sum;
+    });
   }
 };
+
+/// The same sums for a host, which finds each column once, in vector loops. The taps along x reach
+/// from `first` up to `last`.
+template <class Sum>
+void sum_by_rows(const Sum sum, const Box box, Index first, Index last) {
+  thread_local std::vector<double> line;
+  line.resize(last - first);
+  double* const columns = line.data();
+  for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+    for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+      std::fill_n(columns, last - first, 0.0);
+      sum.for_each_row(j, k, [&](const double* row, double weight) {
+        for (Index n = first; n < last; ++n) columns[n - first] += weight * row[n];
+      });
+      for (Index i = box.lower[0]; i < box.upper[0]; ++i)
+        sum.store(i, j, k, [&](Index n) { return columns[n - first]; });
+    }
+  }
+}
 
 /// `widths` are the ghosts that the taps reach on an axis that is divided.
 template <bool Adds, int Most>
@@ -43,12 +74,23 @@ void take_sums(const char* label, FieldState& to, FieldState& from,
   update.need_copies(from, reach);
   update.start();
   update.finish();
-  for_each_point(label, to.layout.own,
-                 WeightedSum<Most, Adds>{taps[0].device(), taps[1].device(), taps[2].device(),
-                                         reinterpret_cast<double*>(to.storage.origin),
-                                         reinterpret_cast<const double*>(from.storage.origin),
-                                         to.layout.strides[1], to.layout.strides[2],
-                                         from.layout.strides[1], from.layout.strides[2]});
+  const WeightedSum<Most, Adds> sum{taps[0].device(),
+                                    taps[1].device(),
+                                    taps[2].device(),
+                                    reinterpret_cast<double*>(to.storage.origin),
+                                    reinterpret_cast<const double*>(from.storage.origin),
+                                    to.layout.strides[1],
+                                    to.layout.strides[2],
+                                    from.layout.strides[1],
+                                    from.layout.strides[2]};
+  if (fields_on_device()) {
+    launch_on_device(label, to.layout.own, sum);
+  } else {
+    const auto [below, above] = reach.widths[0];
+    const Index last = from.layout.own.upper[0] + above;
+    for_each_part(label, to.layout.own,
+                  [&, first = -below](const Box& part) { sum_by_rows(sum, part, first, last); });
+  }
   after_write(to);
 }
 

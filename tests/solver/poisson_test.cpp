@@ -2,7 +2,6 @@
 #include <numbers>
 
 #include "support/counters.hpp"
-
 #include "support/mpi_test.hpp"
 
 namespace {
@@ -185,7 +184,8 @@ MPI_TEST(Poisson, ServesOtherWallsAndWarmStartsWithoutAllocating, {2, 1, 1}) {
   const Counters before = Counters::now();
   solver.solve(u, f);
   const Counters after = Counters::now();
-  EXPECT_TRUE(hc::detail::checked || launches_allocate() || after.allocations == before.allocations);
+  EXPECT_TRUE(hc::detail::checked || launches_allocate() ||
+              after.allocations == before.allocations);
 
   u.set_boundary(hc::dirichlet(0.0));
   f.fill(0.0);
