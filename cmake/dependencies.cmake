@@ -43,6 +43,19 @@ set(CMAKE_REQUIRED_QUIET ON)
 check_cxx_symbol_exists(OPEN_MPI mpi.h HALOCART_OPEN_MPI)
 cmake_pop_check_state()
 
+# What an installed halocart compares with the project that finds it.
+if(HALOCART_OPEN_MPI)
+  set(halocart_mpi "Open MPI")
+  set(halocart_mpi_suffix .openmpi)
+  set(halocart_mpi_packages "libopenmpi-dev libhdf5-openmpi-dev")
+else()
+  set(halocart_mpi "the MPICH family")
+  set(halocart_mpi_suffix .mpich)
+  set(halocart_mpi_packages "libmpich-dev libhdf5-mpich-dev")
+endif()
+list(JOIN Kokkos_DEVICES ", " halocart_kokkos)
+set(halocart_kokkos "Kokkos ${Kokkos_VERSION} (${halocart_kokkos})")
+
 function(halocart_check_mpi_family what is_open_mpi way_out)
   if((is_open_mpi AND NOT HALOCART_OPEN_MPI) OR (HALOCART_OPEN_MPI AND NOT is_open_mpi))
     message(FATAL_ERROR "${what} belongs to another MPI than ${MPI_CXX_COMPILER}. On Debian, "
@@ -51,19 +64,19 @@ function(halocart_check_mpi_family what is_open_mpi way_out)
   endif()
 endfunction()
 
-foreach(library IN LISTS HDF5_C_LIBRARIES)
-  if(library MATCHES "libhdf5[^/]*$" AND EXISTS "${library}")
-    file(STRINGS "${library}" open_mpi_symbol REGEX "^_?ompi_mpi_" LIMIT_COUNT 1)
-    halocart_check_mpi_family("${library}" "${open_mpi_symbol}" HDF5_ROOT)
+foreach(halocart_library IN LISTS HDF5_C_LIBRARIES)
+  if(halocart_library MATCHES "libhdf5[^/]*$" AND EXISTS "${halocart_library}")
+    file(STRINGS "${halocart_library}" halocart_symbol REGEX "^_?ompi_mpi_" LIMIT_COUNT 1)
+    halocart_check_mpi_family("${halocart_library}" "${halocart_symbol}" HDF5_ROOT)
     break()
   endif()
 endforeach()
 
 # Other launchers, such as srun, serve either family.
-execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET
-                TIMEOUT 20)
-if(launcher MATCHES "OpenRTE|Open MPI")
+execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE halocart_launcher
+                ERROR_QUIET TIMEOUT 20)
+if(halocart_launcher MATCHES "OpenRTE|Open MPI")
   halocart_check_mpi_family("${MPIEXEC_EXECUTABLE}" TRUE MPIEXEC_EXECUTABLE)
-elseif(launcher MATCHES "HYDRA")
+elseif(halocart_launcher MATCHES "HYDRA")
   halocart_check_mpi_family("${MPIEXEC_EXECUTABLE}" FALSE MPIEXEC_EXECUTABLE)
 endif()

@@ -1,7 +1,21 @@
-foreach(example heat poisson tracers)
+foreach(example embedded heat manual poisson tracers)
   add_executable(example-${example} ${example}.cpp)
   target_link_libraries(example-${example} PRIVATE halocart::halocart)
 endforeach()
+
+# These two folders are also projects of their own.
+add_executable(example-diffusion-c existing_code/diffusion.c)
+target_link_libraries(example-diffusion-c PRIVATE halocart::halocart)
+if(halocart_with_fortran)
+  add_executable(example-diffusion-fortran existing_code/diffusion.f90)
+  target_link_libraries(example-diffusion-fortran PRIVATE halocart::fortran)
+  add_executable(example-average existing_code/average.f90)
+  target_link_libraries(example-average PRIVATE halocart::fortran)
+endif()
+if(halocart_with_driver)
+  add_executable(example-reaction starter/reaction.cpp)
+  target_link_libraries(example-reaction PRIVATE halocart::app)
+endif()
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit)

@@ -43,12 +43,10 @@ int main(int argc, char** argv) {
     hc::Field<double> f(grid, "f");
     f.fill_from_host(laplacian_of_exact);
 
-    // [solve]
     u.set_boundary(hc::dirichlet(exact));
     u.set_boundary(hc::neumann(exact), hc::Wall::z_upper);
     hc::PoissonSolver solver(grid);
     hc::Convergence result = solver.solve(u, f, {.tolerance = 1e-10});
-    // [solve]
 
     f.fill_from_host(exact);
     const double error = largest_difference(u, f);

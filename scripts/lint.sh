@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks all C++, Python and shell code. Any warning fails.
+# Checks all C++, C, Python and shell code. Any warning fails.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -10,7 +10,7 @@ install_python_tools
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
-files '*.hpp' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.hpp' '*.cpp' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 "$python_tools/bin/ruff" check --quiet
 "$python_tools/bin/ruff" format --quiet --diff
@@ -24,6 +24,6 @@ tidy() {
     sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 # Only nvcc can read the cuBLAS example, and it takes every warning as an error.
-tidy checked '*.cpp' ':!benchmarks/peers' ':!examples/cublas.cpp'
+tidy checked '*.cpp' '*.c' ':!benchmarks/peers' ':!examples/cublas.cpp'
 tidy peers 'benchmarks/peers/*.cpp'
 echo "Lint passed."

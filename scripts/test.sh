@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds in build-PRESET/, and runs the tests.
 #
-#   scripts/test.sh [checked|openmp|cuda] [arguments for ctest]
+#   scripts/test.sh [checked|openmp|cuda|package] [arguments for ctest]
 #
 # checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
 # cuda: MPICH and Kokkos with CUDA; only compiled and linked, since its programs need a GPU's driver.
+# package: makes the Debian package, and builds projects on it and on a git URL.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -27,8 +28,15 @@ case $preset in
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
     scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-cuda" cuda
     ;;
+  package)
+    # MPICH and the second Kokkos serve as what does not fit.
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" git xz-utils
+    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
+    scripts/package.sh
+    PYTHONDONTWRITEBYTECODE=1 exec /usr/bin/python3 -m pytest -q -p no:cacheprovider tests/package "$@"
+    ;;
   *)
-    echo "usage: scripts/test.sh [checked|openmp|cuda] [arguments for ctest]" >&2
+    echo "usage: scripts/test.sh [checked|openmp|cuda|package] [arguments for ctest]" >&2
     exit 2
     ;;
 esac

@@ -33,6 +33,12 @@ add_library(halocart
   solver/level.cpp
   solver/poisson.cpp
   solver/transfer.cpp
+  bindings/c_checkpoints.cpp
+  bindings/c_fields.cpp
+  bindings/c_grids.cpp
+  bindings/c_probes.cpp
+  bindings/c_status.cpp
+  bindings/fortran/support.cpp
 )
 halocart_host_sources(halocart
   base/launch_tables.cpp
@@ -72,7 +78,15 @@ halocart_host_sources(halocart
   solver/merger.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
-target_include_directories(halocart PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_link_libraries(halocart
-  PUBLIC halocart_kernel_flags Kokkos::kokkos MPI::MPI_CXX
-  PRIVATE HDF5::HDF5 ${CMAKE_DL_LIBS})
+target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+target_link_libraries(halocart PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE HDF5::HDF5 ${CMAKE_DL_LIBS})
+target_compile_features(halocart PUBLIC cxx_std_20)
+target_compile_options(halocart PUBLIC "$<BUILD_INTERFACE:${halocart_flags}>")
+target_compile_definitions(halocart PUBLIC
+  $<$<BOOL:${HALOCART_CHECKED}>:HALOCART_CHECKED>
+  $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)
+if(HALOCART_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(halocart PUBLIC ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(halocart PUBLIC ${sanitizers})
+endif()

@@ -32,6 +32,7 @@ halocart_test_program(mpi-tests
   field/field_test.cpp
   field/halo_test.cpp
   field/wall_test.cpp
+  field/wrap_test.cpp
   stencil/advance_test.cpp
   stencil/apply_test.cpp
   stencil/checks_test.cpp
@@ -43,13 +44,20 @@ halocart_test_program(mpi-tests
   io/format_test.cpp
   io/stored_test.cpp
   solver/poisson_test.cpp
+  bindings/c_test.cpp
 )
 halocart_host_sources(mpi-tests support/counters.cpp geometry/scale_test.cpp)
 file(COPY io/files DESTINATION .)
 add_library(no-reserving MODULE support/no_reserving.cpp)
+add_library(users-locale MODULE support/users_locale.cpp)
 add_library(faulty-mpi MODULE support/faulty_mpi.cpp)
 target_link_libraries(faulty-mpi PRIVATE MPI::MPI_CXX)
 halocart_test_program(scenarios programs/scenarios.cpp)
+if(halocart_with_fortran)
+  add_executable(fortran-tests bindings/fortran_test.f90)
+  target_link_libraries(fortran-tests PRIVATE halocart::fortran)
+  set_target_properties(fortran-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 # Tests run many ranks on few cores, so a waiting rank or thread must give its core up. MPI leaks by
 # design, so only the serial tests look for leaks.
@@ -76,8 +84,8 @@ function(halocart_mpi_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment};${ARGN}")
 endfunction()
 
-foreach(suite Grid Field Halo Wall Apply Advance Checks Reduce Probe ProbeProperty Checkpoint Format
-              Stored Poisson PoissonLarge Scale)
+foreach(suite Grid Field Halo Wall Wrap Apply Advance Checks Reduce Probe ProbeProperty Checkpoint
+              Format Stored Poisson PoissonLarge C Scale)
   halocart_mpi_test(${suite} ${suite}.*)
 endforeach()
 if(HALOCART_DEVICE_PATHS)
@@ -89,8 +97,11 @@ endif()
 
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
-foreach(script heat bad_input wave flow library crashes stops snapshots tool machine)
+foreach(script heat bad_input real_input wave flow library bindings crashes stops snapshots tool
+               machine docs)
   add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
   set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 endforeach()
+
+add_subdirectory(fuzz)

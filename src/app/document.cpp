@@ -2,6 +2,7 @@
 
 #include "app/library.hpp"
 #include "app/load_config.hpp"
+#include "app/syntax_hints.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -72,7 +73,8 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
   try {
     document->root = toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
-    fail(path.string(), ":", error.source().begin.line, ": ", error.description());
+    fail(path.string(), ":", error.source().begin.line, ": ",
+         explain_syntax(text, error.source().begin.line, error.description()));
   }
   toml::table& root = document->root;
   for (const std::string& change : changes) apply_change(*document, change);

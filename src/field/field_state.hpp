@@ -12,7 +12,6 @@
 #include "base/value_info.hpp"
 #include "field/layout.hpp"
 #include "geometry/coverage.hpp"
-#include "geometry/staggering.hpp"
 #include "grid/grid_state.hpp"
 
 namespace halocart::detail {
@@ -55,7 +54,7 @@ struct FieldState {
     return storage.origin + offset_of(local, layout.strides) * value_bytes;
   }
   [[nodiscard]] bool shares(int axis) const {
-    return shared_faces && on_faces(options.location, axis);
+    return shared_faces && grid.geometry.can_share(options.location, axis);
   }
   /// Fields of one kind on a grid hold the same indices.
   [[nodiscard]] int kind() const {

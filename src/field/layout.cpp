@@ -16,10 +16,6 @@ Index off_powers_of_two(Index distance, Index line, Index shortest) {
   return (lines >= shortest && lines % 4 == 0 ? lines + 1 : lines) * line;
 }
 
-bool is_flat(const Geometry& geometry, int axis) {
-  return axis > 0 && geometry.axes[axis].periodic() && geometry.axes[axis].cells() == 1;
-}
-
 void require_distinct_places(const Strides& strides, const Box& box, int components) {
   const Strides counts{box.extent(0), box.extent(1), box.extent(2), components};
   std::array order{0, 1, 2, 3};
@@ -61,9 +57,9 @@ void Layout::surround(const Geometry& geometry, const Parts& part, const Halo& h
 Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options)
     : Layout(geometry.values(options.location, part)) {
   for (int axis = 0; axis < 3; ++axis) {
-    const bool shared = options.shared_faces && on_faces(options.location, axis);
-    if (shared) held.upper[axis] = geometry.split.block(part).extent(axis) + 1;
-    collapsed[axis] = is_flat(geometry, axis) && options.halo[axis] == 0 && !shared;
+    if (options.shared_faces && geometry.can_share(options.location, axis))
+      held.upper[axis] = geometry.split.block(part).extent(axis) + 1;
+    collapsed[axis] = geometry.is_flat(axis) && options.halo[axis] == 0;
   }
   surround(geometry, part, options.halo);
   tabulated = allocated;
@@ -80,7 +76,7 @@ Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& 
                int value_bytes, Index deep_margin)
     : Layout(geometry.values(options.location, part)) {
   margin = deep_margin;
-  for (int axis = 0; axis < 3; ++axis) collapsed[axis] = is_flat(geometry, axis);
+  for (int axis = 0; axis < 3; ++axis) collapsed[axis] = geometry.is_flat(axis);
   surround(geometry, part, options.halo);
   for (int axis = 0; axis < 3; ++axis) {
     // For stencils that write a field with a value on the wall; see Reach::overhang.

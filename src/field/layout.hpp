@@ -9,6 +9,8 @@
 
 namespace halocart::detail {
 
+inline constexpr int max_halo = 64;
+
 /// How one block of a field lies in memory. Local indices count from the block's first value.
 struct Layout {
   Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes,

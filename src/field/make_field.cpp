@@ -12,8 +12,6 @@ namespace halocart {
 namespace detail {
 namespace {
 
-constexpr int max_halo = 64;
-
 [[noreturn]] void refuse_halo(const GridState& grid, const std::string& name, const Halo& halo,
                               const Index3& thickness, int axis) {
   const Split& split = grid.geometry.split;

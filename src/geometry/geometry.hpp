@@ -8,6 +8,7 @@
 
 #include "geometry/grid_axis.hpp"
 #include "geometry/split.hpp"
+#include "geometry/staggering.hpp"
 
 namespace halocart::detail {
 
@@ -37,7 +38,15 @@ struct Geometry {
   [[nodiscard]] Index3 cells() const { return {axes[0].cells(), axes[1].cells(), axes[2].cells()}; }
   /// Whether blocks continue along an axis, in another block or across the seam.
   [[nodiscard]] bool is_open(int axis) const {
-    return split.divides(axis) || (axes[axis].periodic() && (axis == 0 || axes[axis].cells() > 1));
+    return split.divides(axis) || (axes[axis].periodic() && !is_flat(axis));
+  }
+  /// Whether the axis is y or z, and one periodic cell: the problem does not depend on it.
+  [[nodiscard]] bool is_flat(int axis) const {
+    return axis > 0 && axes[axis].periodic() && axes[axis].cells() == 1;
+  }
+  /// Whether blocks with shared faces hold a second copy along this axis.
+  [[nodiscard]] bool can_share(Location location, int axis) const {
+    return on_faces(location, axis) && !is_flat(axis);
   }
   /// All values of a field.
   [[nodiscard]] Box values(Location location) const;

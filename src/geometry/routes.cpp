@@ -1,7 +1,6 @@
 #include "geometry/routes.hpp"
 
 #include "base/boxes.hpp"
-#include "geometry/staggering.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -40,7 +39,8 @@ std::vector<Run> runs_along(const Geometry& geometry, int axis, const Parts& par
       from += length;
     }
   };
-  const Index held = last + (shared != SharedFaces::absent && on_faces(location, axis) ? 1 : 0);
+  const Index held =
+      last + (shared != SharedFaces::absent && geometry.can_share(location, axis) ? 1 : 0);
   add(last, held, false);
   add(first - widths[axis][0], first - skipped[axis][0], true);
   add(held + skipped[axis][1], held + widths[axis][1], true);

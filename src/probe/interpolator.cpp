@@ -111,7 +111,8 @@ std::optional<GridPoint> locate_probe(const Geometry& geometry, const Point& poi
   if (located || options.outside == Outside::nan) return located;
   const auto& [x, y, z] = geometry.axes;
   fail("point ", index, " at ", point, " is outside the domain, which runs from ",
-       Point{x.lower(), y.lower(), z.lower()}, " to ", Point{x.upper(), y.upper(), z.upper()});
+       Point{x.lower(), y.lower(), z.lower()}, " to ", Point{x.upper(), y.upper(), z.upper()},
+       "; here points count from 0");
 }
 
 int numbers_per_point(const FieldList& fields) {

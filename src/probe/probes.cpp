@@ -53,7 +53,7 @@ void require_same_points(const GridState& grid, const std::vector<Point>& points
 
 Owners owners_of(const ProbeState& state, Index point) {
   if (point < 0 || point >= std::ssize(state.points)) {
-    fail("there is no probe ", point, "; there are ", state.points.size());
+    fail("there is no probe ", point, " (counting from 0); there are ", state.points.size());
   }
   const std::optional<GridPoint> located = state.grid.geometry.locate(state.points[point]);
   return located ? state.grid.geometry.owners(*located) : Owners{};

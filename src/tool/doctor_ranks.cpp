@@ -11,11 +11,11 @@
 
 #include <halocart/base/kokkos.hpp>
 
+#include "app/version.hpp"
 #include "base/execution.hpp"
 #include "runtime/device.hpp"
 #include "tool/examination.hpp"
 #include "tool/shared_work.hpp"
-#include "version.hpp"
 
 namespace halocart::tool {
 namespace {
@@ -82,7 +82,7 @@ std::vector<std::pair<const char*, std::string>> own_software() {
   MPI_Query_thread(&level);
   std::array<unsigned, 3> hdf5{};
   H5get_libversion(hdf5.data(), &hdf5[1], &hdf5[2]);
-  return {{"halocart", HALOCART_VERSION},
+  return {{"halocart", halocart::detail::version_text()},
           {"MPI", app::detail::mpi_name() + library_of("PMPI_Init")},
           {"thread level", levels.at(level - MPI_THREAD_SINGLE)},
           {"HDF5", text(hdf5[0], ".", hdf5[1], ".", hdf5[2], library_of("H5open"))},

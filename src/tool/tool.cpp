@@ -4,9 +4,9 @@
 
 #include <halocart/tool/tool.hpp>
 
+#include "app/version.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
-#include "version.hpp"
 
 namespace halocart::tool {
 namespace {
@@ -73,7 +73,7 @@ int run_command(int argc, char** argv) {
   CLI::App parser(
       "Works on halocart's files and checks machines, with one process or under mpiexec.",
       "halocart");
-  parser.set_version_flag("--version", "halocart " HALOCART_VERSION);
+  parser.set_version_flag("--version", "halocart " + halocart::detail::version_text());
   parser.require_subcommand(0, 1);
   std::string file;
   CLI::App* inspecting = parser.add_subcommand("inspect", "Show the grid, time, fields and ranges");

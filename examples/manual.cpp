@@ -1,0 +1,84 @@
+// The short pieces of code in docs/, as a program that runs.
+
+#include <cstdio>
+
+#include <halocart/halocart.hpp>
+namespace hc = halocart;
+
+namespace {
+
+void fields(MPI_Comm comm) {
+  hc::Grid grid(comm,
+                {.cells = {200, 100, 1}, .upper = {2, 1, 1}, .periodic = {false, false, true}});
+
+  hc::Field<double> u(grid, "u",
+                      {.halo = {2, 2, 0}, .location = hc::Location::x_face, .components = 3});
+
+  u.set_boundary(hc::dirichlet(0.0));  // all walls and components
+  u.set_boundary(hc::neumann([](hc::Position p) { return p.x; }), hc::Wall::y_upper);
+  const auto extrapolate = KOKKOS_LAMBDA(hc::Inner<double> inner, int depth, hc::Position) {
+    return inner(0) + depth * (inner(0) - inner(1));
+  };
+  u.set_boundary(hc::custom(extrapolate), hc::Wall::x_upper, 2);  // one wall, component 2
+  hc::exchange_halos(u);
+}
+
+void gradient(const hc::Field<double>& p) {
+  const hc::Field<double> g(p.grid(), "g", {.location = hc::Location::x_face});
+  hc::apply(
+      "gradient", hc::read(p, hc::offsets({-1, 0, 0}, {0, 0, 0})), hc::write(g), hc::position(),
+      KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out, hc::Position at) {
+        out() = (in() - in(-1, 0, 0)) / at.dx;
+      });
+}
+
+double stencils(const hc::Field<double>& u) {
+  const hc::Field<double> next = u.like("next");
+  const hc::Field<double> conductivity = u.like("conductivity");
+  conductivity.fill(0.1);
+  hc::advance(
+      "diffuse", 100, u, next, hc::star(1), hc::read(conductivity),
+      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> out, hc::In<double> k) {
+        out() = t() + k() * (t(-1, 0, 0) + t(1, 0, 0) - 2 * t());
+      });
+
+  double peak = 0;
+  std::vector<double> planes;
+  hc::reduce(
+      "statistics", hc::read(u), hc::max_into(peak), hc::sum_into(planes, hc::Axis::z),
+      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> candidate, hc::Out<double> term) {
+        candidate() = t();
+        term() = t() * t();
+      });
+  return peak;
+}
+
+double probe(const hc::Grid& grid, const hc::Field<double>& u) {
+  hc::Probes probes(grid, {{0.5, 0.5, 0.5}, {0.1, 0.2, 0.3}},
+                    {.interpolation = hc::Interpolation::cubic});
+  std::vector<double> values = probes.sample(u);
+  return values[0];
+}
+
+double files(const hc::Field<double>& u, const hc::Field<double>& v) {
+  hc::write_checkpoint("state.h5", {u, v}, {.step = 500, .time = 0.1, .user = {{"mean", 3.5}}});
+  hc::Metadata saved = hc::read_checkpoint("state.h5", {u, v});  // on any number of ranks
+  hc::FileInfo info = hc::read_metadata("state.h5");             // with the grid and the fields
+
+  hc::Snapshots movie("out", {.slice = {.z = 0.5}, .stride = {2, 2, 1}, .single_precision = true});
+  movie.write({u, v}, {.step = saved.step, .time = saved.time});
+  return std::get<double>(info.user["mean"]);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const hc::Runtime runtime(argc, argv);
+  fields(MPI_COMM_WORLD);
+  const hc::Grid grid(MPI_COMM_WORLD, {.cells = {8, 8, 8}});
+  const hc::Field<double> u(grid, "u", {.halo = 2});
+  u.fill(2.0);
+  gradient(u);
+  const std::array results{stencils(u), probe(grid, u), files(u, u.like("v"))};
+  if (grid.rank() == 0) std::printf("%g %g %g\n", results[0], results[1], results[2]);
+}

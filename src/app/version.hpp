@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <halocart/version.h>
+
+#include "base/text.hpp"
+
+namespace halocart::detail {
+
+inline std::string version_text() {
+  return text(HALOCART_VERSION_MAJOR, ".", HALOCART_VERSION_MINOR, ".", HALOCART_VERSION_PATCH);
+}
+
+}  // namespace halocart::detail

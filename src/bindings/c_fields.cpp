@@ -1,0 +1,104 @@
+#include <halocart/field/field_core.hpp>
+
+#include "bindings/handles.hpp"
+#include "field/field_state.hpp"
+
+using namespace halocart;
+using namespace halocart::detail;
+
+namespace {
+
+struct FieldKind {
+  ValueType type = ValueType::float64;
+  WrapOptions options{.halo = 0};
+};
+
+FieldKind kind_of(const Grid& grid, const halocart_field_options* options) {
+  constexpr std::array types{ValueType::float64,   ValueType::float32, ValueType::int8,
+                             ValueType::uint8,     ValueType::int32,   ValueType::uint32,
+                             ValueType::int64,     ValueType::uint64,  ValueType::complex64,
+                             ValueType::complex128};
+  const auto [type, halo, location, components, strides, shared_faces, on_device] =
+      options != nullptr ? *options : halocart_field_options{};
+  agree(state_of(grid).graph, [&, t = type, l = location] {
+    if (t < 0 || t >= std::ssize(types)) fail("there is no field type ", t);
+    if (l < 0 || l > HALOCART_NODE) fail("there is no location ", l);
+  });
+  FieldKind kind{types[type]};
+  kind.options.halo = {halo[0], halo[1], halo[2]};
+  kind.options.location = static_cast<Location>(location);
+  kind.options.components = components == 0 ? 1 : components;
+  std::ranges::copy(strides, kind.options.layout.strides.begin());
+  kind.options.layout.memory = on_device != 0 ? Memory::device : Memory::host;
+  kind.options.shared_faces = shared_faces != 0;
+  return kind;
+}
+
+void require_whole_block(const AnyField& field, Index count) {
+  if (count == field.block().count() * field.components()) return;
+  fail("field '", field.name(), "' has ", size_text(field.block().extents()), " x ",
+       field.components(), " values on this rank, without ghosts, but the array has ", count);
+}
+
+}  // namespace
+
+std::vector<AnyField> detail::fields_of(int count, halocart_field* const* fields) {
+  std::vector<AnyField> list;
+  for (const halocart_field* field : given_array(fields, count, "list of fields"))
+    list.push_back(*given(field, "field"));
+  return list;
+}
+
+halocart_status halocart_field_wrap(const halocart_grid* grid, const char* name, void* array,
+                                    const halocart_field_options* options, halocart_field** field) {
+  return guarded([&] {
+    halocart_field*& made = result(field);
+    const FieldKind kind = kind_of(given(grid, "grid")->grid, options);
+    made = new halocart_field(grid->grid, given(name, "name"), kind.type, array, kind.options);
+  });
+}
+
+halocart_status halocart_field_create(const halocart_grid* grid, const char* name,
+                                      const halocart_field_options* options,
+                                      halocart_field** field) {
+  return guarded([&] {
+    halocart_field*& made = result(field);
+    const auto [type, wrap] = kind_of(given(grid, "grid")->grid, options);
+    if (wrap.shared_faces) fail("only a field that wraps an array can have shared faces");
+    made = new halocart_field(grid->grid, given(name, "name"), type,
+                              {wrap.halo, wrap.location, wrap.components});
+  });
+}
+
+halocart_status halocart_field_rebind(const halocart_field* field, void* array) {
+  return guarded([&] { rebind(state_of(*given(field, "field")), array); });
+}
+
+halocart_status halocart_field_block(const halocart_field* field, int64_t* first, int64_t* count) {
+  return guarded([&] { give_box(given(field, "field")->block(), first, count); });
+}
+
+halocart_status halocart_field_copy_from(const halocart_field* field, int64_t count,
+                                         const void* values) {
+  return guarded([&] {
+    FieldState& state = state_of(*given(field, "field"));
+    agree(state.grid.graph, [&] {
+      given(values, "array");
+      require_whole_block(*field, count);
+    });
+    copy_in(state, values, {});
+  });
+}
+
+halocart_status halocart_field_copy_to(const halocart_field* field, int64_t count, void* values) {
+  return guarded([&] {
+    require_whole_block(*given(field, "field"), count);
+    copy_out(state_of(*field), given(values, "array"), {});
+  });
+}
+
+halocart_status halocart_exchange_halos(int field_count, halocart_field* const* fields) {
+  return guarded([&] { exchange_halos(fields_of(field_count, fields)); });
+}
+
+void halocart_field_free(halocart_field* field) { delete field; }

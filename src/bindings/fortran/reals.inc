@@ -1,0 +1,313 @@
+! The procedures that take reals of the kind wp, which the including module defines.
+
+  implicit none
+  private
+  public :: halocart_wrap, halocart_rebind, halocart_copy_from, halocart_copy_to, halocart_sample, &
+            halocart_sample_owned, halocart_average, halocart_sum, halocart_min, halocart_max, &
+            halocart_inject, halocart_query, halocart_set, halocart_get
+
+  integer(c_int), parameter :: value_type = merge(type_float, type_double, wp == real32)
+
+  interface halocart_wrap
+    module procedure wrap
+  end interface
+  interface halocart_rebind
+    module procedure rebind
+  end interface
+  interface halocart_copy_from
+    module procedure copy_from
+  end interface
+  interface halocart_copy_to
+    module procedure copy_to
+  end interface
+  interface halocart_sample
+    module procedure sample
+  end interface
+  interface halocart_sample_owned
+    module procedure sample_owned
+  end interface
+  interface halocart_average
+    module procedure owners_average
+  end interface
+  interface halocart_sum
+    module procedure owners_sum
+  end interface
+  interface halocart_min
+    module procedure owners_min
+  end interface
+  interface halocart_max
+    module procedure owners_max
+  end interface
+  interface halocart_inject
+    module procedure inject
+  end interface
+  interface halocart_query
+    module procedure query
+  end interface
+  interface halocart_set
+    module procedure set_reals
+  end interface
+  interface halocart_get
+    module procedure get_reals
+  end interface
+
+contains
+
+  !> Makes a field whose values stay in your array, which needs the target or pointer attribute.
+  !> Collective.
+  subroutine wrap(field, grid, name, array, location, shared_faces, ghosts, first, &
+                  components_first, on_device, stat)
+    type(halocart_field), intent(out) :: field
+    type(halocart_grid), intent(in) :: grid
+    character(*), intent(in) :: name
+    real(wp), pointer, intent(in) :: array(..)
+    integer, intent(in), optional :: location, ghosts(..), first(..)
+    logical, intent(in), optional :: shared_faces, components_first, on_device
+    integer, intent(out), optional :: stat
+    type(field_options) :: options
+    integer(c_int) :: status, widths(3), start(3)
+    integer :: axes
+
+    status = halocart_ok
+    widths = absent
+    start = absent
+    field%components_first = flag(components_first) == 1
+    axes = max(min(rank(array) - flag(components_first), 3), 0)
+    call take_axes("ghosts", ghosts, widths(:axes), status)
+    call take_axes("first", first, start(:axes), status)
+    if (present(location)) options%location = location
+    options%shared_faces = flag(shared_faces)
+    options%on_device = flag(on_device)
+    field%wrapping%array = described(array, field%components_first)
+    if (status == halocart_ok) then
+      status = c_wrap(grid%handle, to_c(name), widths, start, options, field%wrapping, field%handle)
+    end if
+    call conclude(status, stat)
+  end subroutine
+
+  !> Moves a wrapped field to another array of the same shape. Not collective.
+  subroutine rebind(field, array, stat)
+    type(halocart_field), intent(in) :: field
+    real(wp), pointer, intent(in) :: array(..)
+    integer, intent(out), optional :: stat
+    call conclude(c_rebind(field%handle, field%wrapping, described(array, field%components_first)), &
+                  stat)
+  end subroutine
+
+  !> Its base is null where the array cannot serve.
+  type(fortran_array) function described(array, components_first) result(found)
+    real(wp), pointer, intent(in) :: array(..)
+    logical, intent(in) :: components_first
+    integer(c_intptr_t) :: addresses(0:4)
+    integer(int64) :: at(4)
+    integer :: dimensions, d, order(4)
+
+    found%value_type = value_type
+    dimensions = rank(array)
+    if (dimensions < 2 .or. dimensions > 4 .or. .not. associated(array)) return
+    if (size(array, kind=int64) == 0) return
+    found%lower(:dimensions) = lbound(array, kind=int64)
+    found%extents(:dimensions) = shape(array, int64)
+    do d = 0, 4
+      at = found%lower
+      if (d > 0) at(max(d, 1)) = at(max(d, 1)) + min(found%extents(max(d, 1)) - 1, 1_int64)
+      select rank (array)
+      rank (2)
+        addresses(d) = transfer(c_loc(array(at(1), at(2))), 0_c_intptr_t)
+      rank (3)
+        addresses(d) = transfer(c_loc(array(at(1), at(2), at(3))), 0_c_intptr_t)
+      rank (4)
+        addresses(d) = transfer(c_loc(array(at(1), at(2), at(3), at(4))), 0_c_intptr_t)
+      end select
+    end do
+    found%base = transfer(addresses(0), c_null_ptr)
+    found%strides = (addresses(1:) - addresses(0))/c_sizeof(0.0_wp)
+    order = merge([2, 3, 4, 1], [1, 2, 3, 4], components_first)
+    found%lower = found%lower(order)
+    found%extents = found%extents(order)
+    found%strides = found%strides(order)
+  end function
+
+  !> Sets a field from this rank's values, without ghosts. Collective.
+  subroutine copy_from(field, values, stat)
+    type(halocart_field), intent(in) :: field
+    real(wp), intent(in), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call copy(c_copy_from, field, size(values, kind=int64), c_loc(values), stat)
+  end subroutine
+
+  !> Not collective.
+  subroutine copy_to(field, values, stat)
+    type(halocart_field), intent(in) :: field
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call copy(c_copy_to, field, size(values, kind=int64), c_loc(values), stat)
+  end subroutine
+
+  subroutine copy(move, field, count, values, stat)
+    procedure(taking_array) :: move
+    type(halocart_field), intent(in) :: field
+    integer(int64), intent(in) :: count
+    type(c_ptr), intent(in) :: values
+    integer, intent(out), optional :: stat
+    integer(c_int) :: status
+    status = halocart_ok
+    call require(field%wrapping%array%value_type == value_type, &
+                 "the array and the field hold reals of different kinds", status)
+    if (status == halocart_ok) status = move(field%handle, count, values)
+    call conclude(status, stat)
+  end subroutine
+
+  !> The values of one field or a list at all points, on every rank. Collective.
+  subroutine sample(probes, fields, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    type(halocart_field), intent(in) :: fields(..)
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call sample_with(c_sample, probes, fields, values, stat)
+  end subroutine
+
+  !> The same at the owned points only. Collective; it waits for neighbours only.
+  subroutine sample_owned(probes, fields, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    type(halocart_field), intent(in) :: fields(..)
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call sample_with(c_sample_owned, probes, fields, values, stat)
+  end subroutine
+
+  subroutine sample_with(take, probes, fields, values, stat)
+    procedure(sampling) :: take
+    type(halocart_probes), intent(in) :: probes
+    type(halocart_field), intent(in) :: fields(..)
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable :: numbers(:)
+    call widen(values, numbers)
+    call conclude(take(probes%handle, size(fields), handles_of(fields), size(numbers, kind=int64), &
+                       numbers), stat)
+    call narrow(numbers, values)
+  end subroutine
+
+  !> Takes this rank's own number for each owned point, and leaves the mean over that point's
+  !> owners. With several numbers a point, the shape is (width, points). Collective; it waits for
+  !> neighbours only.
+  subroutine owners_average(probes, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call combine_with(c_average, probes, values, stat)
+  end subroutine
+
+  subroutine owners_sum(probes, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call combine_with(c_sum, probes, values, stat)
+  end subroutine
+
+  subroutine owners_min(probes, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call combine_with(c_min, probes, values, stat)
+  end subroutine
+
+  subroutine owners_max(probes, values, stat)
+    type(halocart_probes), intent(in) :: probes
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    call combine_with(c_max, probes, values, stat)
+  end subroutine
+
+  subroutine combine_with(combine, probes, values, stat)
+    procedure(combining) :: combine
+    type(halocart_probes), intent(in) :: probes
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable :: numbers(:)
+    integer :: width, d
+    width = 1
+    do d = 1, rank(values) - 1
+      width = width*size(values, d)
+    end do
+    call widen(values, numbers)
+    call conclude(combine(probes%handle, width, size(numbers, kind=int64), numbers), stat)
+    call narrow(numbers, values)
+  end subroutine
+
+  !> Adds weight times amount to the values around each point. Every rank passes all amounts.
+  !> Collective, without communication.
+  subroutine inject(probes, field, amounts, stat)
+    type(halocart_probes), intent(in) :: probes
+    type(halocart_field), intent(in) :: field
+    real(wp), intent(in), contiguous, target :: amounts(..)
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable :: numbers(:)
+    call widen(amounts, numbers)
+    call conclude(c_inject(probes%handle, field%handle, size(numbers, kind=int64), numbers), stat)
+  end subroutine
+
+  !> The values at points that differ from rank to rank, anywhere in the domain. Collective.
+  subroutine query(fields, points, values, interpolation, outside_is_nan, stat)
+    type(halocart_field), intent(in) :: fields(..)
+    real(real64), intent(in) :: points(:, :)
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(in), optional :: interpolation
+    logical, intent(in), optional :: outside_is_nan
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable :: numbers(:), taken(:, :)
+    integer(c_int) :: status
+    status = halocart_ok
+    call take_points(points, taken, status)
+    call widen(values, numbers)
+    if (status == halocart_ok) then
+      status = c_query(size(fields), handles_of(fields), size(taken, 2, int64), taken, &
+                       probe_options_of(interpolation, outside_is_nan), size(numbers, kind=int64), &
+                       numbers)
+    end if
+    call conclude(status, stat)
+    call narrow(numbers, values)
+  end subroutine
+
+  subroutine set_reals(data, key, values, stat)
+    type(halocart_user_data), intent(inout) :: data
+    character(*), intent(in) :: key
+    real(wp), intent(in), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable, target :: numbers(:)
+    call widen(values, numbers)
+    call conclude(c_set_reals(handle_of(data), to_c(key), size(numbers, kind=int64), &
+                              c_loc(numbers)), stat)
+  end subroutine
+
+  subroutine get_reals(data, key, values, stat)
+    type(halocart_user_data), intent(inout) :: data
+    character(*), intent(in) :: key
+    real(wp), intent(inout), contiguous, target :: values(..)
+    integer, intent(out), optional :: stat
+    real(c_double), allocatable, target :: numbers(:)
+    call widen(values, numbers)
+    call conclude(c_get_reals(handle_of(data), to_c(key), size(numbers, kind=int64), &
+                              c_loc(numbers)), stat)
+    call narrow(numbers, values)
+  end subroutine
+
+  subroutine widen(values, numbers)
+    real(wp), intent(in), contiguous, target :: values(..)
+    real(c_double), allocatable, intent(out) :: numbers(:)
+    real(wp), pointer :: flat(:)
+    allocate (numbers(size(values, kind=int64)))
+    if (size(numbers) == 0) return
+    call c_f_pointer(c_loc(values), flat, shape(numbers, int64))
+    numbers(:) = flat
+  end subroutine
+
+  subroutine narrow(numbers, values)
+    real(c_double), intent(in) :: numbers(:)
+    real(wp), intent(inout), contiguous, target :: values(..)
+    real(wp), pointer :: flat(:)
+    if (size(numbers) == 0) return
+    call c_f_pointer(c_loc(values), flat, shape(numbers, int64))
+    flat = real(numbers, wp)
+  end subroutine

@@ -1,0 +1,241 @@
+! On 12 ranks: 20, 50 and 30 cells along x, two blocks along y, which is periodic, and two along z.
+! Cells are unit cubes, and x is the fastest in the order of the ranks, unlike in a Cartesian one.
+program fortran_test
+  use, intrinsic :: iso_fortran_env, only: int64, real32, real64
+  use mpi_f08
+  use halocart
+  implicit none
+
+  integer, parameter :: cells(3) = [100, 8, 6], cuts(0:3) = [0, 20, 70, 100]
+  ! Inside, on a face, on an edge, at a corner, and at a corner on the periodic seam.
+  real(real64), parameter :: points(3, 5) = reshape([real(real64) :: 10, 2, 1, 20, 2, 1, 70, 4, 1, &
+                                                     70, 4, 3, 20, 8, 3], [3, 5])
+  ! The owners' ranks are 0; 0 1; 1 2 4 5; those and 7 8 10 11; 0 1 3 4 6 7 9 10.
+  real(real64), parameter :: mean_ranks(5) = [0.0, 0.5, 3.0, 6.0, 5.0]
+  type(halocart_grid) :: grid
+  type(halocart_probes) :: probes
+  integer :: me, first(3), last(3), place(3), failures = 0, checks = 0
+  character(20) :: mode
+
+  call MPI_Init()
+  call MPI_Comm_rank(MPI_COMM_WORLD, me)
+  place = [mod(me, 3), mod(me/3, 2), me/6]
+  first = [cuts(place(1)), 4*place(2), 3*place(3)] + 1
+  last = [cuts(place(1) + 1), first(2) + 3, first(3) + 2]
+  call get_command_argument(1, mode)
+  if (mode == "overlap" .and. me == 4) last(1) = 71
+  call halocart_create_grid(grid, MPI_COMM_WORLD, cells, first, last, upper=real(cells, real64), &
+                            periodic=[.false., .true., .false.])
+  call halocart_create_probes(probes, grid, points)
+
+  call test_owners()
+  call test_shared_nodes()
+  call test_halos()
+  call test_checkpoint()
+  call test_plane()
+  call test_mistakes()
+
+  call halocart_free(grid)
+  call halocart_free(probes)
+  call MPI_Allreduce(MPI_IN_PLACE, failures, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+  if (me == 0) print "(i0, a, i0, a)", checks, " checks, ", failures, " failures"
+  call MPI_Finalize()
+
+contains
+
+  subroutine check(holds, what)
+    logical, intent(in) :: holds
+    character(*), intent(in) :: what
+    checks = checks + 1
+    if (holds) return
+    failures = failures + 1
+    print "(a, i0, 4a)", "rank ", me, ": ", what, "; ", halocart_message()
+  end subroutine
+
+  logical function same(a, b)
+    real(real64), intent(in) :: a(:), b(:)
+    same = all(abs(a - b) <= 0)
+  end function
+
+  elemental real(real64) function label(i, j, k)
+    integer, intent(in) :: i, j, k
+    label = i + 1000*modulo(j - 1, 8) + 10000*k
+  end function
+
+  subroutine test_owners()
+    integer, allocatable :: mine(:)
+    real(real32), allocatable :: pairs(:, :)
+    real(real64), allocatable :: values(:)
+    integer :: n
+    call check(all([(size(halocart_owners(probes, n)), n=1, 5)] == [1, 2, 4, 8, 8]), "owner counts")
+    call check(all(halocart_owners(probes, 3) == [1, 2, 4, 5]), "owners")
+    allocate (mine, source=halocart_owned_indices(probes))
+    call check(count([(any(halocart_owners(probes, n) == me), n=1, 5)]) == size(mine), "owned")
+    allocate (values(size(mine)), source=real(me, real64))
+    call halocart_average(probes, values)
+    call check(same(values, mean_ranks(mine)), "average")
+    allocate (pairs(2, size(mine)))
+    pairs(1, :) = 1
+    pairs(2, :) = real(me)
+    call halocart_sum(probes, pairs)
+    call check(same(real(pairs(2, :)/pairs(1, :), real64), mean_ranks(mine)), "sums of pairs")
+    pairs(2, :) = real(me)
+    call halocart_max(probes, pairs(2, :))
+    call check(all(nint(pairs(2, :)) == [(maxval(halocart_owners(probes, mine(n))), n=1, size(mine))]), &
+               "maximum, in a section")
+    values(:) = me
+    call halocart_min(probes, values)
+    call check(all(nint(values) == [(minval(halocart_owners(probes, mine(n))), n=1, size(mine))]), &
+               "minimum")
+  end subroutine
+
+  subroutine test_shared_nodes()
+    real(real32), allocatable, target :: u(:, :, :)
+    type(halocart_field) :: field
+    real(real64) :: values(5)
+    allocate (u(first(1) - 1:last(1), first(2) - 1:last(2), first(3) - 1:last(3)), source=real(me))
+    call halocart_wrap(field, grid, "nodes", u, location=halocart_node, shared_faces=.true.)
+    call halocart_sample(probes, field, values)
+    call check(same(values, mean_ranks), "each owner's own copy")
+    values = -1
+    call halocart_sample_owned(probes, field, values)
+    associate (mine => halocart_owned_indices(probes))
+      call check(same(values(:size(mine)), mean_ranks(mine)), "on every owner")
+    end associate
+    call halocart_query(field, points(:, 5:1:-1), values)
+    call check(same(values, mean_ranks(5:1:-1)), "query")
+    call halocart_free(field)
+  end subroutine
+
+  subroutine test_halos()
+    ! The component is first, and there is one more ghost above than below.
+    real(real64), allocatable, target :: q(:, :, :, :), other(:, :, :, :)
+    type(halocart_field) :: fields(2)
+    real(real64) :: values(4, 5)
+    logical :: right
+    integer :: i, j, k
+    allocate (q(3, first(1) - 2:last(1) + 3, first(2) - 2:last(2) + 3, first(3) - 2:last(3) + 3), &
+              source=-1.0_real64)
+    do concurrent (i=first(1):last(1), j=first(2):last(2), k=first(3):last(3))
+      q(:, i, j, k) = label(i, j, k)*[1, 2, 3]
+    end do
+    allocate (other, source=q)
+    call halocart_wrap(fields(1), grid, "q", other, first=first, components_first=.true.)
+    call halocart_rebind(fields(1), q)
+    call halocart_wrap(fields(2), grid, "second", other(2, :, :, :), first=3, ghosts=1)
+    call halocart_exchange_halos(fields)
+    right = .true.
+    do concurrent (i=first(1) - 2:last(1) + 2, j=first(2) - 2:last(2) + 2, k=first(3) - 2:last(3) + 2)
+      if (abs(q(3, i, j, k) - merge(-1.0_real64, 3*label(i, j, k), &
+                                    i < 1 .or. i > 100 .or. k < 1 .or. k > 6)) > 0) right = .false.
+    end do
+    call check(right, "ghosts")
+    call check(all(q(:, :, last(2) + 3, :) < 0) .and. all(other(1, :, last(2) + 1, :) < 0), "no more")
+    call halocart_sample(probes, fields, values)
+    call check(same(values(:, 1), 16510.5_real64*[1, 2, 3, 2]), "several fields")
+    call halocart_free(fields(1))
+    call halocart_free(fields(2))
+  end subroutine
+
+  subroutine test_checkpoint()
+    real(real64), allocatable, target :: u(:, :, :), v(:, :, :)
+    type(halocart_grid) :: even
+    type(halocart_field) :: field
+    type(halocart_user_data) :: data, loaded
+    integer :: from(3), to(3), i, j, k, seeds(2), step
+    real(real32) :: time, dt
+    character(8) :: title
+    allocate (u(0:last(1) - first(1) + 2, 0:5, 0:4), source=0.0_real64)
+    do concurrent (i=first(1):last(1), j=first(2):last(2), k=first(3):last(3))
+      u(i - first(1) + 1, j - first(2) + 1, k - first(3) + 1) = label(i, j, k)
+    end do
+    call halocart_wrap(field, grid, "u   ", u)
+    call halocart_set(data, "seeds", [4, 5])
+    call halocart_set(data, "dt", 0.5_real64)
+    call halocart_set(data, "title", "a run ")
+    call halocart_write_checkpoint("state.h5  ", field, 12_int64, 0.75_real64, data)
+    call halocart_free(field)
+
+    call halocart_create_grid(even, MPI_COMM_WORLD%MPI_VAL, cells, periodic=[.false., .true., .false.], &
+                              x=[(real(i, real64), i=0, 100)], upper=[1.0_real64, 8.0_real64, 6.0_real64], &
+                              ranks=[4, 1, 3])
+    call halocart_create_field(field, even, "u")
+    step = 0
+    time = 0
+    call halocart_read_checkpoint("state.h5", field, step, time, loaded)
+    call halocart_block(field, from, to)
+    allocate (v(from(1):to(1), from(2):to(2), from(3):to(3)), source=0.0_real64)
+    call halocart_copy_to(field, v)
+    call check(same(reshape(v, [size(v)]), [(((label(i, j, k), i=from(1), to(1)), j=from(2), to(2)), &
+                                             k=from(3), to(3))]), "another split")
+    call halocart_get(loaded, "seeds", seeds)
+    call halocart_get(loaded, "dt", dt)
+    call halocart_get(loaded, "title", title)
+    call check(step == 12 .and. nint(4*time) == 3 .and. all(seeds == [4, 5]) .and. nint(2*dt) == 1 &
+               .and. title == "a run", "metadata")
+    call check(halocart_count(loaded, "none") + 10*halocart_count(loaded, "seeds") == 20, "counts")
+    call halocart_free(data)
+    call halocart_free(loaded)
+    call halocart_free(field)
+    call halocart_free(even)
+  end subroutine
+
+  subroutine test_plane()
+    real(real32), allocatable, target :: u(:, :)
+    type(halocart_grid) :: plane
+    type(halocart_field) :: field
+    type(halocart_probes) :: source
+    integer :: from(2), to(2)
+    real(real32) :: value
+    call halocart_create_grid(plane, MPI_COMM_WORLD, [12, 8], ranks=[6, 2])
+    call halocart_block(plane, from, to)
+    allocate (u(from(1):to(1) + 1, from(2):to(2) + 1), source=1.0)
+    call halocart_wrap(field, plane, "u", u, location=halocart_node, shared_faces=.true.)
+    call halocart_create_probes(source, plane, points(:2, :0))
+    call halocart_move_probes(source, reshape([0.5_real64, 0.5_real64], [2, 1]))
+    call halocart_inject(source, field, 2.0)
+    call halocart_sample(source, field, value)
+    call check(nint(100*value) == 300, "a source in all four copies of a node")
+    call halocart_free(source)
+    call halocart_free(field)
+    call halocart_free(plane)
+  end subroutine
+
+  subroutine expect(stat, words)
+    integer, intent(in) :: stat
+    character(*), intent(in) :: words
+    call check(all([stat == halocart_error, index(halocart_message(), words) > 0]), words)
+  end subroutine
+
+  subroutine test_mistakes()
+    real(real64), allocatable, target :: u(:, :, :)
+    type(halocart_grid) :: other
+    type(halocart_field) :: field
+    real(real32) :: wrong_kind(1)
+    integer :: stat
+    call halocart_create_grid(other, MPI_COMM_WORLD, cells, first, last - [merge(1, 0, place(1) == 0), 0, 0], &
+                              stat=stat)
+    call expect(stat, "no rank gives the cells (20:20, 1:4, 1:3), which lie beside those of rank 0 and rank 1")
+    call halocart_create_grid(other, MPI_COMM_WORLD, cells, x=[0.0_real64], stat=stat)
+    call expect(stat, "x needs one coordinate more")
+    call halocart_exchange_halos(field, stat)
+    call expect(stat, "never made")
+    call halocart_wrap(field, grid, "u", u, stat=stat)
+    call expect(stat, "needs an allocated array")
+    allocate (u(first(1):last(1), 4, merge(4, 3, me == 7)), source=0.0_real64)
+    call halocart_wrap(field, grid, "u", u, stat=stat)
+    call expect(stat, "on rank 7, the array (21:70, 1:4, 1:4) of field 'u' has an odd number of ghosts along z")
+    call halocart_wrap(field, grid, "u", u(:, :, :3), ghosts=1, stat=stat)
+    call expect(stat, "is too small along x")
+    call halocart_wrap(field, grid, "u", u(:, :, :3))
+    call halocart_sample(probes, field, wrong_kind, stat)
+    call expect(stat, "need a halo of 1")
+    call halocart_copy_from(field, wrong_kind, stat)
+    call expect(stat, "different kinds")
+    call halocart_rebind(field, u(:, :2, :), stat)
+    call expect(stat, "same kind, shape and strides")
+    call halocart_read_checkpoint("none.h5", field, stat=stat)
+    call expect(stat, "none.h5")
+    call halocart_free(field)
+  end subroutine
+end program

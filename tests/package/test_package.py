@@ -1,0 +1,173 @@
+"""Uses halocart from outside the checkout: from its Debian package, moved, and from a git URL."""
+
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+ENVIRONMENT = os.environ | {
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "CMAKE_GENERATOR": "Ninja",
+    "CMAKE_BUILD_PARALLEL_LEVEL": "2",
+}
+if os.geteuid() == 0:
+    ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+WITHOUT_APP_LIBRARIES = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+    for name in ("tomlplusplus", "CLI11", "fmt", "muparser", "PNG")
+]
+LIBRARY_USER = """cmake_minimum_required(VERSION 3.22)
+project(user LANGUAGES CXX)
+find_package(halocart REQUIRED {components})
+add_executable(heat heat.cpp)
+target_link_libraries(heat PRIVATE halocart::halocart)
+"""
+
+
+def run(cwd, *command, succeeds=True):
+    """Returns the output, with single spaces between its words."""
+    result = subprocess.run(
+        ["timeout", "1500", *map(str, command)],
+        cwd=cwd,
+        env=ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (result.returncode == 0) == succeeds, result.stdout
+    return " ".join(result.stdout.split())
+
+
+def mpi(cwd, ranks, *command):
+    return run(cwd, "timeout", "120", "mpiexec.openmpi", "-n", ranks, *command)
+
+
+def build(project, *options):
+    run(project, "cmake", "-B", "build", *options)
+    return run(project, "cmake", "--build", "build", "--verbose")
+
+
+def library_user(directory, components=""):
+    (directory / "CMakeLists.txt").write_text(LIBRARY_USER.format(components=components))
+    shutil.copy(SOURCE / "examples/heat.cpp", directory)
+    return directory
+
+
+def check_starter(project):
+    program = ["build/reaction", "reaction.toml"]
+    mpi(project, 1, *program, "--set", "time.steps=60", "--set", "output.directory=whole")
+    assert "on 4 ranks" in mpi(project, 4, *program, "--set", "time.steps=30")
+    assert "at step 30" in mpi(project, 4, *program, "--set", "time.steps=60", "--restart")
+    for name in ("probes.csv", "checkpoint_000000060.h5"):
+        whole = (project / "whole" / name).read_bytes()
+        assert (project / "out/reaction" / name).read_bytes() == whole
+
+
+@pytest.fixture(scope="module")
+def deb():
+    (path,) = (SOURCE / "build-package").glob("*.deb")
+    return path
+
+
+@pytest.fixture(scope="module")
+def prefix(deb, tmp_path_factory):
+    root = tmp_path_factory.mktemp("root")
+    run(root, "dpkg-deb", "--extract", deb, ".")
+    return (root / "usr").rename(root / "moved here")
+
+
+def test_the_package_names_what_it_needs(deb):
+    needs = run(SOURCE, "dpkg-deb", "--field", deb, "Depends")
+    for package in ("libhdf5-openmpi-dev", "libtrilinos-kokkos-dev", "openmpi-bin", "libmuparser2"):
+        assert package in needs
+    assert "mpich" not in needs and "libfmt-dev" not in needs
+
+
+def test_the_installed_programs_run(prefix, tmp_path):
+    config = prefix / "share/halocart/configs/heat.toml"
+    mpi(tmp_path, 4, prefix / "bin/halocart-heat", config, "--set", "time.steps=20")
+    run(tmp_path, prefix / "bin/halocart", "verify", "out/heat/checkpoint_000000020.h5")
+    assert str(SOURCE) not in run(tmp_path, "ldd", prefix / "bin/halocart-flow")
+    for path in prefix.rglob("*.cmake"):
+        assert str(SOURCE) not in path.read_text()
+
+
+def test_the_starter_builds_fast_code_on_the_package(prefix, tmp_path):
+    project = shutil.copytree(prefix / "share/halocart/examples/starter", tmp_path / "my app")
+    commands = build(project, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert {"-O3", "-march=native", "-ffp-contract=off", "-fopenmp-simd"} <= set(commands.split())
+    check_starter(project)
+
+
+def test_fortran_and_c_build_with_cmake_or_without(prefix, tmp_path):
+    project = shutil.copytree(prefix / "share/halocart/examples/existing_code", tmp_path / "code")
+    build(project, f"-DCMAKE_PREFIX_PATH={prefix}")
+    libraries = next(prefix.rglob("libhalocart.so")).parent
+    flags = [f"-I{prefix}/include/halocart/fortran", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
+    run(project, "mpifort.openmpi", "diffusion.f90", *flags, "-lhalocart_fortran", "-o", "plain")
+    mpi(project, 4, "build/diffusion", "10")
+    assert mpi(project, 3, "build/diffusion-c", "20").startswith("11 ")
+    assert mpi(project, 2, "./plain", "21").startswith("21 ")
+
+
+def test_the_library_needs_none_of_the_apps_libraries(prefix, tmp_path):
+    build(library_user(tmp_path), f"-DCMAKE_PREFIX_PATH={prefix}", *WITHOUT_APP_LIBRARIES)
+    assert "muparser" not in run(tmp_path, "ldd", "build/heat")
+    run(tmp_path, "cmake", SOURCE, "-B", "alone", "-DHALOCART_APPS=OFF", *WITHOUT_APP_LIBRARIES)
+    message = run(tmp_path, "cmake", SOURCE, "-B", "all", *WITHOUT_APP_LIBRARIES, succeeds=False)
+    assert "apt-get install libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev" in message
+
+
+@pytest.mark.parametrize(
+    "components, option, words",
+    [
+        ("", "-DMPI_EXECUTABLE_SUFFIX=.mpich", "was built with Open MPI, but"),
+        ("", f"-DKokkos_ROOT={Path.home()}/.cache/halocart/kokkos-openmp", "(SERIAL), but"),
+        ("", "-DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich", "belongs to another MPI"),
+        ("COMPONENTS fortran", "-Wdev", "Fortran among the LANGUAGES"),
+        ("COMPONENTS apps", "-Wdev", "The components are app and fortran"),
+    ],
+)
+def test_what_does_not_fit_stops_the_configure_step(prefix, tmp_path, components, option, words):
+    command = ["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", option]
+    assert words in run(library_user(tmp_path, components), *command, succeeds=False)
+
+
+def test_each_header_compiles_alone(prefix):
+    strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude"]
+    cxx = ["mpicxx.openmpi", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-fopenmp-simd", "-xc++"]
+    commands = [["mpicc.openmpi", "-std=c99", "-xc", "include/halocart/halocart.h"]]
+    for header in (prefix / "include").rglob("*.h*"):
+        commands.append([*cxx, "-isystem/usr/include/trilinos", f"-include{header}", "/dev/null"])
+    assert len(commands) > 40
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda command: run(prefix, *command, *strict), commands))
+
+
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory):
+    """Of a repository with the files of the checkout, committed or not."""
+    repository = tmp_path_factory.mktemp("repository")
+    git = ["git", f"--git-dir={repository}/.git", f"--work-tree={SOURCE}"]
+    run(repository, "git", "init", "--initial-branch=main")
+    run(SOURCE, *git, "add", "--all")
+    run(SOURCE, *git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy")
+    return repository.as_uri()
+
+
+def test_a_git_url_gives_the_libraries_alone(git_url, tmp_path):
+    project = shutil.copytree(SOURCE / "examples/starter", tmp_path / "app")
+    shutil.copy(SOURCE / "apps/heat/heat.cpp", project)
+    with (project / "CMakeLists.txt").open("a") as lists:
+        lists.write("add_executable(heat heat.cpp)\ntarget_link_libraries(heat halocart::app)\n")
+    build(project, f"-DHALOCART_GIT={git_url}", "-DMPI_EXECUTABLE_SUFFIX=.openmpi", "-DCMAKE_CXX_FLAGS=-O0")
+    built = (project / "build/_deps/halocart-build").rglob("*.dir")
+    assert {path.stem for path in built} == {"halocart", "halocart_app"}
+    check_starter(project)
+    mpi(project, 4, "build/heat", SOURCE / "configs/heat.toml", "--set", "time.steps=5")

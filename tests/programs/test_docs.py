@@ -1,0 +1,43 @@
+"""The manual's code is compiled, and its links lead somewhere."""
+
+import re
+
+import pytest
+from launch import SOURCE, App, launch, rows_of
+
+PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_code_comes_from_files_that_are_built(page):
+    files = [path for path in (SOURCE / "examples").rglob("*.*") if "build" not in path.parts[-3:]]
+    built = [squeezed(path.read_text(errors="replace")) for path in files if path.is_file()]
+    for code in re.findall(r"```(?:cpp|c|fortran|cmake)\n(.*?)```", page.read_text(), re.DOTALL):
+        assert any(squeezed(code) in text for text in built), code
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_short_pieces_run(tmp_path):
+    assert launch(tmp_path, 2, "bin/example-manual").stdout.endswith("2 2 3.5\n")
+
+
+def test_the_starter_conserves_what_it_should(tmp_path):
+    app = App("heat", tmp_path, (SOURCE / "examples/starter/reaction.toml").read_text())
+    app.program = "bin/example-reaction"
+    output = app.run("time.steps=3", "time.dt=0.5", "output.history_every=1")
+    _, _, u, v = rows_of(output / "history.csv").T
+    fed_less_killed = 0.06 * (1 - u - v) - 0.062 * v
+    assert (u + v)[1:] == pytest.approx((u + v + 0.5 * fed_less_killed)[:-1], rel=1e-13)
