@@ -25,4 +25,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
 elseif(Kokkos_ENABLE_CUDA)
   list(APPEND halocart_flags --fmad=false)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Without AVX-512, g++ would remark on each kernel that it passes aligned values unlike g++ 4.5.
+  list(APPEND halocart_flags -Wno-psabi)
+endif()
 list(TRANSFORM halocart_flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")

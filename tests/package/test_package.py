@@ -166,7 +166,12 @@ def test_a_git_url_gives_the_libraries_alone(git_url, tmp_path):
     shutil.copy(SOURCE / "apps/heat/heat.cpp", project)
     with (project / "CMakeLists.txt").open("a") as lists:
         lists.write("add_executable(heat heat.cpp)\ntarget_link_libraries(heat halocart::app)\n")
-    build(project, f"-DHALOCART_GIT={git_url}", "-DMPI_EXECUTABLE_SUFFIX=.openmpi", "-DCMAKE_CXX_FLAGS=-O0")
+    build(
+        project,
+        f"-DHALOCART_GIT={git_url}",
+        "-DMPI_EXECUTABLE_SUFFIX=.openmpi",
+        "-DCMAKE_CXX_FLAGS=-O0",
+    )
     built = (project / "build/_deps/halocart-build").rglob("*.dir")
     assert {path.stem for path in built} == {"halocart", "halocart_app"}
     check_starter(project)

@@ -35,7 +35,9 @@ def test_the_fortran_module_and_its_checkpoint(tmp_path):
 def test_without_stat_an_error_stops_the_job_with_its_message(tmp_path):
     result = launch(tmp_path, 12, "tests/fortran-tests", "overlap")
     assert result.returncode not in (0, 124) and "checks" not in result.stdout
-    assert "rank 4 has a side after x index 71, which is inside the block of rank 2" in result.stderr
+    assert (
+        "rank 4 has a side after x index 71, which is inside the block of rank 2" in result.stderr
+    )
 
 
 @with_fortran

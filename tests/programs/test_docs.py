@@ -2,6 +2,7 @@
 
 import re
 
+import h5py
 import pytest
 from launch import SOURCE, App, launch, rows_of
 
@@ -22,12 +23,30 @@ def test_code_comes_from_files_that_are_built(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def python_of(page):
+    return re.search(r"```python\n(.*?)```", (SOURCE / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_python_reads_a_run(tmp_path, monkeypatch):
+    app = App("heat", tmp_path, (SOURCE / "configs/heat.toml").read_text())
+    app.run("grid.cells=[3,3,3]", "time.dt=1e-5", output="out/heat")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(python_of("output.md"), names)
+    assert names["centre"][-1] == pytest.approx(names["temperature"][1, 1, 1], rel=1e-14)
+    names["words"] = names["temperature"].view("u8").ravel()
+    exec(python_of("file-format.md"), names)
+    with h5py.File("out/heat/checkpoint_000001000.h5") as file:
+        assert names["checksum"] == file["fields/temperature"].attrs["checksum"]
 
 
 def test_the_short_pieces_run(tmp_path):

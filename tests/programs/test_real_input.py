@@ -30,7 +30,9 @@ def heat_in(directory, config=CONFIG, points=POINTS):
     directory.mkdir(exist_ok=True)
     app = App("heat", directory, "")
     app.config.write_bytes(config.encode() if isinstance(config, str) else config)
-    (directory / "my points.csv").write_bytes(points.encode() if isinstance(points, str) else points)
+    (directory / "my points.csv").write_bytes(
+        points.encode() if isinstance(points, str) else points
+    )
     return app
 
 
@@ -47,8 +49,14 @@ def as_on_windows(text):
     "config, points",
     [
         (as_on_windows(CONFIG), as_on_windows(POINTS)),
-        (CONFIG.replace("1.0", "1").replace("1000", "1e3").rstrip(), POINTS.replace(".0", "").rstrip()),
-        (CONFIG.replace(" = ", "\t=\t").replace("6,", "6.0,"), POINTS.replace(",", ";").replace(".", ",")),
+        (
+            CONFIG.replace("1.0", "1").replace("1000", "1e3").rstrip(),
+            POINTS.replace(".0", "").rstrip(),
+        ),
+        (
+            CONFIG.replace(" = ", "\t=\t").replace("6,", "6.0,"),
+            POINTS.replace(",", ";").replace(".", ","),
+        ),
     ],
 )
 def test_it_gives_the_result_of_a_clean_file(tmp_path, clean, config, points):
@@ -78,7 +86,9 @@ def test_or_the_message_names_the_file_the_line_and_the_cause(tmp_path, config, 
 def test_a_program_that_takes_a_locale_with_decimal_commas(tmp_path, clean, monkeypatch):
     if not shutil.which("localedef") or not os.path.exists("/usr/share/i18n/locales/de_DE"):
         pytest.skip("the locales package is missing")
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
+    )
     monkeypatch.setenv("LOCPATH", str(tmp_path))
     monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
     monkeypatch.setenv("LD_PRELOAD", f"{BUILD}/tests/libusers-locale.so", prepend=":")
@@ -92,7 +102,9 @@ def test_a_program_that_takes_a_locale_with_decimal_commas(tmp_path, clean, monk
 
 def test_fields_that_fit_each_rank_but_not_their_node_are_refused_untouched(tmp_path):
     with open("/proc/meminfo") as lines:
-        kibibytes = sum(int(line.split()[1]) for line in lines if line.startswith(("MemTotal", "SwapTotal")))
+        kibibytes = sum(
+            int(line.split()[1]) for line in lines if line.startswith(("MemTotal", "SwapTotal"))
+        )
     planes = kibibytes * 1024 * 3 // 2 // (8 * 1024**2)
     message = refusal(heat_in(tmp_path).attempt(f"grid.cells=[1024,1024,{planes}]", ranks=6), 2)
     assert "there is no memory for 'temperature', which needs" in message and "iB on " in message
