@@ -29,7 +29,6 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER "")
   endif()
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
 # Inside another project, only what that links is built.
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT HALOCART_INSTALL)
   set(halocart_on_demand EXCLUDE_FROM_ALL)

@@ -11,6 +11,9 @@ endmacro()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 halocart_require(MPI libopenmpi-dev 3.0 COMPONENTS CXX)
+if(NOT DEFINED CMAKE_CXX_EXTENSIONS)
+  set(CMAKE_CXX_EXTENSIONS OFF)  # Kokkos would insist on it, with a warning
+endif()
 halocart_require(Kokkos libtrilinos-kokkos-dev CONFIG)
 
 # The target in Debian's Kokkos 3.4 names an include directory that does not exist.
@@ -24,6 +27,17 @@ endif()
 # Debian installs one HDF5 for each MPI, under the suffix that the MPI's own programs have.
 if(MPI_EXECUTABLE_SUFFIX AND NOT HDF5_ROOT)
   find_program(HDF5_C_COMPILER_EXECUTABLE h5pcc${MPI_EXECUTABLE_SUFFIX})
+endif()
+# FindHDF5 tests HDF5's compiler wrapper in the build directory, and the wrapper fails on a path with
+# a space. The plain search that follows then needs the wrapper's directories.
+if(CMAKE_CURRENT_BINARY_DIR MATCHES " " AND NOT HDF5_ROOT)
+  find_program(HDF5_C_COMPILER_EXECUTABLE h5pcc)
+  execute_process(COMMAND ${HDF5_C_COMPILER_EXECUTABLE} -show OUTPUT_VARIABLE halocart_command
+                  ERROR_QUIET)
+  string(REGEX MATCHALL " -[IL][^ \n]+" halocart_directories "${halocart_command}")
+  list(TRANSFORM halocart_directories REPLACE "^ -[IL]" "")
+  list(APPEND CMAKE_INCLUDE_PATH ${halocart_directories})
+  list(APPEND CMAKE_LIBRARY_PATH ${halocart_directories})
 endif()
 set(HDF5_PREFER_PARALLEL ON)
 halocart_require(HDF5 libhdf5-openmpi-dev 1.10.7 COMPONENTS C)

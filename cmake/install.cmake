@@ -37,7 +37,10 @@ endif()
 install(DIRECTORY examples/starter examples/existing_code
         DESTINATION ${CMAKE_INSTALL_DATADIR}/halocart/examples PATTERN build EXCLUDE PATTERN out EXCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+# The manual links to the examples and the headers.
+install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN out EXCLUDE)
+install(DIRECTORY apps/heat DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
+install(DIRECTORY include TYPE DOC PATTERN tool EXCLUDE)
 
 configure_file(cmake/halocart-config.cmake.in halocart-config.cmake @ONLY)
 write_basic_package_version_file(halocart-config-version.cmake COMPATIBILITY SameMajorVersion)

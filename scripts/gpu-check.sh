@@ -62,12 +62,13 @@ sanitizer() {
     --set output.snapshot_every=2 --set output.directory=sanitized --overwrite
 }
 
-# The CPU runs on this machine too, so both start from the same sines and exponentials.
+# same_as_cpu APP CONFIG STEPS. The CPU runs on this machine too, so both start from the same sines
+# and exponentials.
 same_as_cpu() {
-  local arguments=("$top/configs/$1.toml" --set time.steps=200 --overwrite) file
+  local arguments=("$top/configs/$2.toml" --set "time.steps=$3" --overwrite) file
   run 1 "$cpu_build/bin/halocart-$1" "${arguments[@]}" --set "output.directory=$1-cpu" &&
     run 2 "$build/bin/halocart-$1" "${arguments[@]}" --set "output.directory=$1-gpu" &&
-    run 1 "$build/bin/halocart" diff "$1"-{cpu,gpu}/checkpoint_000000200.h5 || return
+    run 1 "$build/bin/halocart" diff "$1"-{cpu,gpu}/"$(printf checkpoint_%09d.h5 "$3")" || return
   for file in "$1"-cpu/*; do cmp "$file" "$1-gpu/${file##*/}" || return; done
   note="checkpoint and logs are the same bytes"
 }
@@ -82,8 +83,9 @@ speed() {
 }
 
 check doctor 30 doctor
-check "heat against the cpu" 30 same_as_cpu heat
-check "wave against the cpu" 30 same_as_cpu wave
+check "heat against the cpu" 30 same_as_cpu heat heat 200
+check "wave against the cpu" 30 same_as_cpu wave wave 200
+check "flow against the cpu" 30 same_as_cpu flow taylor_green 2
 check "speed" 40 speed ""
 check "tests on 1 rank" 60 tests 1
 check "tests on 2 ranks" 90 tests 2

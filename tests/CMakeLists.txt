@@ -98,7 +98,7 @@ endif()
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
 foreach(script heat bad_input real_input wave flow library bindings crashes stops snapshots tool
-               machine docs)
+               machine released docs)
   add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
   set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")

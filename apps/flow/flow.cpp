@@ -28,8 +28,14 @@ Vector make_vector(const hc::Grid& grid, const std::string& prefix, int halo) {
 
 double length_of(const hc::Grid& grid, int axis) { return grid.upper()[axis] - grid.lower()[axis]; }
 
+double viscosity_in(const app::Table& config) {
+  const auto viscosity = config.get<double>("viscosity");
+  if (viscosity < 0) config.refuse("viscosity", "must be 0 or more");
+  return viscosity;
+}
+
 /// Returns the largest speed of a wall along each axis.
-hc::Point set_walls(const Vector& velocity, const app::Table& boundary) {
+hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double viscosity) {
   const hc::Grid& grid = velocity[0].grid();
   hc::Point fastest{};
   double outflow = 0;  // over the domain's volume
@@ -41,14 +47,24 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary) {
     const bool slip = table.get("slip", false);
     const auto given = table.get("velocity", hc::Point{});
     for (int axis = 0; axis < 3; ++axis) {
-      slip&& axis != normal ? velocity[axis].set_boundary(hc::neumann(0.0), wall)
-                            : velocity[axis].set_boundary(hc::dirichlet(given[axis]), wall);
+      if (slip && axis != normal) {
+        velocity[axis].set_boundary(hc::neumann(0.0), wall);
+      } else {
+        velocity[axis].set_boundary(hc::dirichlet(given[axis]), wall);
+      }
       fastest[axis] = std::max(fastest[axis], std::abs(given[axis]));
     }
-    const double flux = given[normal] / length_of(grid, normal);
-    outflow += static_cast<int>(wall) % 2 == 0 ? -flux : flux;
-    traffic += std::abs(flux);
-    if (flux != 0) crossed = table;
+    if (given[normal] == 0) continue;
+    const bool lower = static_cast<int>(wall) % 2 == 0;
+    const double outward = lower ? -given[normal] : given[normal];
+    const std::vector<double>& at = grid.faces(static_cast<hc::Axis>(normal));
+    // Beyond this, central differences make energy at the wall.
+    if (outward * (lower ? at[1] - at[0] : at.back() - at[at.size() - 2]) > 2 * viscosity)
+      table.refuse("velocity",
+                   "lets fluid out, which needs speed * cell width / viscosity of 2 or less there");
+    outflow += outward / length_of(grid, normal);
+    traffic += std::abs(outward) / length_of(grid, normal);
+    crossed = table;
   }
   if (crossed && std::abs(outflow) > 1e-12 * traffic)
     crossed->refuse("velocity", "crosses its wall, but what enters the domain must also leave it");
@@ -58,7 +74,7 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary) {
 class Flow : public app::Simulation {
  public:
   explicit Flow(const app::Setup& setup)
-      : viscosity_(setup.config.get<double>("viscosity")),
+      : viscosity_(viscosity_in(setup.config)),
         cfl_(setup.config.positive("cfl", 1)),
         tolerance_(setup.config.positive("tolerance", 1e-10)),
         force_(setup.config.get("force", hc::Point{})),
@@ -67,12 +83,13 @@ class Flow : public app::Simulation {
                  app::FieldSource(setup.config.table("initial"), "w", 0)},
         velocity_(make_vector(setup.grid, "", setup.probe_halo)),
         rate_(make_vector(setup.grid, "rate of ", 1)),
-        wall_speed_(set_walls(velocity_, setup.boundary)),
+        wall_speed_(set_walls(velocity_, setup.boundary, viscosity_)),
         pressure_(setup.grid, "p", {.halo = setup.probe_halo}),
         potential_(setup.grid, "potential"),
         divergence_(setup.grid, "divergence", {.halo = 0}),
         solver_(setup.grid) {
-    if (viscosity_ < 0) setup.config.refuse("viscosity", "must be 0 or more");
+    if (tolerance_ < 1e-14 || tolerance_ > 1e-3)
+      setup.config.refuse("tolerance", "must be 1e-14 to 1e-3");
     if (cfl_ > convective_limit) setup.config.refuse("cfl", "is unstable above 1.73");
   }
 
@@ -151,15 +168,8 @@ class Flow : public app::Simulation {
   }
 
   void solve(const Field& unknown, double absolute_tolerance) const {
-    try {
-      solver_.solve(unknown, divergence_,
-                    {.tolerance = tolerance_, .absolute_tolerance = absolute_tolerance});
-    } catch (const hc::Error& error) {
-      throw hc::Error(
-          std::string("the flow has become unstable; use a shorter time.dt, or leave it "
-                      "out (") +
-          error.what() + ")");
-    }
+    solver_.solve(unknown, divergence_,
+                  {.tolerance = tolerance_, .absolute_tolerance = absolute_tolerance});
   }
 
   void project() const {

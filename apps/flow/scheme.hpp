@@ -2,7 +2,7 @@
 
 // Incompressible flow on a staggered grid, in finite volumes. A velocity is carried by the mean of
 // the mass fluxes of its two cells, and is itself averaged with equal weights. That conserves
-// energy on stretched axes too .
+// energy on stretched axes too.
 
 #include <halocart/halocart.hpp>
 

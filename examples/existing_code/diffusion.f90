@@ -45,7 +45,7 @@ program diffusion
   points(:, 2) = [0.1_real64, 0.2_real64, 0.3_real64]  ! +
   call halocart_create_probes(probes, grid, points)  ! +
   inquire (file="diffusion.h5", exist=saved)  ! +
-  if (saved) call halocart_read_checkpoint("diffusion.h5", field, step)  ! +
+  if (saved) call halocart_read_checkpoint("diffusion.h5", field, step=step)  ! +
 
   do while (step < steps)
     call exchange()
@@ -56,7 +56,7 @@ program diffusion
     step = step + 1
     call halocart_sample(probes, field, values)  ! +
     if (rank == 0) print "(i0, 2es25.16)", step, values  ! +
-    if (mod(step, 10) == 0) call halocart_write_checkpoint("diffusion.h5", field, step)  ! +
+    if (mod(step, 10) == 0) call halocart_write_checkpoint("diffusion.h5", field, step=step)  ! +
   end do
 
   call halocart_free(probes)  ! +

@@ -139,7 +139,7 @@ typedef struct halocart_probe_options {
   int outside_is_nan;  ///< else a point outside the domain is an error
 } halocart_probe_options;
 
-/// Every rank passes the same points. Collective.
+/// Every rank passes the same points, or the job is aborted. Collective.
 halocart_status halocart_probes_create(const halocart_grid* grid, int64_t point_count,
                                        const double* points, const halocart_probe_options* options,
                                        halocart_probes** probes);
@@ -164,7 +164,7 @@ halocart_status halocart_probes_sample_owned(halocart_probes* probes, int field_
                                              double* values);
 
 /// `numbers` has this rank's own `width` numbers for each owned point, and gets the mean over that
-/// point's owners, with the same bits on all of them. Too short an array aborts the job.
+/// point's owners, with the same bits on all of them. Any other `size` aborts the job.
 /// Collective; it waits for neighbours only.
 halocart_status halocart_probes_average(const halocart_probes* probes, int width, int64_t size,
                                         double* numbers);

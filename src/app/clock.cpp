@@ -32,6 +32,7 @@ Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& p
       adaptive_(proposal.adaptive),
       now_(starting_at(0, 0, settings.dt.value_or(adaptive_ ? 0 : proposal.preferred))) {
   if (adaptive_) return;
+  require_a_step();
   require_stable(proposal);
   find_last_step();
 }
@@ -44,9 +45,12 @@ Steps Clock::starting_at(std::int64_t step, double time, double dt) {
   return steps;
 }
 
-void Clock::require_stable(const TimeStep& proposal) const {
+void Clock::require_a_step() const {
   if (!(now_.dt > 0) || std::isinf(now_.dt))
     table_.refuse("dt", "is missing, and no stability limit suggests one");
+}
+
+void Clock::require_stable(const TimeStep& proposal) const {
   if (now_.dt > proposal.limit * (1 + 1e-12)) {
     table_.refuse("dt", text("is ", now_.dt, ", which is unstable; the limit is ", proposal.limit,
                              ". Use less, or leave it out"));
@@ -55,12 +59,11 @@ void Clock::require_stable(const TimeStep& proposal) const {
 
 void Clock::adapt(const Simulation& simulation) {
   if (!adaptive_) return;
-  if (!settings_.dt || step() == 0) {
-    const TimeStep proposal = simulation.time_step();
-    if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
-    require_stable(proposal);
-  }
+  const TimeStep proposal = simulation.time_step();
+  if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
+  require_a_step();
   find_last_step();
+  if (step() < last_step_) require_stable(proposal);
 }
 
 void Clock::find_last_step() {
@@ -88,7 +91,7 @@ Steps Clock::take(std::int64_t most) {
     now_.origin_ = last_step_;
     now_.origin_time_ = *shortened_to_;
   } else {
-    steps.count = adaptive_ && !settings_.dt ? 1 : std::min(most, whole_steps);
+    steps.count = adaptive_ ? 1 : std::min(most, whole_steps);
   }
   now_.first += steps.count;
   return steps;

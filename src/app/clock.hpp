@@ -19,6 +19,11 @@ class Clock {
   /// Where the steps adapt and the run ends at a time, an estimate until it is reached.
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
 
+  /// While `last_step` is only an estimate, the time at which the run ends.
+  [[nodiscard]] std::optional<double> open_end() const {
+    return adaptive_ && !settings_.dt && step() < last_step_ ? settings_.end : std::nullopt;
+  }
+
   /// Whether what is due `every` so many steps and at the last one, or never for 0, is so at
   /// `step`.
   [[nodiscard]] bool is_due(std::int64_t step, std::int64_t every) const {
@@ -33,7 +38,7 @@ class Clock {
   Steps take(std::int64_t most);
 
   /// For a simulation whose limit depends on its state: call it when that is set, and after each
-  /// `take`. Throws Error where there is no step to take. Collective.
+  /// `take`. Throws Error where there is no stable step to take. Collective.
   void adapt(const Simulation& simulation);
 
   void save(Metadata& metadata) const;
@@ -42,6 +47,7 @@ class Clock {
  private:
   /// Steps of `dt` from this step and time on.
   static Steps starting_at(std::int64_t step, double time, double dt);
+  void require_a_step() const;
   void require_stable(const TimeStep& proposal) const;
   void find_last_step();
 

@@ -14,6 +14,21 @@ std::string trimmed(const std::string& words) {
              : words.substr(first, words.find_last_not_of(" \t") - first + 1);
 }
 
+/// toml++ 3.3 limits the depth of values but not of dotted keys, and recurses through both. The
+/// longest formula has fewer dots than this. `place` names a line.
+template <class Place>
+void require_shallow_keys(std::string_view config, const Place& place) {
+  constexpr int most_dots = 10'000;
+  int dots = 0;
+  Index line = 1;
+  for (const char letter : config) {
+    if (letter == '\n') ++line;
+    if (letter == '\n' || letter == ',') dots = 0;
+    if (letter == '.' && ++dots > most_dots)
+      fail(place(line), ": a key or value has more than the limit of ", most_dots, " dots");
+  }
+}
+
 /// A table whose key "value" holds it. What is no TOML value, nor starts like a list, table or
 /// quoted text, is text.
 toml::table parse_value(const std::string& value, const std::string& change) {
@@ -27,6 +42,7 @@ toml::table parse_value(const std::string& value, const std::string& change) {
 }
 
 void apply_change(Document& document, const std::string& change) {
+  require_shallow_keys(change, [](Index /*line*/) { return "--set"; });
   const std::size_t equals = change.find('=');
   if (equals == std::string::npos)
     fail("--set ", change, ": write KEY=VALUE, as in time.steps=100");
@@ -70,6 +86,7 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
                    const std::vector<std::string>& changes) {
   auto document = std::make_shared<Document>();
   document->path = path;
+  require_shallow_keys(text, [&](Index line) { return path.string() + ":" + std::to_string(line); });
   try {
     document->root = toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {

@@ -148,8 +148,9 @@ class Run {
     if (restarted) return true;
     // This config, killed before its first checkpoint, cannot have come further than that.
     const std::vector<std::int64_t> snapshots = directory_.snapshots();
+    const std::int64_t every = parts_.output.checkpoint_every;
     return std::max(newest_row, snapshots.empty() ? -1 : snapshots.front()) <=
-           std::min(parts_.output.checkpoint_every, clock_.last_step());
+           (clock_.open_end() ? every : std::min(every, clock_.last_step()));
   }
 
   FirstFiles prepare_directory(bool restarted, const Recorder& recorder, const Saver& saver) {

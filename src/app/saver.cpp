@@ -11,12 +11,18 @@ namespace {
 /// Marks a snapshot that was taken only because its run ended there.
 constexpr const char* extra_key = "halocart.extra";
 
-bool is_extra(const Path& snapshot) {
+/// Nothing for a file that is missing or damaged.
+std::optional<Metadata> metadata_in(const Path& snapshot) {
   try {
-    return read_metadata(snapshot).user.contains(extra_key);
+    return read_metadata(snapshot);
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
+}
+
+bool is_extra(const Path& snapshot) {
+  const std::optional<Metadata> saved = metadata_in(snapshot);
+  return saved && saved->user.contains(extra_key);
 }
 
 }  // namespace
@@ -41,7 +47,10 @@ std::vector<Path> Saver::rewind_snapshots() const {
   if (output_.snapshot_every == 0) return renamed;
   const std::int64_t now = clock_.step();
   const auto comes_again = [&](std::int64_t step) {
-    return clock_.is_due(step, output_.snapshot_every);
+    const std::optional<double> end = clock_.open_end();
+    if (!end || step == now) return clock_.is_due(step, output_.snapshot_every);
+    const std::optional<Metadata> saved = metadata_in(directory_.snapshot(step));
+    return saved && (saved->time < *end ? step % output_.snapshot_every == 0 : saved->time == *end);
   };
   // Its state is in the checkpoint.
   const bool drop = !comes_again(now) && is_extra(directory_.snapshot(now)) &&

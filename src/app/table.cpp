@@ -17,10 +17,11 @@ using detail::text;
 
 const toml::node* node_at(const void* node) { return static_cast<const toml::node*>(node); }
 
+/// Of an `a` that is far longer than `b`, only the start counts.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
+  for (const char letter : a.substr(0, 2 * b.size() + 100)) {
     std::size_t diagonal = row[0]++;
     for (std::size_t n = 1; n < row.size(); ++n) {
       const std::size_t replaced =

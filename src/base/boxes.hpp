@@ -27,6 +27,15 @@ constexpr Box intersect(const Box& a, const Box& b) {
   return common;
 }
 
+/// The smallest box that has both.
+constexpr Box hull(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.lower[axis] = std::min(a.lower[axis], b.lower[axis]);
+    a.upper[axis] = std::max(a.upper[axis], b.upper[axis]);
+  }
+  return a;
+}
+
 constexpr Index3 relative_to(const Index3& index, const Index3& origin) {
   return {index[0] - origin[0], index[1] - origin[1], index[2] - origin[2]};
 }

@@ -54,7 +54,8 @@ halocart_status halocart_field_wrap(const halocart_grid* grid, const char* name,
   return guarded([&] {
     halocart_field*& made = result(field);
     const FieldKind kind = kind_of(given(grid, "grid")->grid, options);
-    made = new halocart_field(grid->grid, given(name, "name"), kind.type, array, kind.options);
+    made = new halocart_field(
+        wrap_array(grid->grid, given(name, "name"), kind.type, array, kind.options));
   });
 }
 

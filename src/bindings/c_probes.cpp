@@ -38,8 +38,7 @@ halocart_status over_owners(OverOwners call, const halocart_probes* handle, int 
                             double* numbers) {
   return guarded([&] {
     const Probes& probes = given(handle, "set of probes")->probes;
-    const Index needed = std::ssize(probes.owned_indices()) * width;
-    const Index taken = numbers == nullptr ? 0 : std::max<Index>(std::min(size, needed), 0);
+    const Index taken = numbers == nullptr ? 0 : std::max<Index>(size, 0);
     deliver((probes.*call)({numbers, numbers + taken}, width), size, numbers);
   });
 }

@@ -23,9 +23,8 @@ struct halocart_field : halocart::AnyField {
   halocart_field(const halocart::Grid& on, const char* called, halocart::ValueType of,
                  const halocart::FieldOptions& options)
       : AnyField(on, called, of, options) {}
-  halocart_field(const halocart::Grid& on, const char* called, halocart::ValueType of, void* array,
-                 const halocart::WrapOptions& options)
-      : AnyField(on, called, of, array, options) {}
+  explicit halocart_field(std::shared_ptr<halocart::detail::FieldState> state)
+      : AnyField(std::move(state)) {}
 };
 
 struct halocart_probes {

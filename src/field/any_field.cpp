@@ -61,6 +61,7 @@ FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_t
 }
 
 Reach FieldState::whole_halo() const {
+  if (sides) return {.widths = *sides, .diagonals = true};
   Reach reach{.diagonals = true};
   for (int axis = 0; axis < 3; ++axis) {
     if (!layout.collapsed[axis]) reach.widths[axis].fill(options.halo[axis]);

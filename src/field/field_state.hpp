@@ -46,7 +46,10 @@ struct FieldState {
   // These too are alike on every rank.
   bool wrapped = false;       ///< the values are in the user's array
   bool shared_faces = false;  ///< see WrapOptions
-  bool has_rows = true;       ///< the stride along x is 1
+  /// For a Fortran array: its ghosts on each side that is no wall, of which `options.halo` has the
+  /// fewer. It has none beyond walls, and no kernel gets to see it.
+  std::optional<Widths> sides;
+  bool has_rows = true;  ///< the stride along x is 1
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
   [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
@@ -64,6 +67,11 @@ struct FieldState {
   /// Every ghost that the field has.
   [[nodiscard]] Reach whole_halo() const;
 };
+
+/// `array` points at the lowest of the ghosts that `sides` gives, where it is given.
+std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
+                                       void* array, const WrapOptions& wrap,
+                                       const std::optional<Widths>& sides);
 
 /// Makes ghosts stale, and restores the values stored on Dirichlet walls.
 void after_write(FieldState& field);

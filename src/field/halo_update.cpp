@@ -19,7 +19,7 @@ Reach complete(const FieldState& field, Reach reach) {
     const int wider = std::max(widths[0], widths[1]);
     if (field.layout.collapsed[axis]) {
       widths = {0, 0};
-    } else if (widths[0] != widths[1] && !geometry.axes[axis].periodic() &&
+    } else if (!field.sides && widths[0] != widths[1] && !geometry.axes[axis].periodic() &&
                wider >= geometry.split.thinnest(axis)) {
       widths = {wider, wider};  // a mirror image may lie among the opposite side's ghosts
     }

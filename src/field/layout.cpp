@@ -54,14 +54,21 @@ void Layout::surround(const Geometry& geometry, const Parts& part, const Halo& h
   }
 }
 
-Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options)
+Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options,
+               const std::optional<Widths>& sides)
     : Layout(geometry.values(options.location, part)) {
   for (int axis = 0; axis < 3; ++axis) {
     if (options.shared_faces && geometry.can_share(options.location, axis))
       held.upper[axis] = geometry.split.block(part).extent(axis) + 1;
-    collapsed[axis] = geometry.is_flat(axis) && options.halo[axis] == 0;
+    collapsed[axis] = geometry.is_flat(axis) && options.halo[axis] == 0 &&
+                      (!sides || (*sides)[axis] == std::array{0, 0});
   }
   surround(geometry, part, options.halo);
+  for (int axis = 0; axis < 3 && sides; ++axis) {
+    allocated.lower[axis] = at_wall[axis][0] ? 0 : -(*sides)[axis][0];
+    allocated.upper[axis] = held.upper[axis] + (at_wall[axis][1] ? 0 : (*sides)[axis][1]);
+    within_walls = allocated;
+  }
   tabulated = allocated;
   strides = options.layout.strides;
   if (strides == Strides{}) strides = dense_strides(allocated.extents());

@@ -5,6 +5,7 @@
 #include <halocart/field/any_field.hpp>
 
 #include "base/strided.hpp"
+#include "geometry/coverage.hpp"
 #include "geometry/geometry.hpp"
 
 namespace halocart::detail {
@@ -15,8 +16,10 @@ inline constexpr int max_halo = 64;
 struct Layout {
   Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes,
          Index deep_margin);
-  /// Of a user's array. Throws Error where its strides make values overlap.
-  Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options);
+  /// Of a user's array. Throws Error where its strides make values overlap. See FieldState for
+  /// `sides`.
+  Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options,
+         const std::optional<Widths>& sides = {});
 
   Box block;      ///< the stored values, in global indices
   Box own;        ///< the same in local indices

@@ -4,6 +4,7 @@
 
 #include <halocart/field/field_core.hpp>
 
+#include "base/boxes.hpp"
 #include "base/tuning.hpp"
 #include "field/walls.hpp"
 #include "runtime/memory.hpp"
@@ -107,14 +108,25 @@ std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueTy
   return field;
 }
 
+}  // namespace
+
 std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
                                        void* array, const WrapOptions& wrap) {
+  return wrap_array(on, name, type, array, wrap, std::nullopt);
+}
+
+std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
+                                       void* array, const WrapOptions& wrap,
+                                       const std::optional<Widths>& sides) {
   GridState& grid = state_of(on);
   const FieldOptions options{wrap.halo, wrap.location, wrap.components};
   require_same_call(grid.graph, text("wrap('", name, "')"),
                     checksum_of(type, wrap.halo.widths, wrap.location, wrap.components,
                                 wrap.shared_faces, wrap.layout.memory));
-  validate(grid, name, options, wrap.shared_faces);
+  FieldOptions widest = options;
+  for (int axis = 0; axis < 3 && sides; ++axis)
+    widest.halo.widths[axis] = std::ranges::max((*sides)[axis]);
+  validate(grid, name, widest, wrap.shared_faces);
   if (fields_on_device() && wrap.layout.memory == Memory::host) {
     fail("field '", name,
          "' cannot wrap an array in host memory, since fields live on the GPU in "
@@ -123,12 +135,17 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
   std::shared_ptr<FieldState> field;
   agree(grid.graph, [&] {
     try {
-      field = std::make_shared<FieldState>(on, name, type, options,
-                                           Layout(grid.geometry, grid.part, wrap));
+      Layout layout(grid.geometry, grid.part, wrap, sides);
+      // Wall values are tabulated for a field that `like` makes, too.
+      layout.tabulated =
+          hull(layout.tabulated,
+               Layout(grid.geometry, grid.part, options, 8, deep_margin(grid)).tabulated);
+      field = std::make_shared<FieldState>(on, name, type, options, layout);
     } catch (const Error& error) {
       fail("field '", name, "': ", error.what());
     }
     field->wrapped = true;
+    field->sides = sides;
     rebind(*field, array);
   });
   field->shared_faces = wrap.shared_faces && wrap.location != Location::cell;
@@ -139,15 +156,10 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
   return field;
 }
 
-}  // namespace
 }  // namespace detail
 
 AnyField::AnyField(const Grid& grid, std::string name, ValueType type, const FieldOptions& options)
     : state_(detail::make_field(grid, std::move(name), type, options, nullptr)) {}
-
-AnyField::AnyField(const Grid& grid, const std::string& name, ValueType type, void* array,
-                   const WrapOptions& options)
-    : state_(detail::wrap_array(grid, name, type, array, options)) {}
 
 AnyField::AnyField(const AnyField& model, std::string name)
     : state_(detail::make_field(model.grid(), std::move(name), model.type(), model.state_->options,

@@ -82,6 +82,7 @@ void set_varying_wall(FieldState& field, Wall wall, int component, WallKind kind
                  } else {
                    condition.table = first.table;
                  }
+                 condition.plane = wall_plane(field, axis, side);
                  condition.varies = true;
                });
 }

@@ -95,7 +95,7 @@ WallLayer wall_layer(const FieldState& field, int axis, int side, int depth, int
                                   : condition.kind == WallKind::dirichlet ? WallRule::dirichlet
                                                                           : WallRule::neumann);
   if (condition.varies) {
-    const Box plane = wall_plane(field, axis, side);
+    const Box& plane = condition.plane;
     Strides table = dense_strides(plane.extents());
     table[axis] = 0;
     layer.table = condition.table.device();

@@ -17,6 +17,7 @@ struct WallCondition {
   bool varies = false;
   /// `g` over the wall's plane, ghosts included; see wall_plane.
   Table<std::byte> table;
+  Box plane;  ///< of the field that it was set for
   CustomWall custom;
 };
 

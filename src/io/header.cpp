@@ -96,7 +96,8 @@ void write_reals(hid_t group, const char* name, const std::vector<double>& value
 std::vector<double> read_reals(hid_t file, const std::string& name) {
   const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
   const h5::Dimensions shape = h5::dimensions_of(dataset);
-  if (shape.size() != 1 || shape[0] < 1 || shape[0] > max_cells_per_axis + 1)
+  // A dataset that was never written can claim any size, however small its file.
+  if (shape.size() != 1 || shape[0] > max_cells_per_axis + 1 || H5Dget_storage_size(dataset) == 0)
     fail(name, " is no list of coordinates");
   std::vector<double> values(shape[0]);
   check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));

@@ -78,7 +78,7 @@ std::vector<double> reduce_over_owners(ProbeState& state, const char* call,
   const Index expected = std::ssize(state.owned) * width;
   if (std::ssize(numbers) != expected) {
     abort_job(text(call, " got ", numbers.size(), " numbers, but needs ", expected, ": ", width,
-                   " for each of this rank's owned_indices()"));
+                   " for each point that this rank owns, as owned_indices lists them"));
   }
   state.reduction.run(numbers, width, combine);
   return numbers;

@@ -23,8 +23,6 @@ namespace {
 
 /// The products of smaller residuals would underflow.
 constexpr double negligible = 1e-120;
-/// Rounding gives the residual a mean that no iteration can remove, at about 1e-16 of its size.
-constexpr double fall_between_centrings = 1e-8;
 
 /// A cell's part of the domain's volume.
 struct Share {
@@ -148,6 +146,7 @@ void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
               const SolveOptions& options) {
   state_of(grid).check_call("solve", u.name(), f.name(), options.shift, options.tolerance,
                             options.absolute_tolerance, options.max_iterations);
+  if (u == f) fail("the solver needs two fields, but got '", u.name(), "' twice");
   for (const AnyField& field : {u, f}) {
     if (field.grid() != grid)
       fail("field '", field.name(), "' is not on the grid that the solver was made for");
@@ -179,12 +178,6 @@ FixedWalls walls_of(const Field<double>& u) {
   return walls;
 }
 
-/// Takes the mean off the residual, and returns the size of the rest.
-double centre(const Field<double>& residual, double mean) {
-  subtract(residual, mean);
-  return std::sqrt(product(residual, residual));
-}
-
 Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<double>& u,
                     const Field<double>& f, const SolveOptions& options) {
   Level& level = state.finest;
@@ -192,27 +185,29 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
   const Laplacian a = level.laplacian(options.shift);
   const bool singular = options.shift == 0 && walls == FixedWalls{};
 
-  const Start start = first_residual(a, walls, u, f, residual);
+  // A large part of the guess that is not in the solution would leave its rounding errors there.
+  if (singular) subtract(u, mean_of(u));
+  Start start = first_residual(a, walls, u, f, residual);
   if (!std::isfinite(start.residual) || !std::isfinite(start.of_zero)) {
     fail("cannot solve for '", u.name(), "': it, its walls or '", f.name(),
          "' hold NaN, or numbers whose squares are infinite");
   }
-  if (start.of_zero == 0) {
+  if (start.residual > start.of_zero || start.of_zero == 0) {
     u.fill(0.0);
-    return {};
+    start = first_residual(a, walls, u, f, residual);
   }
+  if (start.of_zero == 0) return {};
   Convergence result{.residual = start.residual};
   if (singular) {
     result.imbalance = -mean_of(residual);
-    result.residual = centre(residual, -result.imbalance);
+    subtract(residual, -result.imbalance);
+    result.residual = std::sqrt(product(residual, residual));
   }
   const double goal =
       std::max({options.tolerance * start.of_zero, options.absolute_tolerance, negligible});
-  double centred_at = start.residual;
+
   double last_alignment = 0;
   for (;; ++result.iterations) {
-    if (singular && result.residual > goal && result.residual < fall_between_centrings * centred_at)
-      centred_at = result.residual = centre(residual, mean_of(residual));
     result.relative_residual = result.residual / start.of_zero;
     if (result.residual <= goal) break;
     if (result.iterations >= options.max_iterations || !std::isfinite(result.residual)) {

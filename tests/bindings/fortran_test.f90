@@ -122,15 +122,15 @@ contains
     allocate (other, source=q)
     call halocart_wrap(fields(1), grid, "q", other, first=first, components_first=.true.)
     call halocart_rebind(fields(1), q)
-    call halocart_wrap(fields(2), grid, "second", other(2, :, :, :), first=3, ghosts=1)
-    call halocart_exchange_halos(fields)
+    call halocart_wrap(fields(2), grid, "second", other(2, :, :, :), first=3, ghosts=[1, 1, 1])
+    call halocart_exchange_halos([fields(1), fields(2)])
     right = .true.
-    do concurrent (i=first(1) - 2:last(1) + 2, j=first(2) - 2:last(2) + 2, k=first(3) - 2:last(3) + 2)
+    do concurrent (i=first(1) - 2:last(1) + 3, j=first(2) - 2:last(2) + 3, k=first(3) - 2:last(3) + 3)
       if (abs(q(3, i, j, k) - merge(-1.0_real64, 3*label(i, j, k), &
                                     i < 1 .or. i > 100 .or. k < 1 .or. k > 6)) > 0) right = .false.
     end do
     call check(right, "ghosts")
-    call check(all(q(:, :, last(2) + 3, :) < 0) .and. all(other(1, :, last(2) + 1, :) < 0), "no more")
+    call check(all(other(2, :, last(2) + 2, :) < 0) .and. all(other(1, :, last(2) + 1, :) < 0), "no more")
     call halocart_sample(probes, fields, values)
     call check(same(values(:, 1), 16510.5_real64*[1, 2, 3, 2]), "several fields")
     call halocart_free(fields(1))
@@ -153,7 +153,7 @@ contains
     call halocart_set(data, "seeds", [4, 5])
     call halocart_set(data, "dt", 0.5_real64)
     call halocart_set(data, "title", "a run ")
-    call halocart_write_checkpoint("state.h5  ", field, 12_int64, 0.75_real64, data)
+    call halocart_write_checkpoint("state.h5  ", field, step=12_int64, time=0.75_real64, data=data)
     call halocart_free(field)
 
     call halocart_create_grid(even, MPI_COMM_WORLD%MPI_VAL, cells, periodic=[.false., .true., .false.], &
@@ -162,7 +162,7 @@ contains
     call halocart_create_field(field, even, "u")
     step = 0
     time = 0
-    call halocart_read_checkpoint("state.h5", field, step, time, loaded)
+    call halocart_read_checkpoint("state.h5", [field], step=step, time=time, data=loaded)
     call halocart_block(field, from, to)
     allocate (v(from(1):to(1), from(2):to(2), from(3):to(3)), source=0.0_real64)
     call halocart_copy_to(field, v)
@@ -181,12 +181,12 @@ contains
   end subroutine
 
   subroutine test_plane()
-    real(real32), allocatable, target :: u(:, :)
+    real(real32), allocatable, target :: u(:, :), q(:, :, :)
     type(halocart_grid) :: plane
     type(halocart_field) :: field
     type(halocart_probes) :: source
-    integer :: from(2), to(2)
-    real(real32) :: value
+    integer :: from(2), to(2), n
+    real(real32) :: value, three(3)
     call halocart_create_grid(plane, MPI_COMM_WORLD, [12, 8], ranks=[6, 2])
     call halocart_block(plane, from, to)
     allocate (u(from(1):to(1) + 1, from(2):to(2) + 1), source=1.0)
@@ -196,6 +196,17 @@ contains
     call halocart_inject(source, field, 2.0)
     call halocart_sample(source, field, value)
     call check(nint(100*value) == 300, "a source in all four copies of a node")
+    call halocart_free(field)
+
+    ! The third dimension holds components, and there are no ghosts at the walls.
+    allocate (q(max(from(1) - 1, 1):min(to(1) + 1, 12), max(from(2) - 1, 1):min(to(2) + 1, 8), 3), &
+              source=0.0)
+    do n = 1, 3
+      q(from(1):to(1), from(2):to(2), n) = real(n)
+    end do
+    call halocart_wrap(field, plane, "q", q, first=from)
+    call halocart_sample(source, field, three)
+    call check(all(nint(three) == [1, 2, 3]) .and. all(nint(q(:, :, 3)) == 3), "components in a plane")
     call halocart_free(source)
     call halocart_free(field)
     call halocart_free(plane)
@@ -208,7 +219,12 @@ contains
   end subroutine
 
   subroutine test_mistakes()
-    real(real64), allocatable, target :: u(:, :, :)
+    type :: state
+      real(real64) :: density = 1, pressure = 2
+    end type
+    type(state), allocatable, target :: states(:, :, :)
+    real(real64), allocatable, target :: u(:, :, :), v(:, :, :)
+    real(real64) :: values(5)
     type(halocart_grid) :: other
     type(halocart_field) :: field
     real(real32) :: wrong_kind(1)
@@ -221,7 +237,7 @@ contains
     call halocart_exchange_halos(field, stat)
     call expect(stat, "never made")
     call halocart_wrap(field, grid, "u", u, stat=stat)
-    call expect(stat, "needs an allocated array")
+    call expect(stat, "not allocated")
     allocate (u(first(1):last(1), 4, merge(4, 3, me == 7)), source=0.0_real64)
     call halocart_wrap(field, grid, "u", u, stat=stat)
     call expect(stat, "on rank 7, the array (21:70, 1:4, 1:4) of field 'u' has an odd number of ghosts along z")
@@ -230,12 +246,29 @@ contains
     call halocart_wrap(field, grid, "u", u(:, :, :3))
     call halocart_sample(probes, field, wrong_kind, stat)
     call expect(stat, "need a halo of 1")
+    call halocart_sample(probes, field, u(:, :, 1), stat)
+    call expect(stat, "the values need the shape (1, points)")
+    call halocart_move_probes(probes, points(:2, :3), stat)
+    call expect(stat, "points need the shape (3, n)")
+    call halocart_copy_from(field, reshape(u(:, :, :3), [3, 4, size(u, 1)]), stat)
+    call expect(stat, "needs an array of the shape (20, 4, 3, 1)")
     call halocart_copy_from(field, wrong_kind, stat)
     call expect(stat, "different kinds")
     call halocart_rebind(field, u(:, :2, :), stat)
     call expect(stat, "same kind, shape and strides")
     call halocart_read_checkpoint("none.h5", field, stat=stat)
     call expect(stat, "none.h5")
+    call halocart_free(field)
+    allocate (v(first(1):last(1), 4, merge(4, 3, me == 1)), source=0.0_real64)
+    call halocart_wrap(field, grid, "u", v, first=[first(1), 1, 1], stat=stat)
+    call expect(stat, "have 0 to 1 layers of ghosts above their blocks along z")
+
+    ! Either it is refused, or the right component is read.
+    allocate (states(0:size(u, 1) + 1, 0:5, 0:4))
+    call halocart_wrap(field, grid, "p", states%pressure, stat=stat)
+    values = 2
+    if (stat == halocart_ok) call halocart_sample(probes, field, values)
+    call check(all(abs(values - 2) < 1e-12_real64), "a component of a derived type")
     call halocart_free(field)
   end subroutine
 end program

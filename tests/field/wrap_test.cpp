@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "grid/grid_state.hpp"
 #include "support/ghosts.hpp"
 #include "support/scratch.hpp"
 
@@ -157,6 +158,7 @@ void smooth(const hc::Field<double>& from, const hc::Field<double>& to) {
 
 MPI_TEST(Wrap, StencilsReadAndWriteAnArrayInPlace, {1, 1, 1}, {2, 3, 1}) {
   const hc::Grid grid = mixed_grid(comm, ranks);
+  hc::detail::state_of(grid).thresholds.time_tile[0] = 2;  // a field of its own gets wider tables
   UserArray array(grid, {}, true);
   UserArray result(grid, {}, true);
   const hc::Field<double> plain(grid, "plain");
@@ -166,6 +168,15 @@ MPI_TEST(Wrap, StencilsReadAndWriteAnArrayInPlace, {1, 1, 1}, {2, 3, 1}) {
   array.set(label);
   plain.fill(Labels{});
   smooth(*array.field, *result.field);
+  smooth(plain, expected);
+  EXPECT_EQ(all_values(*result.field), all_values(expected));
+
+  const auto varying = hc::dirichlet([](hc::Position p) { return p.x + 100 * p.z; });
+  array.field->set_boundary(varying);
+  plain.set_boundary(varying);
+  const hc::Field<double> alike = array.field->like("alike");
+  alike.fill(Labels{});
+  smooth(alike, *result.field);
   smooth(plain, expected);
   EXPECT_EQ(all_values(*result.field), all_values(expected));
 

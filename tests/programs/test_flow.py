@@ -81,7 +81,7 @@ def test_a_stretched_channel_reaches_its_parabola_at_second_order(tmp_path):
 
 def test_a_uniform_stream_may_cross_the_walls(tmp_path):
     changes = ["boundary={all={velocity=[1,0.5,0]}}", "grid.cells=[7,6,1]", "time.steps=3"]
-    output = shipped("cavity", tmp_path).run(*changes, ranks=2)
+    output = shipped("cavity", tmp_path).run(*changes, "flow.viscosity=0.1", ranks=2)
     assert state(output, "u")[0] == pytest.approx(1, abs=1e-8)
     assert rows_of(output / "history.csv")[-1, 2] == pytest.approx(0.625)
 
@@ -135,6 +135,7 @@ def test_the_cavity_agrees_with_ghia_ghia_and_shin_on_a_shared_face(tmp_path):
         ("flow.initial.p=1", "unknown key flow.initial.p"),
         ("time.dt=0.1", "time.dt is 0.1, which is unstable"),
         ("boundary.y_lower={velocity=[0,1,0]}", "must also leave it"),
+        ("boundary.y_upper={velocity=[0,1,0]}", "cell width / viscosity of 2 or less"),
         ("boundary.y_lower={velocity=[1,0,0], slip=true}", "must be { velocity = [u, v, w] } or"),
         ("boundary.y_lower={dirichlet=0}", "unknown key boundary.y_lower.dirichlet"),
         ("boundary.x_lower={slip=true}", "that axis is periodic"),
@@ -149,7 +150,27 @@ def test_a_run_that_outgrows_its_fixed_step_stops_with_whole_logs(tmp_path):
     changes = ["flow.force=[300,0,0]", "time.dt=0.02", "time.end=9", "output.checkpoint_every=0"]
     message = refusal(App("flow", tmp_path, STIRRED).attempt(*changes, ranks=2), 1)
     last = int(rows_of(tmp_path / "out/probes.csv")[-1, 0])
-    assert f"after step {last} " in message and "unstable" in message
+    assert f"after step {last} " in message and "time.dt is 0.02, which is unstable" in message
+    assert rows_of(tmp_path / "out/history.csv")[:, 2].max() < 100
+
+
+def test_an_unstable_step_is_refused_at_a_restart_too(tmp_path):
+    flow = App("flow", tmp_path, STIRRED)
+    before = files_in(flow.run())
+    assert "unstable" in refusal(flow.attempt("--restart", "time.dt=0.5", "time.end=2"), 2)
+    assert files_in(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_restart_knows_its_output_though_the_steps_get_shorter(tmp_path, kept):
+    flow = App("flow", tmp_path, STIRRED)
+    changes = ["flow.force=[40,0,0]", "time.end=0.25", "output.snapshot_every=2"]
+    changes.append(f"output.checkpoint_every={3 if kept else 1000}")
+    output = flow.run(*changes)
+    whole = files_in(output)
+    for path in sorted(output.glob("checkpoint_*"))[kept:]:  # as if it had been killed before them
+        path.unlink()
+    assert files_in(flow.run(*changes, "--restart")) == whole
 
 
 @optimised_only

@@ -76,6 +76,7 @@ def test_it_gives_the_result_of_a_clean_file(tmp_path, clean, config, points):
         (CONFIG.replace("[1.0, 1.0", "[1,0, 1,0"), ["run.toml:4: grid.upper must be three"]),
         (CONFIG.encode("utf-16"), ["run.toml:1: ", "UTF-8"]),
         (CONFIG.encode("latin-1"), ["run.toml:1: ", "UTF-8"]),
+        pytest.param(CONFIG + "a." * 300_000 + "a = 1", ["run.toml:16: ", "10000 dots"], id="deep"),
     ],
 )
 def test_or_the_message_names_the_file_the_line_and_the_cause(tmp_path, config, words):

@@ -162,12 +162,12 @@ MPI_TEST(Poisson, ReportsTheImbalanceAndGivesMeanZero, {1, 2, 1}) {
   const Field u(grid, "u");
   const Field f(grid, "f");
   u.set_boundary(hc::neumann(3.0), hc::Wall::x_upper);  // balances f = 1.5
-  u.fill(KOKKOS_LAMBDA(hc::Position p) { return 1e6 * noise_at(p.i, p.j, p.k); });
+  u.fill(KOKKOS_LAMBDA(hc::Position p) { return 1e12 * (p.x + p.y); });
   f.fill(2.0);
   const hc::Convergence result = hc::PoissonSolver(grid).solve(u, f, {.tolerance = 1e-12});
-  EXPECT_NEAR(result.imbalance, 0.5, 1e-7);
+  EXPECT_NEAR(result.imbalance, 0.5, 1e-12);
   EXPECT_NEAR(hc::sum(u), 0, 1e-9);
-  EXPECT_NEAR(hc::max(u) - hc::min(u), 0.75 * (1.875 * 1.875 - 0.125 * 0.125), 1e-7);
+  EXPECT_NEAR(hc::max(u) - hc::min(u), 0.75 * (1.875 * 1.875 - 0.125 * 0.125), 1e-11);
 }
 
 MPI_TEST(Poisson, ServesOtherWallsAndWarmStartsWithoutAllocating, {2, 1, 1}) {

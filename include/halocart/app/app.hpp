@@ -37,9 +37,8 @@ struct TimeStep {
   /// For schemes that need steps of one length. The run then ends on the first step at or after
   /// `time.end`, where otherwise it shortens the last, and a restart must keep `dt`.
   bool uniform = false;
-  /// For limits that depend on the state. Only this flag counts until the state is set. Then the
-  /// driver asks again, and after every step unless the config gives `time.dt`. `limit` is checked
-  /// at step 0.
+  /// For limits that depend on the state. Only this flag counts until the state is set. The driver
+  /// then asks again, and after every step.
   bool adaptive = false;
 };
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <halocart/base/box.hpp>
@@ -87,8 +88,7 @@ class AnyField {
 
  protected:
   AnyField(const Grid& grid, std::string name, ValueType type, const FieldOptions& options);
-  AnyField(const Grid& grid, const std::string& name, ValueType type, void* array,
-           const WrapOptions& options);
+  explicit AnyField(std::shared_ptr<detail::FieldState> state) : state_(std::move(state)) {}
   /// A new field with the options and walls of `model`.
   AnyField(const AnyField& model, std::string name);
 

@@ -54,7 +54,7 @@ class Field : public AnyField {
   /// cannot take part in `swap_values` or `advance`. Collective.
   static Field wrap(const Grid& grid, const std::string& name, T* array,
                     const WrapOptions& options = {}) {
-    return Field(grid, name, array, options);
+    return Field(detail::wrap_array(grid, name, detail::value_type_of<T>(), array, options));
   }
 
   /// Moves a wrapped field to another array with the same layout. Not collective.
@@ -144,8 +144,7 @@ class Field : public AnyField {
 
  private:
   Field(const Field& model, std::string name) : AnyField(model, std::move(name)) {}
-  Field(const Grid& grid, const std::string& name, T* array, const WrapOptions& options)
-      : AnyField(grid, name, detail::value_type_of<T>(), array, options) {}
+  explicit Field(std::shared_ptr<detail::FieldState> state) : AnyField(std::move(state)) {}
 
   [[nodiscard]] FieldView<T> writable_view() const {
     const auto steps = strides();

@@ -19,6 +19,8 @@ namespace halocart::detail {
 /// The block's first value.
 void* origin_of(const FieldState& field);
 
+std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
+                                       void* array, const WrapOptions& wrap);
 void rebind(FieldState& field, void* array);
 
 /// Throws Error unless neighbours along x are neighbours in memory, as kernels need.

@@ -6,7 +6,8 @@ module halocart
                            halocart_ok, halocart_error, halocart_damaged_file, halocart_message, &
                            halocart_cell, halocart_x_face, halocart_y_face, halocart_z_face, &
                            halocart_x_edge, halocart_y_edge, halocart_z_edge, halocart_node, &
-                           halocart_linear, halocart_nearest, halocart_cubic
+                           halocart_linear, halocart_nearest, halocart_cubic, &
+                           halocart_location, halocart_interpolation
   use halocart_grids
   use halocart_points
   use halocart_files

@@ -6,26 +6,46 @@ module halocart_base
 
   ! Values of stat.
   integer, parameter :: halocart_ok = 0, halocart_error = 1, halocart_damaged_file = 2
-  ! Locations. Face i is the lower side of cell i, and an x edge runs along x.
-  integer, parameter :: halocart_cell = 0, halocart_x_face = 1, halocart_y_face = 2, &
-                        halocart_z_face = 4, halocart_x_edge = 6, halocart_y_edge = 5, &
-                        halocart_z_edge = 3, halocart_node = 7
-  ! Interpolations.
-  integer, parameter :: halocart_linear = 0, halocart_nearest = 1, halocart_cubic = 2
 
-  ! Their components are for halocart alone.
+  ! The components of all types are for halocart alone. Choices have types of their own, so that no
+  ! other argument, such as an ierr in the place of stat, can pass for one.
+
+  !> Face i is the lower side of cell i, and an x edge runs along x.
+  type :: halocart_location
+    integer(c_int) :: code
+  end type
+  type(halocart_location), parameter :: &
+    halocart_cell = halocart_location(0), halocart_node = halocart_location(7), &
+    halocart_x_face = halocart_location(1), halocart_x_edge = halocart_location(6), &
+    halocart_y_face = halocart_location(2), halocart_y_edge = halocart_location(5), &
+    halocart_z_face = halocart_location(4), halocart_z_edge = halocart_location(3)
+
+  type :: halocart_interpolation
+    integer(c_int) :: code
+  end type
+  type(halocart_interpolation), parameter :: halocart_linear = halocart_interpolation(0), &
+                                             halocart_nearest = halocart_interpolation(1), &
+                                             halocart_cubic = halocart_interpolation(2)
+
+  !> Users cannot pass one, so the arguments after it need their keywords.
+  type :: keywords_follow
+  end type
+
   type :: halocart_grid
     type(c_ptr) :: handle = c_null_ptr
+    integer :: axes = 3  ! 2 for a plane
   end type
 
   type :: halocart_field
     type(c_ptr) :: handle = c_null_ptr
-    type(fortran_wrapping) :: wrapping
+    integer :: axes = 3
+    type(fortran_wrapping) :: wrapping  ! its type and components are set for any field
     logical :: components_first = .false.
   end type
 
   type :: halocart_probes
     type(c_ptr) :: handle = c_null_ptr
+    integer :: axes = 3
   end type
 
   type :: halocart_user_data
@@ -80,7 +100,7 @@ contains
     if (present(value)) flag = merge(1, 0, value)
   end function
 
-  !> Takes one number for all axes, or one for each of the first two or three.
+  !> Takes one number for all axes, or one for each.
   subroutine take_axes(name, given, axes, status)
     character(*), intent(in) :: name
     integer, intent(in), optional :: given(..)
@@ -90,44 +110,70 @@ contains
     rank (0)
       axes = given
     rank (1)
-      call require(size(given) == 2 .or. size(given) == 3, name//" needs 2 or 3 numbers", status)
-      axes(:min(size(given), size(axes))) = given(:min(size(given), size(axes)))
+      call require(size(given) == size(axes), name//" needs one number, or one for each axis", status)
+      if (size(given) == size(axes)) axes = given
     rank default
       call require(.false., name//" needs one number or a list", status)
     end select
   end subroutine
 
-  !> Of one field or a list.
-  function handles_of(fields) result(handles)
+  !> One field or a list, as a list. gfortran 12 cannot size a result by an argument of assumed rank.
+  function listed(fields)
     type(halocart_field), intent(in) :: fields(..)
-    type(c_ptr) :: handles(size(fields))
-    integer :: n
-    handles = c_null_ptr
+    type(halocart_field), allocatable :: listed(:)
+    allocate (listed(size(fields)))
     select rank (fields)
     rank (0)
-      handles = fields%handle
+      listed(:) = fields
     rank (1)
-      do n = 1, size(fields)
-        handles(n) = fields(n)%handle
-      end do
+      listed(:) = fields
     end select
   end function
 
+  function handles_of(fields) result(handles)
+    type(halocart_field), intent(in) :: fields(..)
+    type(c_ptr), allocatable :: handles(:)
+    type(halocart_field) :: list(size(fields))
+    list = listed(fields)
+    allocate (handles(size(list)))
+    handles(:) = list%handle
+  end function
+
+  !> The numbers that an array of this shape has for each point, which is its last dimension.
+  pure integer function width_of(extents)
+    integer, intent(in) :: extents(:)
+    width_of = product(extents(:size(extents) - 1))
+  end function
+
+  !> Unless the array is a plain list, it must have the fields' numbers for each point together.
+  subroutine require_width(fields, extents, status)
+    type(halocart_field), intent(in) :: fields(..)
+    integer, intent(in) :: extents(:)
+    integer(c_int), intent(inout) :: status
+    type(halocart_field) :: list(size(fields))
+    character(20) :: width
+    list = listed(fields)
+    write (width, "(i0)") sum(list%wrapping%array%extents(4))
+    call require(size(extents) < 2 .or. width_of(extents) == sum(list%wrapping%array%extents(4)), &
+                 "the values need the shape ("//trim(width)//", points)", status)
+  end subroutine
+
   !> Points in a plane get z = 0.
-  subroutine take_points(points, taken, status)
+  subroutine take_points(points, axes, taken, status)
     real(real64), intent(in) :: points(:, :)
+    integer, intent(in) :: axes
     real(c_double), allocatable, intent(out) :: taken(:, :)
     integer(c_int), intent(inout) :: status
-    call require(size(points, 1) == 2 .or. size(points, 1) == 3, &
-                 "points need the shape (3, n), or (2, n) in a plane", status)
+    call require(size(points, 1) == axes, &
+                 "points need the shape ("//merge("2", "3", axes == 2)//", n) on this grid", status)
     allocate (taken(3, size(points, 2, int64)), source=0.0_c_double)
-    if (status == halocart_ok) taken(:size(points, 1), :) = points
+    if (status == halocart_ok) taken(:axes, :) = points
   end subroutine
 
   type(probe_options) function probe_options_of(interpolation, outside_is_nan) result(options)
-    integer, intent(in), optional :: interpolation
+    type(halocart_interpolation), intent(in), optional :: interpolation
     logical, intent(in), optional :: outside_is_nan
-    if (present(interpolation)) options%interpolation = interpolation
+    if (present(interpolation)) options%interpolation = interpolation%code
     options%outside_is_nan = flag(outside_is_nan)
   end function
 

@@ -124,15 +124,23 @@ module halocart_c
       type(c_ptr), intent(inout) :: grid
     end function
 
-    integer(c_int) function c_wrap(grid, name, ghosts, first, options, wrapping, field) &
+    integer(c_int) function c_wrap(grid, name, problem, ghosts, first, options, wrapping, field) &
         bind(c, name="halocart_fortran_wrap")
       import
       type(c_ptr), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: name(*), problem(*)
       integer(c_int), intent(in) :: ghosts(3), first(3)
-      type(field_options), intent(inout) :: options
+      type(field_options), intent(in) :: options
       type(fortran_wrapping), intent(inout) :: wrapping
       type(c_ptr), intent(inout) :: field
+    end function
+
+    integer(c_int) function c_require_shape(field, rank, shape, collective) &
+        bind(c, name="halocart_fortran_require_shape")
+      import
+      type(c_ptr), value :: field
+      integer(c_int), value :: rank, collective
+      integer(c_int64_t), intent(in) :: shape(*)
     end function
 
     integer(c_int) function c_rebind(field, wrapping, array) bind(c, name="halocart_fortran_rebind")

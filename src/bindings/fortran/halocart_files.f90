@@ -19,9 +19,10 @@ contains
 
   !> The step is an int32 or int64, and the time a real32 or real64. The file appears, or replaces
   !> an older one, only when it is whole and on disk. Collective.
-  subroutine halocart_write_checkpoint(path, fields, step, time, data, stat)
+  subroutine halocart_write_checkpoint(path, fields, keywords, step, time, data, stat)
     character(*), intent(in) :: path
     type(halocart_field), intent(in) :: fields(..)
+    type(keywords_follow), intent(in), optional :: keywords
     class(*), intent(in), optional :: step, time
     type(halocart_user_data), intent(in), optional :: data
     integer, intent(out), optional :: stat
@@ -30,6 +31,7 @@ contains
     type(c_ptr) :: entries
     integer(c_int) :: status
     call widen(step, time, wide_step, wide_time, status)
+    call require(.not. present(keywords), "give step, time and data by keyword", status)
     entries = c_null_ptr
     if (present(data)) entries = data%handle
     if (status == halocart_ok) then
@@ -40,9 +42,10 @@ contains
 
   !> Loads the fields by name, without their ghosts, from a file of any split. Where the file cannot
   !> serve, all stays as it was. Collective.
-  subroutine halocart_read_checkpoint(path, fields, step, time, data, stat)
+  subroutine halocart_read_checkpoint(path, fields, keywords, step, time, data, stat)
     character(*), intent(in) :: path
     type(halocart_field), intent(in) :: fields(..)
+    type(keywords_follow), intent(in), optional :: keywords
     class(*), intent(inout), optional :: step, time
     type(halocart_user_data), intent(inout), optional :: data
     integer, intent(out), optional :: stat
@@ -51,6 +54,7 @@ contains
     type(c_ptr) :: entries
     integer(c_int) :: status
     call widen(step, time, wide_step, wide_time, status)
+    call require(.not. present(keywords), "give step, time and data by keyword", status)
     entries = c_null_ptr
     if (present(data)) entries = handle_of(data)
     if (status == halocart_ok) then

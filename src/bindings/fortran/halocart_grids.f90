@@ -47,6 +47,7 @@ contains
     if (present(periodic)) call require_axes("periodic", size(periodic))
     if (present(ranks)) call require_axes("ranks", size(ranks))
     if (status == halocart_ok) then
+      grid%axes = n
       options%cells(:n) = cells
       options%periodic(n + 1:) = 1
       if (present(lower)) options%lower(:n) = lower
@@ -132,7 +133,8 @@ contains
     type(halocart_field), intent(out) :: field
     type(halocart_grid), intent(in) :: grid
     character(*), intent(in) :: name
-    integer, intent(in), optional :: kind, location, ghosts(..), components
+    integer, intent(in), optional :: kind, ghosts(..), components
+    type(halocart_location), intent(in), optional :: location
     integer, intent(out), optional :: stat
     type(field_options) :: options
     integer(c_int) :: status
@@ -142,9 +144,11 @@ contains
       if (kind == real32) options%value_type = type_float
     end if
     field%wrapping%array%value_type = options%value_type
-    call take_axes("ghosts", ghosts, options%halo, status)
-    if (present(location)) options%location = location
+    call take_axes("ghosts", ghosts, options%halo(:grid%axes), status)
+    if (present(location)) options%location = location%code
     if (present(components)) options%components = components
+    field%axes = grid%axes
+    field%wrapping%array%extents(4) = options%components
     if (status == halocart_ok) status = c_field(grid%handle, to_c(name), options, field%handle)
     call conclude(status, stat)
   end subroutine

@@ -12,13 +12,14 @@ contains
     type(halocart_probes), intent(out) :: probes
     type(halocart_grid), intent(in) :: grid
     real(real64), intent(in) :: points(:, :)
-    integer, intent(in), optional :: interpolation
+    type(halocart_interpolation), intent(in), optional :: interpolation
     logical, intent(in), optional :: outside_is_nan
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: taken(:, :)
     integer(c_int) :: status
     status = halocart_ok
-    call take_points(points, taken, status)
+    probes%axes = grid%axes
+    call take_points(points, grid%axes, taken, status)
     if (status == halocart_ok) then
       status = c_probes(grid%handle, size(taken, 2, int64), taken, &
                         probe_options_of(interpolation, outside_is_nan), probes%handle)
@@ -34,7 +35,7 @@ contains
     real(c_double), allocatable, target :: taken(:, :)
     integer(c_int) :: status
     status = halocart_ok
-    call take_points(points, taken, status)
+    call take_points(points, probes%axes, taken, status)
     if (status == halocart_ok) status = c_move_to(probes%handle, size(taken, 2, int64), c_loc(taken))
     call conclude(status, stat)
   end subroutine

@@ -61,26 +61,28 @@ contains
     type(halocart_grid), intent(in) :: grid
     character(*), intent(in) :: name
     real(wp), pointer, intent(in) :: array(..)
-    integer, intent(in), optional :: location, ghosts(..), first(..)
+    type(halocart_location), intent(in), optional :: location
+    integer, intent(in), optional :: ghosts(..), first(..)
     logical, intent(in), optional :: shared_faces, components_first, on_device
     integer, intent(out), optional :: stat
     type(field_options) :: options
     integer(c_int) :: status, widths(3), start(3)
-    integer :: axes
+    character(:), allocatable :: problem
 
     status = halocart_ok
     widths = absent
     start = absent
     field%components_first = flag(components_first) == 1
-    axes = max(min(rank(array) - flag(components_first), 3), 0)
-    call take_axes("ghosts", ghosts, widths(:axes), status)
-    call take_axes("first", first, start(:axes), status)
-    if (present(location)) options%location = location
+    field%axes = grid%axes
+    call take_axes("ghosts", ghosts, widths(:grid%axes), status)
+    call take_axes("first", first, start(:grid%axes), status)
+    if (present(location)) options%location = location%code
     options%shared_faces = flag(shared_faces)
     options%on_device = flag(on_device)
-    field%wrapping%array = described(array, field%components_first)
+    call describe(array, grid%axes, field%components_first, field%wrapping%array, problem)
     if (status == halocart_ok) then
-      status = c_wrap(grid%handle, to_c(name), widths, start, options, field%wrapping, field%handle)
+      status = c_wrap(grid%handle, to_c(name), to_c(problem), widths, start, options, &
+                      field%wrapping, field%handle)
     end if
     call conclude(status, stat)
   end subroutine
@@ -90,42 +92,83 @@ contains
     type(halocart_field), intent(in) :: field
     real(wp), pointer, intent(in) :: array(..)
     integer, intent(out), optional :: stat
-    call conclude(c_rebind(field%handle, field%wrapping, described(array, field%components_first)), &
-                  stat)
+    type(fortran_array) :: found
+    character(:), allocatable :: problem
+    call describe(array, field%axes, field%components_first, found, problem)
+    call conclude(c_rebind(field%handle, field%wrapping, found), stat)
   end subroutine
 
-  !> Its base is null where the array cannot serve.
-  type(fortran_array) function described(array, components_first) result(found)
+  !> Where the array cannot serve, the base stays null, and the problem says why.
+  subroutine describe(array, axes, components_first, found, problem)
     real(wp), pointer, intent(in) :: array(..)
+    integer, intent(in) :: axes
     logical, intent(in) :: components_first
+    type(fortran_array), intent(out) :: found
+    character(:), allocatable, intent(out) :: problem
     integer(c_intptr_t) :: addresses(0:4)
-    integer(int64) :: at(4)
-    integer :: dimensions, d, order(4)
+    integer(int64) :: at(4, 0:4)
+    integer :: d, order(4)
 
     found%value_type = value_type
-    dimensions = rank(array)
-    if (dimensions < 2 .or. dimensions > 4 .or. .not. associated(array)) return
+    problem = "needs one dimension for each axis of the grid, and may have one for components"
+    if (rank(array) /= axes + 1 .and. (rank(array) /= axes .or. components_first)) return
+    problem = "is empty, or not allocated"
+    if (.not. associated(array)) return
     if (size(array, kind=int64) == 0) return
-    found%lower(:dimensions) = lbound(array, kind=int64)
-    found%extents(:dimensions) = shape(array, int64)
+    found%lower(:rank(array)) = lbound(array, kind=int64)
+    found%extents(:rank(array)) = shape(array, int64)
+    at = spread(found%lower, 2, 5)
+    do d = 1, 4
+      at(d, d) = at(d, d) + min(found%extents(d) - 1, 1_int64)
+    end do
+    ! gfortran 12 loses the place of a component, as in cells%pressure. That shows in its giving
+    ! other addresses here than through a dummy argument.
+    problem = "is a component of an array of derived type, which this compiler cannot pass"
     do d = 0, 4
-      at = found%lower
-      if (d > 0) at(max(d, 1)) = at(max(d, 1)) + min(found%extents(max(d, 1)) - 1, 1_int64)
       select rank (array)
       rank (2)
-        addresses(d) = transfer(c_loc(array(at(1), at(2))), 0_c_intptr_t)
+        addresses(d) = number_of(c_loc(array(at(1, d), at(2, d))))
+        if (addresses(d) /= address_in_2(array, at(:, d))) return
       rank (3)
-        addresses(d) = transfer(c_loc(array(at(1), at(2), at(3))), 0_c_intptr_t)
+        addresses(d) = number_of(c_loc(array(at(1, d), at(2, d), at(3, d))))
+        if (addresses(d) /= address_in_3(array, at(:, d))) return
       rank (4)
-        addresses(d) = transfer(c_loc(array(at(1), at(2), at(3), at(4))), 0_c_intptr_t)
+        addresses(d) = number_of(c_loc(array(at(1, d), at(2, d), at(3, d), at(4, d))))
+        if (addresses(d) /= address_in_4(array, at(:, d))) return
       end select
     end do
+    problem = ""
     found%base = transfer(addresses(0), c_null_ptr)
     found%strides = (addresses(1:) - addresses(0))/c_sizeof(0.0_wp)
+    ! Into x, y, z and the component. A dimension that the array lacks has the extent 1.
     order = merge([2, 3, 4, 1], [1, 2, 3, 4], components_first)
+    if (axes == 2 .and. .not. components_first) order = [1, 2, 4, 3]
     found%lower = found%lower(order)
     found%extents = found%extents(order)
     found%strides = found%strides(order)
+  end subroutine
+
+  integer(c_intptr_t) function number_of(address)
+    type(c_ptr), intent(in) :: address
+    number_of = transfer(address, number_of)
+  end function
+
+  integer(c_intptr_t) function address_in_2(array, at) result(address)
+    real(wp), pointer, intent(in) :: array(:, :)
+    integer(int64), intent(in) :: at(4)
+    address = number_of(c_loc(array(at(1), at(2))))
+  end function
+
+  integer(c_intptr_t) function address_in_3(array, at) result(address)
+    real(wp), pointer, intent(in) :: array(:, :, :)
+    integer(int64), intent(in) :: at(4)
+    address = number_of(c_loc(array(at(1), at(2), at(3))))
+  end function
+
+  integer(c_intptr_t) function address_in_4(array, at) result(address)
+    real(wp), pointer, intent(in) :: array(:, :, :, :)
+    integer(int64), intent(in) :: at(4)
+    address = number_of(c_loc(array(at(1), at(2), at(3), at(4))))
   end function
 
   !> Sets a field from this rank's values, without ghosts. Collective.
@@ -133,7 +176,7 @@ contains
     type(halocart_field), intent(in) :: field
     real(wp), intent(in), contiguous, target :: values(..)
     integer, intent(out), optional :: stat
-    call copy(c_copy_from, field, size(values, kind=int64), c_loc(values), stat)
+    call copy(c_copy_from, .true., field, shape(values, int64), c_loc(values), stat)
   end subroutine
 
   !> Not collective.
@@ -141,20 +184,24 @@ contains
     type(halocart_field), intent(in) :: field
     real(wp), intent(inout), contiguous, target :: values(..)
     integer, intent(out), optional :: stat
-    call copy(c_copy_to, field, size(values, kind=int64), c_loc(values), stat)
+    call copy(c_copy_to, .false., field, shape(values, int64), c_loc(values), stat)
   end subroutine
 
-  subroutine copy(move, field, count, values, stat)
+  subroutine copy(move, collective, field, extents, values, stat)
     procedure(taking_array) :: move
+    logical, intent(in) :: collective
     type(halocart_field), intent(in) :: field
-    integer(int64), intent(in) :: count
+    integer(int64), intent(in) :: extents(:)
     type(c_ptr), intent(in) :: values
     integer, intent(out), optional :: stat
     integer(c_int) :: status
     status = halocart_ok
     call require(field%wrapping%array%value_type == value_type, &
                  "the array and the field hold reals of different kinds", status)
-    if (status == halocart_ok) status = move(field%handle, count, values)
+    if (status == halocart_ok) then
+      status = c_require_shape(field%handle, size(extents), extents, flag(collective))
+    end if
+    if (status == halocart_ok) status = move(field%handle, product(extents), values)
     call conclude(status, stat)
   end subroutine
 
@@ -183,9 +230,14 @@ contains
     real(wp), intent(inout), contiguous, target :: values(..)
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: numbers(:)
+    integer(c_int) :: status
+    status = halocart_ok
+    call require_width(fields, shape(values), status)
     call widen(values, numbers)
-    call conclude(take(probes%handle, size(fields), handles_of(fields), size(numbers, kind=int64), &
-                       numbers), stat)
+    if (status == halocart_ok) then
+      status = take(probes%handle, size(fields), handles_of(fields), size(numbers, kind=int64), numbers)
+    end if
+    call conclude(status, stat)
     call narrow(numbers, values)
   end subroutine
 
@@ -226,13 +278,9 @@ contains
     real(wp), intent(inout), contiguous, target :: values(..)
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: numbers(:)
-    integer :: width, d
-    width = 1
-    do d = 1, rank(values) - 1
-      width = width*size(values, d)
-    end do
     call widen(values, numbers)
-    call conclude(combine(probes%handle, width, size(numbers, kind=int64), numbers), stat)
+    call conclude(combine(probes%handle, width_of(shape(values)), size(numbers, kind=int64), numbers), &
+                  stat)
     call narrow(numbers, values)
   end subroutine
 
@@ -244,8 +292,14 @@ contains
     real(wp), intent(in), contiguous, target :: amounts(..)
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: numbers(:)
+    integer(c_int) :: status
+    status = halocart_ok
+    call require_width(field, shape(amounts), status)
     call widen(amounts, numbers)
-    call conclude(c_inject(probes%handle, field%handle, size(numbers, kind=int64), numbers), stat)
+    if (status == halocart_ok) then
+      status = c_inject(probes%handle, field%handle, size(numbers, kind=int64), numbers)
+    end if
+    call conclude(status, stat)
   end subroutine
 
   !> The values at points that differ from rank to rank, anywhere in the domain. Collective.
@@ -253,13 +307,16 @@ contains
     type(halocart_field), intent(in) :: fields(..)
     real(real64), intent(in) :: points(:, :)
     real(wp), intent(inout), contiguous, target :: values(..)
-    integer, intent(in), optional :: interpolation
+    type(halocart_interpolation), intent(in), optional :: interpolation
     logical, intent(in), optional :: outside_is_nan
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: numbers(:), taken(:, :)
     integer(c_int) :: status
+    type(halocart_field) :: list(size(fields))
     status = halocart_ok
-    call take_points(points, taken, status)
+    list = listed(fields)
+    call take_points(points, min(minval(list%axes), 3), taken, status)
+    call require_width(fields, shape(values), status)
     call widen(values, numbers)
     if (status == halocart_ok) then
       status = c_query(size(fields), handles_of(fields), size(taken, 2, int64), taken, &

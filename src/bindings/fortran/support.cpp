@@ -31,30 +31,55 @@ std::string bounds_text(const FortranArray& array) {
   return text("(", range(0), ", ", range(1), ", ", range(2), ")");
 }
 
-/// Where a block lies in an array.
-struct Placement {
-  Index3 below{};  ///< the elements before it
-  std::array<int, 3> ghosts{};
-};
+/// By axis and side: the elements of the array beside the block. Without `first`, the block is in
+/// the middle.
+using Room = std::array<std::array<Index, 2>, 3>;
 
-/// What `ghosts` and `first` leave open follows from the array's size.
-Placement place(const FortranArray& array, const Index3& held, const int* ghosts,
-                const int* first) {
-  Placement placement;
+Room room_around(const FortranArray& array, const Layout& layout, const int* ghosts,
+                 const int* first) {
+  Room room{};
   for (int axis = 0; axis < 3; ++axis) {
-    const Index spare = array.extents[axis] - held[axis];
+    const Index spare = array.extents[axis] - layout.held.extent(axis);
     const Index below = first[axis] != absent ? first[axis] - array.lower[axis] : spare / 2;
-    const Index room = std::min(below, spare - below);
-    if (room < 0 || (ghosts[axis] != absent && ghosts[axis] > room))
-      fail("is too small along ", axis_names[axis], " for");
-    if (first[axis] == absent && spare % 2 != 0)
+    room[axis] = {below, spare - below};
+    for (int side = 0; side < 2; ++side) {
+      if (room[axis][side] < (layout.at_wall[axis][side] ? 0 : std::max(ghosts[axis], 0)))
+        fail("is too small along ", axis_names[axis], " for");
+    }
+    if (first[axis] == absent && spare % 2 != 0) {
       fail("has an odd number of ghosts along ", axis_names[axis],
            ", unless it needs another location or shared_faces. Give `first`, to place");
-    placement.below[axis] = below;
-    placement.ghosts[axis] =
-        ghosts[axis] != absent ? ghosts[axis] : static_cast<int>(std::min<Index>(room, max_halo));
+    }
   }
-  return placement;
+  return room;
+}
+
+/// The ghosts on each side: as given, or all that there is room for, which must then be the same
+/// wherever that side is no wall. Collective.
+Widths agreed_sides(const GridState& grid, const Layout& layout, const Room& room,
+                    const int* ghosts, const char* name) {
+  constexpr Index unknown = std::numeric_limits<Index>::max();
+  std::array<std::array<Index, 2>, 6> least{};  // and the negated most
+  for (int wall = 0; wall < 6; ++wall) {
+    const int axis = wall / 2;
+    const Index width = ghosts[axis] != absent ? ghosts[axis] : room[axis][wall % 2];
+    least[wall] = {width, -width};
+    if (layout.at_wall[axis][wall % 2]) least[wall].fill(unknown);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, least.data(), 12, MPI_INT64_T, MPI_MIN, grid.graph);
+  Widths sides{};
+  for (int wall = 0; wall < 6; ++wall) {
+    const auto [fewest, negated_most] = least[wall];
+    if (fewest == unknown) continue;
+    if (fewest != -negated_most) {
+      fail("the arrays of field '", name, "' have ", fewest, " to ", -negated_most,
+           " layers of ghosts ", wall % 2 == 0 ? "below" : "above", " their blocks along ",
+           axis_names[wall / 2],
+           "; check `first` and the location, or give one number for all ranks as `ghosts`");
+    }
+    sides[wall / 2][wall % 2] = static_cast<int>(fewest);
+  }
+  return sides;
 }
 
 }  // namespace
@@ -94,43 +119,62 @@ halocart_status halocart_fortran_grid(MPI_Fint comm, const halocart_grid_options
   });
 }
 
-/// `options` has the location, and the flags.
+/// `options` has the location, and the flags. `problem` is empty, or what is wrong with the array.
 halocart_status halocart_fortran_wrap(const halocart_grid* handle, const char* name,
-                                      const int* ghosts, const int* first,
-                                      halocart_field_options* options, FortranWrapping* wrapping,
-                                      halocart_field** field) {
-  const FortranArray& array = wrapping->array;
-  const halocart_status status = guarded([&] {
+                                      const char* problem, const int* ghosts, const int* first,
+                                      const halocart_field_options* options,
+                                      FortranWrapping* wrapping, halocart_field** field) {
+  return guarded([&] {
+    const FortranArray& array = wrapping->array;
     const GridState& grid = state_of(given(handle, "grid")->grid);
-    Placement placement;
+    WrapOptions wrap{.location = static_cast<Location>(options->location),
+                     .components = static_cast<int>(array.extents[3]),
+                     .shared_faces = options->shared_faces != 0};
+    const Layout layout(grid.geometry, grid.part, wrap);
+    Room room{};
     agree(grid.graph, [&] {
-      const WrapOptions wrap{.location = static_cast<Location>(options->location & HALOCART_NODE),
-                             .shared_faces = options->shared_faces != 0};
-      const Index3 held = Layout(grid.geometry, grid.part, wrap).held.extents();
-      const int rank =
-          handle->callers_ranks->empty() ? grid.rank : (*handle->callers_ranks)[grid.rank];
-      if (array.base == nullptr)
-        fail("on rank ", rank, ", field '", name,
-             "' needs an allocated array of 2 to 4 dimensions that is not empty");
+      const std::vector<int>& callers = *handle->callers_ranks;
+      const int rank = callers.empty() ? grid.rank : callers[grid.rank];
+      if (*problem != 0) fail("on rank ", rank, ", the array of field '", name, "' ", problem);
       try {
-        placement = place(array, held, ghosts, first);
+        room = room_around(array, layout, ghosts, first);
       } catch (const Error& error) {
         fail("on rank ", rank, ", the array ", bounds_text(array), " of field '", name, "' ",
-             error.what(), " the block of ", size_text(held), " values and its ghosts");
+             error.what(), " the block of ", size_text(layout.held.extents()),
+             " values and its ghosts");
       }
     });
-    MPI_Allreduce(placement.ghosts.data(), options->halo, 3, MPI_INT, MPI_MIN, grid.graph);
-    options->type = array.type;
-    options->components = static_cast<int>(array.extents[3]);
-    std::ranges::copy(array.strides, options->strides);
+    const Widths sides = agreed_sides(grid, layout, room, ghosts, name);
+    const ValueType type = array.type == HALOCART_FLOAT ? ValueType::float32 : ValueType::float64;
+    wrap.layout = {array.strides, options->on_device != 0 ? Memory::device : Memory::host};
     wrapping->corner = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      wrapping->corner += (placement.below[axis] - options->halo[axis]) * array.strides[axis] *
-                          (array.type == HALOCART_FLOAT ? 4 : 8);
+      wrap.halo.widths[axis] = std::ranges::min(sides[axis]);
+      const Index skipped = room[axis][0] - (layout.at_wall[axis][0] ? 0 : sides[axis][0]);
+      wrapping->corner += skipped * array.strides[axis] * info(type).bytes;
     }
+    *field = new halocart_field(
+        wrap_array(handle->grid, name, type, array.base + wrapping->corner, wrap, sides));
   });
-  if (status != HALOCART_OK) return status;
-  return halocart_field_wrap(handle, name, array.base + wrapping->corner, options, field);
+}
+
+/// An array without ghosts must have the block's shape, unless it is a plain list.
+halocart_status halocart_fortran_require_shape(const halocart_field* field, int rank,
+                                               const Index* shape, int collective) {
+  return guarded([&] {
+    const auto [nx, ny, nz] = given(field, "field")->block().extents();
+    const auto require = [&] {
+      std::vector<Index> needed{nx, ny, nz, field->components()};
+      std::vector<Index> has(shape, shape + rank);
+      std::erase(needed, 1);
+      std::erase(has, 1);
+      if (rank > 1 && has != needed) {
+        fail("field '", field->name(), "' needs an array of the shape (", nx, ", ", ny, ", ", nz,
+             ", ", field->components(), "), without ghosts; extents of 1 may be left out");
+      }
+    };
+    collective != 0 ? agree(state_of(field->grid()).graph, require) : require();
+  });
 }
 
 halocart_status halocart_fortran_rebind(const halocart_field* field,
@@ -139,8 +183,8 @@ halocart_status halocart_fortran_rebind(const halocart_field* field,
   return guarded([&] {
     FieldState& state = state_of(*given(field, "field"));
     const FortranArray& old = wrapping->array;
-    if (state.wrapped &&
-        (array->type != old.type || array->extents != old.extents || array->strides != old.strides))
+    if (state.wrapped && (array->base == nullptr || array->type != old.type ||
+                          array->extents != old.extents || array->strides != old.strides))
       fail("field '", state.name,
            "' can move only to an array of the same kind, shape and strides");
     rebind(state, array->base + wrapping->corner);
