@@ -14,6 +14,11 @@ struct Rates {
   double speed = 0;       ///< the largest sum of the components' sizes
 };
 
+/// What the rates depend on along one axis.
+struct Axis {
+  double varies, wall_speed, force;
+};
+
 KOKKOS_FORCEINLINE_FUNCTION double largest(double a, double b, double c) {
   const double first = a * a > b * b ? a : b;
   const double all = first * first > c * c ? first : c;
@@ -23,9 +28,6 @@ KOKKOS_FORCEINLINE_FUNCTION double largest(double a, double b, double c) {
 /// Speeds count as no less than `wall_speed`, since a moving wall will soon bring them about.
 inline Rates fastest_rates(const Field& cells, const Vector& velocity, const hc::Point& wall_speed,
                            const hc::Point& force) {
-  struct Axis {
-    double varies, wall_speed, force;
-  };
   const auto axis = [&, grid = cells.grid()](int a) {
     const bool flat = grid.periodic()[a] && grid.cells()[a] == 1;
     return Axis{flat ? 0.0 : 1.0, wall_speed[a], std::abs(force[a])};

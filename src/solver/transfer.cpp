@@ -53,11 +53,12 @@ void sum_by_rows(const Sum sum, const Box box, Index first, Index last) {
   for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
     for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
       std::fill_n(columns, last - first, 0.0);
-      sum.for_each_row(j, k, [&](const double* row, double weight) {
-        for (Index n = first; n < last; ++n) columns[n - first] += weight * row[n];
-      });
+      sum.for_each_row(
+          j, k, KOKKOS_LAMBDA(const double* row, double weight) {
+            for (Index n = first; n < last; ++n) columns[n - first] += weight * row[n];
+          });
       for (Index i = box.lower[0]; i < box.upper[0]; ++i)
-        sum.store(i, j, k, [&](Index n) { return columns[n - first]; });
+        sum.store(i, j, k, KOKKOS_LAMBDA(Index n) { return columns[n - first]; });
     }
   }
 }
