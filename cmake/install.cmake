@@ -38,7 +38,8 @@ install(DIRECTORY examples/starter examples/existing_code
         DESTINATION ${CMAKE_INSTALL_DATADIR}/halocart/examples PATTERN build EXCLUDE PATTERN out EXCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 # The manual links to the examples and the headers.
-install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN out EXCLUDE)
+install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN out EXCLUDE
+        REGEX examples/CMakeLists.txt EXCLUDE)
 install(DIRECTORY apps/heat DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
 install(DIRECTORY include TYPE DOC PATTERN tool EXCLUDE)
 

@@ -41,6 +41,7 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double v
   double outflow = 0;  // over the domain's volume
   double traffic = 0;
   std::optional<app::Table> crossed;
+  std::optional<app::Table> too_fast;
   for (const auto& [wall, table] : app::wall_tables(
            boundary, grid, {"velocity", "slip"}, "{ velocity = [u, v, w] } or { slip = true }")) {
     const int normal = static_cast<int>(wall) / 2;
@@ -60,14 +61,18 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double v
     const std::vector<double>& at = grid.faces(static_cast<hc::Axis>(normal));
     // Beyond this, central differences make energy at the wall.
     if (outward * (lower ? at[1] - at[0] : at.back() - at[at.size() - 2]) > 2 * viscosity)
-      table.refuse("velocity",
-                   "lets fluid out, which needs speed * cell width / viscosity of 2 or less there");
+      too_fast = table;
     outflow += outward / length_of(grid, normal);
     traffic += std::abs(outward) / length_of(grid, normal);
     crossed = table;
   }
   if (crossed && std::abs(outflow) > 1e-12 * traffic)
     crossed->refuse("velocity", "crosses its wall, but what enters the domain must also leave it");
+  if (too_fast) {
+    too_fast->refuse(
+        "velocity",
+        "lets fluid out, which needs speed * cell width / viscosity of 2 or less there");
+  }
   return fastest;
 }
 

@@ -47,7 +47,7 @@ Steps Clock::starting_at(std::int64_t step, double time, double dt) {
 
 void Clock::require_a_step() const {
   if (!(now_.dt > 0) || std::isinf(now_.dt))
-    table_.refuse("dt", "is missing, and no stability limit suggests one");
+    table_.refuse("dt", "is missing, and the app prefers no step of its own");
 }
 
 void Clock::require_stable(const TimeStep& proposal) const {

@@ -86,7 +86,8 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
                    const std::vector<std::string>& changes) {
   auto document = std::make_shared<Document>();
   document->path = path;
-  require_shallow_keys(text, [&](Index line) { return path.string() + ":" + std::to_string(line); });
+  require_shallow_keys(text,
+                       [&](Index line) { return path.string() + ":" + std::to_string(line); });
   try {
     document->root = toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {

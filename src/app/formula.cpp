@@ -15,6 +15,29 @@ struct detail::CompiledFormula {
   std::vector<std::string> used;
 };
 
+namespace {
+
+/// muParser takes a lone = for an assignment, and a < x < b for (a < x) < b. It has parsed `text`.
+void require_plain_comparisons(const std::string& text) {
+  std::vector<bool> compared{false};  // in the present operand, for each open bracket
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '(') compared.push_back(false);
+    if (letter == ')' && compared.size() > 1) compared.pop_back();
+    if (std::string_view("&|?:,").find(letter) != std::string_view::npos) compared.back() = false;
+    if (std::string_view("<>!=").find(letter) == std::string_view::npos) continue;
+    if (text[at + 1] == '=') {
+      ++at;
+    } else if (letter == '=') {
+      detail::fail("it has a lone =; compare with ==");
+    }
+    if (compared.back()) detail::fail("it has a chain of comparisons; write a < x && x < b");
+    compared.back() = true;
+  }
+}
+
+}  // namespace
+
 Formula::Formula(const std::string& text, const std::vector<std::string>& variables)
     : compiled_(std::make_shared<detail::CompiledFormula>()) {
   auto& [parser, values, used] = *compiled_;
@@ -40,12 +63,7 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
     if (reason.ends_with('.')) reason.pop_back();
     detail::fail(reason, ". The variables are ", names, "; powers are written a^b");
   }
-  // muParser would take a lone = for an assignment.
-  for (std::size_t at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
-    if (text[at + 1] != '=' && text.find_last_of("<>!=", at - 1) != at - 1) {
-      detail::fail("it has a lone =; compare with ==");
-    }
-  }
+  require_plain_comparisons(text);
 }
 
 double Formula::operator()(std::initializer_list<double> values) const {

@@ -16,7 +16,8 @@ class Loop : ReadyRun {
  public:
   explicit Loop(const ReadyRun& run)
       : ReadyRun(run),
-        handle_(simulation.fields().front().grid()),
+        fields_(saved_fields(simulation)),
+        handle_(fields_.front().grid()),
         grid_(state_of(handle_)),
         cells_(static_cast<double>(Box{{}, handle_.cells()}.count())),
         interruptions_(grid_.graph, time, output) {}
@@ -63,6 +64,11 @@ class Loop : ReadyRun {
     try {
       simulation.advance(steps);
       wait_for_device();
+      if (saved_fields(simulation) != fields_) {
+        fail(
+            "the app now gives other fields than at its start; exchange their values with "
+            "swap_values, not the handles with std::swap or =");
+      }
       clock.adapt(simulation);
     } catch (const Error& error) {
       if (!all_ranks_arrive(grid_.graph)) abort_job(error.what());
@@ -77,7 +83,7 @@ class Loop : ReadyRun {
 
     if (time.check_every > 0 &&
         (!rows_finite || snapshot || checkpoint || clock.is_due(time.check_every))) {
-      require_finite(checkpoint ? saved_fields(simulation) : simulation.fields());
+      require_finite(checkpoint ? fields_ : simulation.fields());
     }
     if (snapshot) {
       const Stopwatch stopwatch(snapshot_seconds_);
@@ -121,6 +127,7 @@ class Loop : ReadyRun {
     saver.print_results();
   }
 
+  std::vector<AnyField> fields_;
   Grid handle_;
   GridState& grid_;
   double cells_;

@@ -7,6 +7,7 @@
 #include "app/program.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
+#include "io/state_file.hpp"
 #include "runtime/device.hpp"
 
 namespace halocart::app::detail {
@@ -39,6 +40,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
       app.make({grid, shape.spacing, config.table(app.name), config.table("boundary"),
                 halo_needed(probes.interpolation)});
   config.refuse_unknown_keys();
+  agreed_grid("the app's fields", output.directory, saved_fields(*simulation));
   choose_snapshot_fields(config.table("output"), simulation->fields(), output);
   const Clock clock(config.table("time"), time, simulation->time_step());
   return {grid, std::move(simulation), clock, time, std::move(probes), std::move(output), *inputs};

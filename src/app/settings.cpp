@@ -165,6 +165,8 @@ OutputSettings read_output(const Table& table, const std::string& app_name) {
   output.directory = table.get("directory", text("out/", app_name));
   if (output.directory.empty())
     table.refuse("directory", "is empty; the working directory is \".\"");
+  if (*output.directory.begin() == "~")
+    table.refuse("directory", "starts with ~, which only a shell expands; write the whole path");
   output.history_every = table.count("history_every", output.history_every);
   output.checkpoint_every = table.count("checkpoint_every", output.checkpoint_every);
   output.keep = table.count("keep", output.keep);

@@ -35,6 +35,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string shown(const toml::node& node) {
   if (node.is_table()) return "a table";
+  // toml++ gives 17 digits. A whole number keeps its ".0".
+  if (const auto* real = node.as_floating_point(); real && real->get() != std::floor(real->get()))
+    return text(real->get());
   std::ostringstream stream;
   node.visit([&](const auto& value) { stream << value; });
   const std::string whole = stream.str();
@@ -281,8 +284,14 @@ void Table::refuse_unknown_keys() const {
                                      text(table_name, table_name.empty() ? "" : ".", known)});
       }
     }
-    detail::fail(document_->place_of(&node), ": unknown key ", name_of(key.str()),
-                 nearest.second.empty() ? "" : "; the nearest known one is ", nearest.second);
+    std::string advice =
+        nearest.second.empty() ? "" : "; the nearest known one is " + nearest.second;
+    if (nearest.first > key.str().size()) {  // over half of the letters differ
+      const char* lead = ", and this table takes ";
+      for (const std::string& known : document_->known[name_])
+        advice.append(std::exchange(lead, ", ")).append(known);
+    }
+    detail::fail(document_->place_of(&node), ": unknown key ", name_of(key.str()), advice);
   }
 }
 

@@ -199,10 +199,10 @@ Picture draw(const Raster& raster, const FileInfo& file, const std::string& titl
 
 void make_plot(const PlotRequest& request, const StoredFile& file, const FieldInfo& field,
                const std::optional<Plane>& plane) {
-  if (std::filesystem::is_regular_file(request.output) &&
-      Path(request.output).extension() != ".png")
-    fail("the picture would replace ", quoted(Path(request.output)),
-         "; give -o a name that ends in .png");
+  if (const Path extension = Path(request.output).extension();
+      extension != ".png" && extension != ".PNG")
+    fail("the picture is a PNG file, so -o needs a name that ends in .png, not ",
+         quoted(Path(request.output)));
   const std::optional<int> component = request.component;
   if (component && (*component < 0 || *component >= field.components))
     fail("field '", field.name, "' has no component ", *component, ", only 0 to ",

@@ -85,10 +85,10 @@ void edit(hid_t file, Choices& choices) {
 
 void fuzz(std::string_view input) {
   Choices choices(input);
+  const fs::path files = fs::canonical("/proc/self/exe").parent_path() / "../files";
   const fs::path copy = fs::temp_directory_path() / ("halocart-fuzz-" + std::to_string(getpid()));
-  fs::copy_file(
-      fs::path(HALOCART_FILES) / choices.of(std::array{"checkpoint_v1.h5", "snapshot_v1.h5"}), copy,
-      fs::copy_options::overwrite_existing);
+  fs::copy_file(files / choices.of(std::array{"checkpoint_v1.h5", "snapshot_v1.h5"}), copy,
+                fs::copy_options::overwrite_existing);
   const h5::Quiet quiet;
   for (int edits = 0; edits < 4 && choices.left(); ++edits)
     refusal_is_fine([&] { edit(h5::open_file(copy, H5F_ACC_RDWR), choices); });

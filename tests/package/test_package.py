@@ -130,6 +130,7 @@ def test_the_library_needs_none_of_the_apps_libraries(prefix, tmp_path):
         ("", "-DMPI_EXECUTABLE_SUFFIX=.mpich", "was built with Open MPI, but"),
         ("", f"-DKokkos_ROOT={Path.home()}/.cache/halocart/kokkos-openmp", "(SERIAL), but"),
         ("", "-DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich", "belongs to another MPI"),
+        ("", "-DHALOCART_CHECKED=ON", "an option of halocart's own build"),
         ("COMPONENTS fortran", "-Wdev", "Fortran among the LANGUAGES"),
         ("COMPONENTS apps", "-Wdev", "The components are app and fortran"),
     ],

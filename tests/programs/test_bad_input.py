@@ -44,6 +44,11 @@ def expect_refusal(heat, arguments, ranks, status, words):
         ("heat.initial=sin(q)", 1, "heat.initial is no formula"),
         ("heat.initial=0,5", 1, "write 0.5"),
         ("heat.initial=x=1 ? 1 : 0", 1, "a lone ="),
+        ("heat.initial=0.2 < x <= 0.5", 1, "a chain of comparisons"),
+        ("heat.initial=(x<1)*(y>=0 && z!=2 ? x<y : min(x<1, y==2)) + 1/0", 1, "is infinite"),
+        ("boundary.top={neumann=0}", 1, "this table takes all, x_lower, x_upper"),
+        ("output.keep=0.3", 1, "but is 0.3"),
+        ("output.directory=~/out", 1, "only a shell expands"),
         ("heat.initial=sqrt(0.8-z)", 2, "heat.initial is not a number at (0.1, 0.1, 0.9)"),
         ("boundary.z_upper={neumann='1/(z-1)'}", 2, "boundary.z_upper.neumann is infinite"),
         ("boundary.all=0", 1, "must be either { dirichlet"),
@@ -99,6 +104,17 @@ def test_a_config_that_cannot_be_read(tmp_path, config, words):
         app.config.unlink()
     assert words in refusal(app.attempt(ranks=3, limit=60), 2)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_app_with_unfit_names_or_changing_fields(tmp_path):
+    app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 1\n")
+    app.program = "tests/careless-app"
+    app.before = files_in(app.run())
+    expect_refusal(app, ["careless.name=dp/dx", "--overwrite"], 2, 2, "use no slash")
+    expect_refusal(app, ["careless.name=u", "--overwrite"], 2, 2, "two fields are named 'u'")
+    result = app.attempt("careless.swaps_handles=true", output="swapped", ranks=2)
+    assert "swap_values, not the handles" in refusal(result, 1)
+    assert not list(tmp_path.glob("swapped/checkpoint*"))
 
 
 def test_the_launcher_of_another_mpi_is_noticed(heat):

@@ -147,7 +147,8 @@ def test_plot_puts_each_value_at_its_place_in_colours_of_even_lightness(here):
         (["probe", LAST, "temperature", "--line", "0,0,0", "1,1,1", "1e12"], 2, "count of points"),
         (["plot", LAST, "temperature", "--slice", "z=3", "-o", "a.png"], 1, "outside the domain"),
         (["plot", LAST, "temperature", "--slice", "0.5", "-o", "a.png"], 2, "such as z=0.5"),
-        (["plot", LAST, "temperature", "-o", FIRST], 1, "would replace"),
+        (["plot", LAST, "temperature", "-o", FIRST], 1, "ends in .png"),
+        (["plot", LAST, "temperature", "-o", "a.pdf"], 1, "ends in .png"),
         (["plot", LAST, "temperature", "-o", "none/a.png"], 1, "No such file"),
     ],
 )
