@@ -4,6 +4,7 @@ Prints the figures of docs/validation.md, and draws its plots.
 """
 
 import argparse
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -27,7 +28,9 @@ class Programs:
 
     def run(self, name: str, *arguments: str) -> str:
         command = ["timeout", "1200", self.launcher, "-n", "2", str(self.build / "bin" / name)]
-        return subprocess.check_output([*command, *arguments], text=True)
+        # Without this, an OpenMP Kokkos prints a warning among the results.
+        environment = {"OMP_PROC_BIND": "false", **os.environ}
+        return subprocess.check_output([*command, *arguments], text=True, env=environment)
 
     def flow(self, config: str, *changes: str) -> Path:
         """Returns the output directory."""
