@@ -151,11 +151,14 @@ contains
     integer, intent(in) :: extents(:)
     integer(c_int), intent(inout) :: status
     type(halocart_field) :: list(size(fields))
-    character(20) :: width
+    integer(int64) :: width
+    character(20) :: digits
+    if (size(extents) < 2) return
     list = listed(fields)
-    write (width, "(i0)") sum(list%wrapping%array%extents(4))
-    call require(size(extents) < 2 .or. width_of(extents) == sum(list%wrapping%array%extents(4)), &
-                 "the values need the shape ("//trim(width)//", points)", status)
+    width = sum(list%wrapping%array%extents(4))
+    if (width_of(extents) == width) return
+    write (digits, "(i0)") width
+    call require(.false., "the values need the shape ("//trim(digits)//", points)", status)
   end subroutine
 
   !> Points in a plane get z = 0.
