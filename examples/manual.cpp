@@ -10,6 +10,7 @@ namespace {
 void fields(MPI_Comm comm) {
   hc::Grid grid(comm,
                 {.cells = {200, 100, 1}, .upper = {2, 1, 1}, .periodic = {false, false, true}});
+  hc::Grid stretched(comm, {.cells = {64, 64, 64}, .z = [](double s) { return s * s; }});
 
   hc::Field<double> u(grid, "u",
                       {.halo = {2, 2, 0}, .location = hc::Location::x_face, .components = 3});
@@ -57,6 +58,7 @@ double probe(const hc::Grid& grid, const hc::Field<double>& u) {
   hc::Probes probes(grid, {{0.5, 0.5, 0.5}, {0.1, 0.2, 0.3}},
                     {.interpolation = hc::Interpolation::cubic});
   std::vector<double> values = probes.sample(u);
+  probes.inject(u, {1.0, -1.0});  // a source at the first point, and a sink at the second
   return values[0];
 }
 
