@@ -15,6 +15,7 @@ option(HALOCART_CHECKED "Check stencil offsets, ghosts and collective calls at r
 option(HALOCART_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(HALOCART_WERROR "Treat compiler warnings as errors" OFF)
 option(HALOCART_DEVICE_PATHS "Let a CPU build take the paths of a GPU build, to test them" OFF)
+option(HALOCART_UNITY "Compile source files in groups, which is faster from scratch" ON)
 set(HALOCART_DRIVER AUTO CACHE STRING "Whether to build halocart::app: ON, OFF or AUTO")
 set(HALOCART_FORTRAN AUTO CACHE STRING "Whether to build halocart::fortran: ON, OFF or AUTO")
 
@@ -37,6 +38,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
 include(cmake/flags.cmake)
+include(cmake/sources.cmake)
 
 add_subdirectory(src)
 if(halocart_with_fortran)

@@ -41,21 +41,24 @@ if(CMAKE_CURRENT_BINARY_DIR MATCHES " " AND NOT HDF5_ROOT)
 endif()
 set(HDF5_PREFER_PARALLEL ON)
 halocart_require(HDF5 libhdf5-openmpi-dev 1.10.7 COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
+
+include(CheckSymbolExists)
+include(CheckCXXSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_QUIET ON)
+# Not HDF5_IS_PARALLEL, which a CMake that is older than HDF5 2 leaves unset for it.
+set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
+check_symbol_exists(H5_HAVE_PARALLEL H5pubconf.h HALOCART_PARALLEL_HDF5)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+check_cxx_symbol_exists(OPEN_MPI mpi.h HALOCART_OPEN_MPI)
+cmake_pop_check_state()
+
+if(NOT HALOCART_PARALLEL_HDF5)
   message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial, and halocart needs a parallel "
                       "one. On Debian: apt-get install libhdf5-openmpi-dev. Elsewhere, set "
                       "HDF5_ROOT. Then configure in a new directory.")
 endif()
-
-# Open MPI and the MPICH family link against each other without complaint, and then crash or run as
-# separate one-rank jobs.
-include(CheckCXXSymbolExists)
-include(CMakePushCheckState)
-cmake_push_check_state(RESET)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
-set(CMAKE_REQUIRED_QUIET ON)
-check_cxx_symbol_exists(OPEN_MPI mpi.h HALOCART_OPEN_MPI)
-cmake_pop_check_state()
 
 # What an installed halocart compares with the project that finds it.
 if(HALOCART_OPEN_MPI)
@@ -70,6 +73,8 @@ endif()
 list(JOIN Kokkos_DEVICES ", " halocart_kokkos)
 set(halocart_kokkos "Kokkos ${Kokkos_VERSION} (${halocart_kokkos})")
 
+# Open MPI and the MPICH family link against each other without complaint, and then crash or run as
+# separate one-rank jobs.
 function(halocart_check_mpi_family what is_open_mpi way_out)
   if((is_open_mpi AND NOT HALOCART_OPEN_MPI) OR (HALOCART_OPEN_MPI AND NOT is_open_mpi))
     message(FATAL_ERROR "${what} belongs to another MPI than ${MPI_CXX_COMPILER}. On Debian, "
@@ -78,7 +83,8 @@ function(halocart_check_mpi_family what is_open_mpi way_out)
   endif()
 endfunction()
 
-foreach(halocart_library IN LISTS HDF5_C_LIBRARIES)
+# Where HDF5 has a CMake file of its own, the second list names targets, and the first the file.
+foreach(halocart_library IN LISTS HDF5_C_LIBRARY HDF5_C_LIBRARIES)
   if(halocart_library MATCHES "libhdf5[^/]*$" AND EXISTS "${halocart_library}")
     file(STRINGS "${halocart_library}" halocart_symbol REGEX "^_?ompi_mpi_" LIMIT_COUNT 1)
     halocart_check_mpi_family("${halocart_library}" "${halocart_symbol}" HDF5_ROOT)

@@ -7,15 +7,6 @@ if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set(halocart_nvcc TRUE)
 endif()
 
-# Adds sources that include no Kokkos header, and keeps them away from nvcc. It is several times
-# slower, and fails on toml++ 3.3.
-function(halocart_host_sources target)
-  target_sources(${target} PRIVATE ${ARGN})
-  if(halocart_nvcc)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS --host-only)
-  endif()
-endfunction()
-
 # These reach the project's own targets only: they are properties of this directory.
 set(warnings -Wall -Wextra -Wshadow)
 if(NOT Kokkos_ENABLE_CUDA)

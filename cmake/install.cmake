@@ -4,12 +4,19 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/halocart)
 
+# How a library or program names its own directory, to find the libraries from there.
+if(APPLE)
+  set(own_directory @loader_path)
+else()
+  set(own_directory $ORIGIN)
+endif()
+
 # Each part has a file of its own, so that a project needs only the libraries of those that it uses.
 set(halocart_parts "")
 function(halocart_install_part part target includes)
   set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH_USE_LINK_PATH ON)
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${own_directory})
   install(TARGETS ${target} EXPORT halocart-${part} INCLUDES DESTINATION ${includes})
   install(EXPORT halocart-${part} NAMESPACE halocart:: DESTINATION ${package_directory})
   set(halocart_parts ${halocart_parts} ${part} PARENT_SCOPE)
@@ -29,14 +36,14 @@ endif()
 if(HALOCART_APPS)
   set(programs halocart-flow halocart-heat halocart-wave halocart-tool)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+  set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH ${own_directory}/${to_libraries})
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${programs})
   install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/halocart)
 endif()
-install(DIRECTORY examples/starter examples/existing_code
+install(DIRECTORY examples/existing_code examples/starter examples/tutorial
         DESTINATION ${CMAKE_INSTALL_DATADIR}/halocart/examples PATTERN build EXCLUDE PATTERN out EXCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 # The manual links to the examples and the headers.
 install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN out EXCLUDE
         REGEX examples/CMakeLists.txt EXCLUDE)

@@ -2,17 +2,28 @@
 # out again for the project that finds it, whose compiler and CPU may be others.
 
 include(CheckCXXCompilerFlag)
-set(HALOCART_ARCH native CACHE STRING "The CPU to compile for; empty for the compiler's default")
+set(HALOCART_ARCH auto CACHE STRING
+    "The CPU to compile for. auto: this one, unless the flags name another. Empty: no flag")
 
 # A fused multiply-add rounds differently, and a compiler may fuse in the vector loop but not in its
 # remainder; the split would then show. With errno set, sqrt keeps a loop from vectorising.
 set(halocart_flags -ffp-contract=off -fno-math-errno -fopenmp-simd)
-if(HALOCART_ARCH AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
-  check_cxx_compiler_flag(-march=${HALOCART_ARCH} HALOCART_HAS_MARCH_${HALOCART_ARCH})
-  if(HALOCART_HAS_MARCH_${HALOCART_ARCH})
-    list(APPEND halocart_flags -march=${HALOCART_ARCH})
-  elseif(NOT HALOCART_ARCH STREQUAL native)
-    message(FATAL_ERROR "The compiler refuses -march=${HALOCART_ARCH}; change HALOCART_ARCH.")
+set(halocart_arch "${HALOCART_ARCH}")
+if(halocart_arch STREQUAL "auto")
+  # An active conda environment sets -march=nocona, a CPU of 2004, which is not the user's choice.
+  string(REPLACE "-march=nocona" "" halocart_users_flags "${CMAKE_CXX_FLAGS}")
+  set(halocart_arch native)
+  if(halocart_users_flags MATCHES "-m(arch|cpu)=")
+    set(halocart_arch "")
+  endif()
+endif()
+if(halocart_arch)
+  # It comes after CMAKE_CXX_FLAGS, and the last one counts.
+  check_cxx_compiler_flag(-march=${halocart_arch} HALOCART_HAS_MARCH_${halocart_arch})
+  if(HALOCART_HAS_MARCH_${halocart_arch})
+    list(APPEND halocart_flags -march=${halocart_arch})
+  elseif(NOT halocart_arch STREQUAL "native")
+    message(FATAL_ERROR "The compiler refuses -march=${halocart_arch}; change HALOCART_ARCH.")
   endif()
 endif()
 # A project without a build type would not be optimised at all.

@@ -3,7 +3,11 @@ foreach(example embedded heat manual poisson tracers)
   target_link_libraries(example-${example} PRIVATE halocart::halocart)
 endforeach()
 
-# These two folders are also projects of their own.
+# These three folders are also projects of their own.
+foreach(example first ripples)
+  add_executable(example-${example} tutorial/${example}.cpp)
+  target_link_libraries(example-${example} PRIVATE halocart::halocart)
+endforeach()
 add_executable(example-diffusion-c existing_code/diffusion.c)
 target_link_libraries(example-diffusion-c PRIVATE halocart::halocart)
 if(halocart_with_fortran)
@@ -15,6 +19,8 @@ endif()
 if(halocart_with_driver)
   add_executable(example-reaction starter/reaction.cpp)
   target_link_libraries(example-reaction PRIVATE halocart::app)
+  add_executable(example-manual-app manual_app.cpp)
+  target_link_libraries(example-manual-app PRIVATE halocart::app)
 endif()
 
 if(Kokkos_ENABLE_CUDA)

@@ -11,6 +11,23 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
     python3-h5py python3-numpy python3-venv locales)
+  # From version 22, clang-tidy passes over system headers, where earlier ones spend most of their
+  # time.
+  lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 libomp-22-dev shellcheck git)
+  amrex_package='amrex=24.09=nompi*' # later builds lack a header
+}
+
+cache=$HOME/.cache/halocart
+
+# With the first two, ccache serves another checkout of the same sources too. Without the third, it
+# would run the preprocessor a second time for each file that it lacks.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+
+# stage NAME COMMAND...: runs the command and prints its time, which .ci/run collects.
+stage() {
+  local start=$SECONDS
+  "${@:2}"
+  printf '%5d s  %s\n' $((SECONDS - start)) "$1" | tee -a "${HALOCART_STAGE_TIMES:-/dev/null}"
 }
 
 as_root() {
@@ -37,7 +54,7 @@ install_missing() {
 
 # Makes a Python in $python_tools that has the system's packages, the linters, and a VTK with the
 # XDMF reader, which Debian's lacks.
-python_tools=$HOME/.cache/halocart/python
+python_tools=$cache/python
 install_python_tools() {
   local wanted=(ruff==0.8.4 mypy==1.14.1 mypy-extensions==1.0.0 typing-extensions==4.12.2 vtk==9.4.1)
   [[ $(cat "$python_tools/.complete" 2>/dev/null) == "${wanted[*]}" ]] && return
@@ -48,23 +65,16 @@ install_python_tools() {
   echo "${wanted[*]}" >"$python_tools/.complete"
 }
 
-# conda_create PREFIX PACKAGE...: from conda-forge.
-conda_create() {
+# conda_forge COMMAND ARGUMENT...: runs a command of micromamba, mamba or conda on that channel.
+conda_forge() {
   local conda
   conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    { echo "This needs micromamba, mamba or conda on the PATH, to install: ${*:2}" >&2; return 1; }
-  "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+    { echo "This needs micromamba, mamba or conda on the PATH, to $*" >&2; return 1; }
+  "$conda" "$1" --yes --quiet --override-channels --channel conda-forge "${@:2}"
 }
 
-# What the `peers` preset needs.
-install_peers() {
-  install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" xz-utils \
-    pkg-config libpetsc-real-dev libhypre-dev
-  scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
-  local amrex=$HOME/.cache/halocart/amrex
-  # Later builds lack a header.
-  [[ -f $amrex/lib/libamrex_3d.so ]] || conda_create "$amrex" 'amrex=24.09=nompi*'
-}
+# conda_create PREFIX PACKAGE...
+conda_create() { conda_forge create --prefix "$@"; }
 
 # One compiler for each core, but no more than there is memory for.
 build_jobs() {

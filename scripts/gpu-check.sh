@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks a GPU build on its machine within 8 minutes, and prints one table. The status is 1 where a
-# check fails or runs out of time; a missed speed target is only shown.
+# check fails or runs out of time; speeds are only shown.
 #
 #   scripts/gpu-check.sh [BUILD CPU_BUILD [CELLS]]
 #
@@ -78,8 +78,7 @@ speed() {
   printed=$(HALOCART_GPU_BLOCK=$1 run 1 "$build/bin/benchmark-bandwidth" "$cells" 5) || return
   echo "$printed"
   note=$(awk '$1 == "copy" { printf "copy %s GB/s", $2 }
-    $1 == "heat" || $1 == "wave" { goal = $1 == "heat" ? 90 : 60
-      printf ", %s %s (goal %d%%%s)", $1, $4, goal, $4 + 0 < goal ? ", missed" : "" }' <<<"$printed")
+    $1 == "heat" || $1 == "wave" { printf ", %s %s of that", $1, $4 }' <<<"$printed")
 }
 
 check doctor 30 doctor

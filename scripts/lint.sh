@@ -4,26 +4,45 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_peers
-install_missing clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git
-install_python_tools
+# clang-tidy reads the peer benchmarks but links nothing, so it needs only the headers of PETSc,
+# hypre and AMReX, without the many packages that those depend on.
+fetch_peer_headers() {
+  local place=$cache/peer-headers package
+  [[ -f $place/.complete ]] && return
+  echo "Putting the headers of PETSc, hypre and AMReX into $place"
+  rm -rf "$place"
+  conda_create "$place" --no-deps "$amrex_package"
+  as_root apt-get update -qq
+  (cd "$place" && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download libhypre-dev \
+    'libpetsc-real3.*-dev' 'libpetsc3.*-dev-common')
+  for package in "$place"/*.deb; do dpkg-deb --extract "$package" "$place"; done
+  touch "$place/.complete"
+}
+
+prepare() {
+  install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" \
+    "${lint_packages[@]}"
+  install_python_tools
+  fetch_peer_headers
+}
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
-files '*.hpp' '*.cpp' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror
-files '*.sh' .ci/run | xargs -0 shellcheck
-"$python_tools/bin/ruff" check --quiet
-"$python_tools/bin/ruff" format --quiet --diff
-"$python_tools/bin/mypy"
-
-# tidy PRESET FILES...: with the code of the run-time checks.
-tidy() {
-  cmake --preset "$1" --log-level=WARNING >/dev/null
-  files "${@:2}" | xargs -0 -n 1 -P "$(build_jobs)" \
-    clang-tidy-19 --quiet -p "build-$1" --extra-arg=-DHALOCART_CHECKED 2>&1 |
-    sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
+check_format_and_scripts() {
+  files '*.hpp' '*.cpp' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror
+  files '*.sh' .ci/run | xargs -0 shellcheck
+  "$python_tools/bin/ruff" check --quiet
+  "$python_tools/bin/ruff" format --quiet --diff
+  "$python_tools/bin/mypy"
 }
-# Only nvcc can read the cuBLAS example, and it takes every warning as an error.
-tidy checked '*.cpp' '*.c' ':!benchmarks/peers' ':!examples/cublas.cpp'
-tidy peers 'benchmarks/peers/*.cpp'
+
+tidy() {
+  cmake --preset lint --log-level=WARNING >/dev/null
+  # Only nvcc can read the cuBLAS example, and it takes every warning as an error.
+  files '*.cpp' '*.c' ':!examples/cublas.cpp' | xargs -0 /usr/bin/python3 scripts/tidy.py build-lint
+}
+
+stage "lint: install" prepare
+stage "lint: format, shell and Python" check_format_and_scripts
+stage "lint: clang-tidy" tidy
 echo "Lint passed."

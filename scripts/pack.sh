@@ -24,7 +24,7 @@ for directory in "$build" "$cpu_build"; do
     echo "$directory is not built with MPICH, and no other MPI can be moved like this." >&2
     exit 1
   fi
-  if grep -q '^HALOCART_ARCH:STRING=native$' "$directory/CMakeCache.txt"; then
+  if grep -q -e -march=native "$directory/compile_commands.json"; then
     echo "Note: $directory is built for this CPU; for an older one set HALOCART_ARCH=x86-64-v3."
   fi
 done

@@ -7,8 +7,12 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_peers
-devito=$HOME/.cache/halocart/devito
+install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}" xz-utils \
+  pkg-config libpetsc-real-dev libhypre-dev
+scripts/build-kokkos.sh "$cache/kokkos-openmp"
+amrex=$cache/amrex
+[[ -f $amrex/lib/libamrex_3d.so ]] || conda_create "$amrex" "$amrex_package"
+devito=$cache/devito
 if [[ ! -x $devito/bin/python ]] || ! "$devito/bin/python" -c 'import devito' 2>/dev/null; then
   /usr/bin/python3 -m venv "$devito"
   "$devito/bin/pip" install --quiet 'devito>=4.8,<4.9' 'codepy<2025'

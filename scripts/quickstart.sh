@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds in build/, and runs the heat example on 2 x 2 x 2 ranks.
+# Installs what is missing, builds the heat app and the tool in build/, and runs a simulation on
+# 2 x 2 x 2 ranks. `cmake --build build` then builds the rest.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 install_missing "${build_packages[@]}" "${open_mpi_packages[@]}"
 cmake -S . -B build --log-level=WARNING
-cmake --build build --parallel "$(build_jobs)"
+cmake --build build --parallel "$(build_jobs)" --target quickstart
 
 # Let Open MPI run eight ranks on fewer cores, and as root where the user is root.
 export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1

@@ -1,15 +1,56 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds in build-PRESET/, and runs the tests.
 #
-#   scripts/test.sh [checked|openmp|cuda|package] [arguments for ctest]
+#   scripts/test.sh [checked|openmp|cuda|package|newest] [arguments for ctest]
 #
 # checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
 # cuda: MPICH and Kokkos with CUDA; only compiled and linked, since its programs need a GPU's driver.
-# package: makes the Debian package, and builds projects on it and on a git URL.
+# package: makes the Debian package, and uses halocart from outside: the package, a git URL, the
+#   quickstart and the library tutorial. The further arguments are for pytest.
+# newest: conda-forge's newest GCC, CMake, Open MPI, HDF5 and libraries, optimised.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
+
+# Makes or updates the environment of the `newest` preset, and enters it as a user of conda would.
+enter_newest() {
+  local prefix=$cache/newest
+  if [[ -d $prefix/conda-meta ]]; then
+    conda_forge update --prefix "$prefix" --all
+  else
+    # Kokkos and libcsv, which conda-forge lacks, were compiled against a C library of 2.34 or later.
+    conda_create "$prefix" {gcc,gxx,gfortran}_linux-64 'sysroot_linux-64>=2.34' cmake openmpi \
+      'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libpng zlib gtest gmock rapidcheck
+  fi
+  ln -sf /usr/include/csv.h "$prefix/include"
+  ln -sf /usr/lib/*/libcsv.a "$prefix/lib"
+  export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH
+  set +u
+  # shellcheck disable=SC1090
+  for script in "$prefix"/etc/conda/activate.d/*.sh; do source "$script" >/dev/null; done
+  set -u
+}
+
+# prepare PACKAGE...: what every preset needs, and these.
+prepare() {
+  install_missing "${build_packages[@]}" "${test_packages[@]}" xz-utils "$@"
+  install_python_tools
+  case $preset in
+    checked) ;;
+    cuda) scripts/build-kokkos.sh "$cache/kokkos-cuda" cuda ;;
+    *) scripts/build-kokkos.sh "$cache/kokkos-openmp" ;;
+  esac
+}
+
+build() {
+  cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
+  cmake --build "build-$preset" --parallel "$(build_jobs)" --target "$1"
+}
+
+run_tests() {
+  ctest --test-dir "build-$preset" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}
 
 preset=checked
 if [[ $# -gt 0 && $1 != -* ]]; then
@@ -18,31 +59,34 @@ if [[ $# -gt 0 && $1 != -* ]]; then
 fi
 case $preset in
   checked)
-    install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_packages[@]}"
+    stage "checked: install" prepare "${open_mpi_packages[@]}"
+    stage "checked: build" build tested-programs
+    stage "checked: test" run_tests "$@"
     ;;
   openmp)
-    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
-    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
+    stage "openmp: install" prepare "${mpich_packages[@]}"
+    stage "openmp: build" build all
+    stage "openmp: test" run_tests "$@"
     ;;
   cuda)
-    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" xz-utils
-    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-cuda" cuda
+    stage "cuda: install" prepare "${mpich_packages[@]}"
+    stage "cuda: build" build all
     ;;
   package)
     # MPICH and the second Kokkos serve as what does not fit.
-    install_missing "${build_packages[@]}" "${test_packages[@]}" "${mpich_packages[@]}" git xz-utils
-    scripts/build-kokkos.sh "$HOME/.cache/halocart/kokkos-openmp"
-    scripts/package.sh
-    PYTHONDONTWRITEBYTECODE=1 exec /usr/bin/python3 -m pytest -q -p no:cacheprovider tests/package "$@"
+    stage "package: install" prepare "${mpich_packages[@]}" git
+    stage "package: build" scripts/package.sh
+    PYTHONDONTWRITEBYTECODE=1 stage "package: test" \
+      /usr/bin/python3 -m pytest -q -p no:cacheprovider --durations=5 tests/package "$@"
+    ;;
+  newest)
+    stage "newest: install" prepare
+    stage "newest: environment" enter_newest
+    stage "newest: build" build all
+    stage "newest: test" run_tests "$@"
     ;;
   *)
-    echo "usage: scripts/test.sh [checked|openmp|cuda|package] [arguments for ctest]" >&2
+    echo "usage: scripts/test.sh [checked|openmp|cuda|package|newest] [arguments for ctest]" >&2
     exit 2
     ;;
 esac
-
-install_python_tools
-cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
-# Without this, ccache would run the preprocessor a second time for each file that it lacks.
-CCACHE_DEPEND=1 cmake --build "build-$preset" --parallel "$(build_jobs)"
-[[ $preset == cuda ]] || ctest --test-dir "build-$preset" --output-on-failure --no-tests=error "$@"

@@ -1,4 +1,16 @@
-add_library(halocart
+add_library(halocart)
+halocart_sources(halocart stencil_kernels
+  stencil/device_totals.cpp
+  stencil/finite.cpp
+  stencil/reductions.cpp
+)
+halocart_sources(halocart solver_kernels
+  solver/laplacian.cpp
+  solver/level.cpp
+  solver/poisson.cpp
+  solver/transfer.cpp
+)
+halocart_sources(halocart field_kernels
   base/bricks.cpp
   base/buffer.cpp
   base/execution.cpp
@@ -6,41 +18,28 @@ add_library(halocart
   runtime/device.cpp
   runtime/runtime.cpp
   field/accumulate_halos.cpp
-  field/any_field.cpp
-  field/fill_walls.cpp
-  field/gather.cpp
-  field/halo_update.cpp
-  field/host_copies.cpp
-  field/make_field.cpp
-  field/set_walls.cpp
   field/wall_layer.cpp
-  stencil/advance.cpp
-  stencil/device_totals.cpp
-  stencil/finite.cpp
-  stencil/plane_ring.cpp
-  stencil/reductions.cpp
-  stencil/row_ends.cpp
-  stencil/sweep.cpp
-  stencil/totals.cpp
-  stencil/validation.cpp
-  stencil/wavefront.cpp
+  io/field_data.cpp
+)
+halocart_sources(halocart probe_kernels
   probe/injection.cpp
   probe/interpolator.cpp
   probe/probes.cpp
   probe/query.cpp
-  io/field_data.cpp
-  solver/laplacian.cpp
-  solver/level.cpp
-  solver/poisson.cpp
-  solver/transfer.cpp
+)
+# Only an MPI with Fortran support need have what the Fortran module's helpers call.
+if(halocart_with_fortran)
+  set(fortran_support bindings/fortran/support.cpp)
+endif()
+halocart_sources(halocart bindings
   bindings/c_checkpoints.cpp
   bindings/c_fields.cpp
   bindings/c_grids.cpp
   bindings/c_probes.cpp
   bindings/c_status.cpp
-  bindings/fortran/support.cpp
+  ${fortran_support}
 )
-halocart_host_sources(halocart
+halocart_sources(halocart grid HOST_ONLY
   base/launch_tables.cpp
   base/text.cpp
   base/tuning.cpp
@@ -52,14 +51,36 @@ halocart_host_sources(halocart
   runtime/agreement.cpp
   runtime/memory.cpp
   grid/grid.cpp
-  field/halo_messages.cpp
-  field/layout.cpp
-  stencil/exact_sum.cpp
-  stencil/tiling.cpp
-  stencil/time_tiles.cpp
   probe/all_gather.cpp
   probe/owner_reduction.cpp
   probe/point_sets.cpp
+  solver/coarsening.cpp
+  solver/merger.cpp
+)
+halocart_sources(halocart field HOST_ONLY
+  field/any_field.cpp
+  field/fill_walls.cpp
+  field/gather.cpp
+  field/halo_messages.cpp
+  field/halo_update.cpp
+  field/host_copies.cpp
+  field/layout.cpp
+  field/make_field.cpp
+  field/set_walls.cpp
+)
+halocart_sources(halocart stencil HOST_ONLY
+  stencil/advance.cpp
+  stencil/exact_sum.cpp
+  stencil/plane_ring.cpp
+  stencil/row_ends.cpp
+  stencil/sweep.cpp
+  stencil/tiling.cpp
+  stencil/time_tiles.cpp
+  stencil/totals.cpp
+  stencil/validation.cpp
+  stencil/wavefront.cpp
+)
+halocart_sources(halocart io HOST_ONLY
   io/checkpoint.cpp
   io/csv_log.cpp
   io/files.cpp
@@ -74,8 +95,6 @@ halocart_host_sources(halocart
   io/stored_file.cpp
   io/stored_probes.cpp
   io/xdmf.cpp
-  solver/coarsening.cpp
-  solver/merger.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)

@@ -10,7 +10,7 @@ function(halocart_test_program name)
 endfunction()
 
 halocart_test_program(serial-tests)
-halocart_host_sources(serial-tests
+halocart_sources(serial-tests serial HOST_ONLY
   geometry/owners_test.cpp
   geometry/split_test.cpp
   geometry/weights_test.cpp
@@ -25,28 +25,45 @@ target_link_libraries(serial-tests PRIVATE rapidcheck GTest::gtest_main HDF5::HD
 add_test(NAME serial COMMAND serial-tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
-halocart_test_program(mpi-tests
-  support/device_watch.cpp
-  support/main.cpp
+halocart_test_program(mpi-tests)
+halocart_sources(mpi-tests field
   grid/grid_test.cpp
   field/field_test.cpp
   field/halo_test.cpp
   field/wall_test.cpp
   field/wrap_test.cpp
+)
+halocart_sources(mpi-tests stencil
   stencil/advance_test.cpp
   stencil/apply_test.cpp
   stencil/checks_test.cpp
   stencil/device_test.cpp
   stencil/reduce_test.cpp
+  solver/poisson_test.cpp
+)
+halocart_sources(mpi-tests probe_and_io
+  support/device_watch.cpp
+  support/main.cpp
   probe/probe_test.cpp
   probe/property_test.cpp
   io/checkpoint_test.cpp
   io/format_test.cpp
   io/stored_test.cpp
-  solver/poisson_test.cpp
   bindings/c_test.cpp
 )
-halocart_host_sources(mpi-tests support/counters.cpp geometry/scale_test.cpp)
+halocart_sources(mpi-tests counters HOST_ONLY
+  support/counters.cpp
+  geometry/scale_test.cpp
+)
+
+# A test file that is in no group above would never run.
+get_property(grouped DIRECTORY PROPERTY halocart_grouped)
+file(GLOB left_out CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(REMOVE_ITEM left_out ${grouped})
+if(left_out)
+  message(FATAL_ERROR "Add ${left_out} to a group in tests/CMakeLists.txt.")
+endif()
+
 file(COPY io/files DESTINATION .)
 add_library(no-reserving MODULE support/no_reserving.cpp)
 add_library(users-locale MODULE support/users_locale.cpp)
@@ -54,6 +71,14 @@ add_library(faulty-mpi MODULE support/faulty_mpi.cpp)
 target_link_libraries(faulty-mpi PRIVATE MPI::MPI_CXX)
 halocart_test_program(scenarios programs/scenarios.cpp)
 halocart_test_program(careless-app programs/careless_app.cpp)
+add_library(in-turn OBJECT)
+halocart_sources(in-turn in_turn HOST_ONLY support/in_turn.cpp)
+target_include_directories(in-turn PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(in-turn PRIVATE halocart::halocart)
+foreach(app flow heat wave)
+  halocart_test_program(${app}-in-turn $<TARGET_OBJECTS:halocart-${app}> $<TARGET_OBJECTS:in-turn>)
+  target_link_options(${app}-in-turn PRIVATE LINKER:--wrap=main)
+endforeach()
 if(halocart_with_fortran)
   add_executable(fortran-tests bindings/fortran_test.f90)
   target_link_libraries(fortran-tests PRIVATE halocart::fortran)
@@ -78,31 +103,36 @@ elseif(NOT HALOCART_SANITIZE)
   list(APPEND environment LD_PRELOAD=$<TARGET_FILE:yield-when-idle> UCX_TLS=self,sm)
 endif()
 
-# Each test takes the ranks that it needs from these 12, and fails if the job has another number.
-function(halocart_mpi_test name filter)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 12
-           $<TARGET_FILE:mpi-tests> --gtest_filter=${filter})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment};${ARGN}")
-endfunction()
+# Two jobs of Open MPI 4 that start together may collide in the directory of their sessions.
+string(MD5 build_id ${PROJECT_BINARY_DIR})
+string(SUBSTRING ${build_id} 0 8 build_id)
+set(session_directory OMPI_MCA_orte_tmpdir_base=/tmp/halocart-tests-${build_id})
 
-foreach(suite Grid Field Halo Wall Wrap Apply Advance Checks Reduce Probe ProbeProperty Checkpoint
-              Format Stored Poisson PoissonLarge C Scale)
-  halocart_mpi_test(${suite} ${suite}.*)
-endforeach()
-if(HALOCART_DEVICE_PATHS)
-  halocart_mpi_test(device/staged -*NoFlippedBit*:*EqualsRounds*:PoissonLarge.*:*SecondOrder*
-                    HALOCART_EMULATE_DEVICE=1)
-  halocart_mpi_test(device/direct Device.*:Halo.*:Apply.* HALOCART_EMULATE_DEVICE=1
-                    HALOCART_GPU_AWARE_MPI=1 HALOCART_GPU_BLOCK=4,3)
-endif()
+configure_file(mpi_suites.cmake.in mpi_suites.cmake.in @ONLY)
+file(GENERATE OUTPUT mpi_suites.cmake INPUT ${CMAKE_CURRENT_BINARY_DIR}/mpi_suites.cmake.in)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/mpi_suites.cmake)
 
 list(APPEND environment HALOCART_MPIEXEC=${MPIEXEC_EXECUTABLE} HALOCART_BUILD=${PROJECT_BINARY_DIR}
      PYTHONDONTWRITEBYTECODE=1)
-foreach(script heat bad_input real_input wave flow library bindings crashes stops snapshots tool
-               machine released docs)
-  add_test(NAME programs/${script} COMMAND ${HALOCART_PYTHON} -m pytest -q -p no:cacheprovider
-           ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${script}.py)
-  set_tests_properties(programs/${script} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
+file(GLOB scripts CONFIGURE_DEPENDS programs/test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE ".*/test_(.*)[.]py" "programs/\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${HALOCART_PYTHON} -m pytest -q -rfEs -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "${environment};${session_directory}/${name}")
 endforeach()
 
 add_subdirectory(fuzz)
+
+# All that the tests run under the sanitizers, where compiling takes longest.
+add_custom_target(tested-programs)
+get_property(here DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+get_property(fuzzers DIRECTORY fuzz PROPERTY BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM here tested-programs)
+add_dependencies(tested-programs ${here} ${fuzzers} halocart-flow halocart-heat halocart-tool
+                 halocart-wave benchmark-heat)
+foreach(example average diffusion-c diffusion-fortran embedded manual manual-app reaction tracers)
+  if(TARGET example-${example})
+    add_dependencies(tested-programs example-${example})
+  endif()
+endforeach()

@@ -2,24 +2,27 @@
 add_library(halocart_app_internals INTERFACE)
 target_link_libraries(halocart_app_internals INTERFACE HDF5::HDF5 CLI11::CLI11 fmt::fmt)
 
-add_library(halocart_app
-  clock.cpp
-  driver.cpp
+add_library(halocart_app)
+halocart_sources(halocart_app run
   fields.cpp
   loop.cpp
   recorder.cpp
   run.cpp
-  saver.cpp
 )
-halocart_host_sources(halocart_app
+halocart_sources(halocart_app program HOST_ONLY
+  clock.cpp
   command_line.cpp
-  document.cpp
-  formula.cpp
+  driver.cpp
   interruptions.cpp
   output_directory.cpp
-  point_list.cpp
   program.cpp
   progress.cpp
+  saver.cpp
+)
+halocart_sources(halocart_app config HOST_ONLY
+  document.cpp
+  formula.cpp
+  point_list.cpp
   settings.cpp
   syntax_hints.cpp
   table.cpp

@@ -1,6 +1,11 @@
 // From main's arguments to the exit status.
 
-#include <fmt/core.h>
+#include <optional>
+#include <span>
+
+#include <fmt/format.h>
+
+#include <halocart/runtime/runtime.hpp>
 
 #include "app/interruptions.hpp"
 #include "app/program.hpp"

@@ -1,6 +1,6 @@
 #include "app/loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/interruptions.hpp"
 #include "app/progress.hpp"

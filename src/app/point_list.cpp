@@ -1,8 +1,6 @@
 #include "app/point_list.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -74,7 +72,7 @@ class PointReader {
 
   double number(const std::string& cell, const char* column) {
     if (cell.empty()) refuse(column, " is empty");
-    std::string digits = cell.substr(cell.starts_with('+') ? 1 : 0);
+    std::string digits = cell;
     // Semicolons are what spreadsheets write where the comma is the decimal mark.
     if (const std::size_t mark = digits.find_first_of(".,");
         separator_ == ';' && mark != std::string::npos) {
@@ -85,14 +83,12 @@ class PointReader {
       }
       decimal_mark_ = std::exchange(digits[mark], '.');
     }
-    double value = 0;
-    const char* end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, value);
-    if (error != std::errc() || stop != end || !std::isfinite(value)) {
+    const std::optional<double> value = parse_number(digits);
+    if (!value) {
       refuse(column, " is '", cell.substr(0, 40),
              "', which is no plain finite number such as -1.5 or 2e-3");
     }
-    return value;
+    return *value;
   }
 
   const std::string& file_;

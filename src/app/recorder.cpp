@@ -1,6 +1,6 @@
 #include "app/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/stopwatch.hpp"
 #include "geometry/weights.hpp"

@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include <halocart/app/app.hpp>
+#include <halocart/app/simulation.hpp>
+#include <halocart/probe/probes.hpp>
 
 #include "app/clock.hpp"
 #include "app/library.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halocart/app/app.hpp>
+#include <halocart/app/simulation.hpp>
 
 #include "app/command_line.hpp"
 

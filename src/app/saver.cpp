@@ -1,6 +1,6 @@
 #include "app/saver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "grid/grid_state.hpp"
 #include "io/snapshot_index.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <halocart/app/app.hpp>
+#include <halocart/app/simulation.hpp>
 
 #include "app/clock.hpp"
 #include "app/library.hpp"

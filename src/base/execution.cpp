@@ -16,6 +16,7 @@ constexpr Index smallest_part = 4096;
 }  // namespace
 
 bool fields_on_device() { return gpu_build || (has_device_paths && fields_are_emulated()); }
+bool fields_on_gpu() { return gpu_build; }
 bool kokkos_running() { return Kokkos::is_initialized(); }
 const char* back_end_name() { return ExecutionSpace::name(); }
 // NOLINTNEXTLINE(readability-static-accessed-through-instance): static before Kokkos 4 only

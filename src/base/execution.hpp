@@ -10,6 +10,8 @@
 
 namespace halocart::detail {
 
+/// Whether fields are on a real device, and not on the host or an emulated one.
+bool fields_on_gpu();
 bool kokkos_running();
 const char* back_end_name();
 int host_threads();

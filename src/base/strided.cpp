@@ -9,7 +9,7 @@
 namespace halocart::detail {
 namespace {
 
-constexpr const char* label = "halocart copy";
+constexpr const char* copy_label = "halocart copy";
 
 /// Copies `Bytes` at an index, or `row_bytes` where that is 0. Its strides count bytes.
 template <int Bytes>
@@ -99,13 +99,14 @@ struct Clear {
 void copy_on_this_thread(const StridedCopy& copy) { copy_part_of_any(copy, {{}, copy.extents}); }
 
 void copy_on_host(const StridedCopy& copy) {
-  for_each_part(label, {{}, copy.extents}, [&](const Box& part) { copy_part_of_any(copy, part); });
+  for_each_part(copy_label, {{}, copy.extents},
+                [&](const Box& part) { copy_part_of_any(copy, part); });
 }
 
 void copy_on_device(const StridedCopy& copy) {
   if (!fields_on_device()) return copy_on_host(copy);
   for (int component = 0; component < copy.components; ++component)
-    for_each_point(label, {{}, copy.extents},
+    for_each_point(copy_label, {{}, copy.extents},
                    CopyValue{copy_at<0>(copy, component), copy.value_bytes});
 }
 

@@ -2,6 +2,8 @@
 
 #include <charconv>
 #include <cmath>
+#include <locale>
+#include <sstream>
 
 namespace halocart::detail {
 
@@ -17,6 +19,22 @@ std::string bytes_text(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return text(std::round(bytes * 10) / 10, " ", units[unit]);
+}
+
+// libc++ has no from_chars for doubles before version 20, and strtod follows the user's locale.
+std::optional<double> parse_number(const std::string& words) {
+  // Making a stream costs more than reading a number, and a point list has millions.
+  thread_local std::istringstream stream = [] {
+    std::istringstream made;
+    made.imbue(std::locale::classic());
+    return made;
+  }();
+  stream.clear();
+  stream.str(words);
+  double number = 0;
+  stream >> std::noskipws >> number;
+  if (stream.fail() || !stream.eof() || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 }  // namespace halocart::detail

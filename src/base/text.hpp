@@ -1,9 +1,10 @@
 #pragma once
 
-// Text for messages. It does not depend on the locale.
+// Text for messages, and numbers from text. It does not depend on the locale.
 
 #include <array>
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -43,6 +44,9 @@ std::string size_text(const std::array<T, 3>& counts) {
 
 /// As in "1.5 GiB".
 std::string bytes_text(double bytes);
+
+/// The finite number that all of `words` spell, as in -1.5 or 2e-3, or else nothing.
+std::optional<double> parse_number(const std::string& words);
 
 template <class... Parts>
 std::string text(const Parts&... parts) {

@@ -1,6 +1,6 @@
 // Each block travels in pieces, one message each, so no count or displacement in MPI grows large.
 
-#include <halocart/field/gather.hpp>
+#include <halocart/field/field_core.hpp>
 
 #include "field/host_copies.hpp"
 

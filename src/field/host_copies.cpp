@@ -1,5 +1,6 @@
 #include "field/host_copies.hpp"
 
+#include <halocart/base/for_each_part.hpp>
 #include <halocart/field/field_core.hpp>
 
 namespace halocart::detail {

@@ -68,7 +68,8 @@ Index deep_margin(const GridState& grid) {
 void require_room(const FieldState& field) {
   const GridState& grid = field.grid;
   constexpr Index small = Index{16} << 20U;
-  if (gpu_build || Box{{}, grid.geometry.split.largest()}.count() * field.point_bytes() < small)
+  if (fields_on_gpu() ||
+      Box{{}, grid.geometry.split.largest()}.count() * field.point_bytes() < small)
     return;
   Index bytes = field.storage.memory.capacity();
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_INT64_T, MPI_SUM, grid.node);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <halocart/base/for_each_part.hpp>
+
 #include "base/boxes.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"

@@ -12,7 +12,7 @@
 namespace halocart::detail {
 namespace {
 
-constexpr const char* label = "halocart walls";
+constexpr const char* walls_label = "halocart walls";
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mirror,
@@ -118,7 +118,7 @@ void WallLayers::set(const WallLayer& layer, const Box& points) const {
   if (points.empty()) return;
   if (!fields_on_device()) {
     const SetLayer setter = layer_setter(field_.type);
-    return for_each_part(label, points, [&](const Box& part) { setter(layer, part); });
+    return for_each_part(walls_label, points, [&](const Box& part) { setter(layer, part); });
   }
   // The bytes of an entry are the same for every type.
   Batch<WallPoint<double>>(HaloWorkspace::of(field_.grid).tables).add(points, {layer});
@@ -128,7 +128,7 @@ void WallLayers::flush() const {
   if constexpr (has_device_paths) {
     if (!fields_on_device()) return;
     with_type(field_.type, [&]<class T>(T) {
-      Batch<WallPoint<T>>(HaloWorkspace::of(field_.grid).tables).launch(label);
+      Batch<WallPoint<T>>(HaloWorkspace::of(field_.grid).tables).launch(walls_label);
     });
   }
 }

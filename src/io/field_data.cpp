@@ -1,5 +1,6 @@
 #include "io/field_data.hpp"
 
+#include <halocart/base/for_each_point.hpp>
 #include <halocart/field/field_core.hpp>
 
 #include "field/host_copies.hpp"

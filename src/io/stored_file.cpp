@@ -16,7 +16,8 @@ struct StoredFile::Open {
     std::vector<Number> numbers(points * numbers_per_point(field));
     if (numbers.empty()) return numbers;
     try {
-      const hid_t part = std::is_same_v<Number, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
+      const hid_t whole = std::is_signed_v<Number> ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
+      const hid_t part = std::is_integral_v<Number> ? whole : H5T_NATIVE_DOUBLE;
       const h5::Handle type =
           detail::info(field.type).scalars == 2 ? h5::complex_of(part) : h5::Handle(H5Tcopy(part));
       const h5::Handle dataset = h5::open_field(file, field.name);
@@ -26,6 +27,26 @@ struct StoredFile::Open {
       fail_damaged(path, ": field '", field.name, "' cannot be read: ", error.what());
     }
     return numbers;
+  }
+
+  template <class Number>
+  std::vector<Number> read(const Path& path, const FieldInfo& field, const Box& box) const {
+    return read<Number>(path, field, box.count(), [&](hid_t dataset) {
+      return h5::select_box(dataset, box, field.components);
+    });
+  }
+
+  template <class Number>
+  std::vector<StoredNumber> read_exactly(const Path& path, const FieldInfo& field,
+                                         const Box& box) const {
+    const std::vector<Number> numbers = read<Number>(path, field, box);
+    std::vector<StoredNumber> exact(numbers.size());
+    std::ranges::transform(numbers, exact.begin(), [](Number number) {
+      Number rest = 0;
+      if constexpr (std::is_integral_v<Number>) rest = number % 2048;
+      return StoredNumber{static_cast<double>(number - rest), static_cast<int>(rest)};
+    });
+    return exact;
   }
 
   h5::Handle file;
@@ -51,15 +72,15 @@ void StoredFile::verify(MPI_Comm comm, const FieldInfo& field) const {
                 Thresholds{}.piece_bytes);
 }
 
-template <class Number>
-std::vector<Number> StoredFile::read(const FieldInfo& field, const Box& box) const {
-  return open_->read<Number>(path_, field, box.count(), [&](hid_t dataset) {
-    return h5::select_box(dataset, box, field.components);
-  });
+std::vector<double> StoredFile::read(const FieldInfo& field, const Box& box) const {
+  return open_->read<double>(path_, field, box);
 }
 
-template std::vector<double> StoredFile::read(const FieldInfo&, const Box&) const;
-template std::vector<long double> StoredFile::read(const FieldInfo&, const Box&) const;
+std::vector<StoredNumber> StoredFile::read_exactly(const FieldInfo& field, const Box& box) const {
+  if (field.type == ValueType::int64) return open_->read_exactly<std::int64_t>(path_, field, box);
+  if (field.type == ValueType::uint64) return open_->read_exactly<std::uint64_t>(path_, field, box);
+  return open_->read_exactly<double>(path_, field, box);
+}
 
 std::vector<double> StoredFile::read(const FieldInfo& field, std::span<const Index> offsets) const {
   const auto [nx, ny, nz] = field.count;

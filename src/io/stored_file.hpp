@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <memory>
 #include <span>
 #include <vector>
@@ -10,6 +11,16 @@
 #include "io/files.hpp"
 
 namespace halocart::detail {
+
+/// Holds a number of any field's type exactly, as `value + rest`. A double lacks 11 bits for the
+/// largest integers, and on ARM Macs so does a long double. The numbers of one field compare as
+/// their sums do.
+struct StoredNumber {
+  double value = 0;
+  int rest = 0;  ///< the lowest 11 bits of a 64-bit integer, and otherwise 0
+
+  friend auto operator<=>(const StoredNumber&, const StoredNumber&) = default;
+};
 
 /// A checkpoint or snapshot that this process reads by itself, with no grid and no Kokkos. Indices
 /// count the values that the file holds. A point has its components together, and a complex value
@@ -27,9 +38,10 @@ class StoredFile {
   /// Throws DamagedFile on every rank unless the values have their checksum.
   void verify(MPI_Comm comm, const FieldInfo& field) const;
 
-  /// Number is double, or long double to hold 64-bit integers.
-  template <class Number>
-  [[nodiscard]] std::vector<Number> read(const FieldInfo& field, const Box& box) const;
+  [[nodiscard]] std::vector<double> read(const FieldInfo& field, const Box& box) const;
+  /// The same without rounding 64-bit integers.
+  [[nodiscard]] std::vector<StoredNumber> read_exactly(const FieldInfo& field,
+                                                       const Box& box) const;
   /// The points with these offsets from the first.
   [[nodiscard]] std::vector<double> read(const FieldInfo& field,
                                          std::span<const Index> offsets) const;

@@ -18,9 +18,7 @@ namespace halocart::detail {
 namespace {
 
 /// Terms at a time: on a CPU they stay in the cache, and on a GPU they fill it with threads.
-Index terms_at_once() {
-  return fields_on_device() && !fields_are_emulated() ? Index{1} << 21U : 4096;
-}
+Index terms_at_once() { return fields_on_gpu() ? Index{1} << 21U : 4096; }
 /// Fewer points than this are done sooner than threads wake.
 constexpr Index fewest_threaded_points = 4096;
 

@@ -1,11 +1,12 @@
 halocart_require(PNG libpng-dev 1.6)
 find_package(Threads REQUIRED)
 
-add_library(halocart_commands STATIC
+add_library(halocart_commands STATIC)
+halocart_sources(halocart_commands doctor
   doctor.cpp
   doctor_ranks.cpp
 )
-halocart_host_sources(halocart_commands
+halocart_sources(halocart_commands commands HOST_ONLY
   colours.cpp
   diff.cpp
   doctor_messages.cpp

@@ -13,18 +13,17 @@ namespace halocart::tool {
 namespace {
 
 /// NaN equals NaN, and is infinitely far from all else.
-template <class Number>
-double distance(Number a, Number b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isnan(a - b) ? std::numeric_limits<double>::infinity()
-                           : static_cast<double>(std::abs(a - b));
+double distance(const StoredNumber& a, const StoredNumber& b) {
+  if (a == b || (std::isnan(a.value) && std::isnan(b.value))) return 0;
+  const double apart = std::abs((a.value - b.value) + (a.rest - b.rest));
+  return std::isnan(apart) ? std::numeric_limits<double>::infinity() : apart;
 }
 
 struct Difference {
   Index beyond = 0;  ///< numbers that differ by more than the tolerance
   double largest = 0;
   Index place = 0;  ///< of the first with that difference, among the dataset's numbers
-  std::array<long double, 2> values{};
+  std::array<StoredNumber, 2> values{};
 };
 
 class Comparison {
@@ -75,7 +74,7 @@ class Comparison {
   }
 
   [[nodiscard]] bool near(const UserValue& a, const UserValue& b) const {
-    const auto reals_near = [&](double x, double y) { return distance(x, y) <= tolerance_; };
+    const auto reals_near = [&](double x, double y) { return distance({x}, {y}) <= tolerance_; };
     if (a.index() != b.index()) return false;
     if (const auto* real = std::get_if<double>(&a)) return reals_near(*real, std::get<double>(b));
     if (const auto* reals = std::get_if<std::vector<double>>(&a))
@@ -120,15 +119,14 @@ class Comparison {
     if (form(a) != form(b)) return differ(name, ": ", form(a), ", and ", form(b));
     a_.verify(MPI_COMM_WORLD, a);
     b_.verify(MPI_COMM_WORLD, b);
-    report(a, b, is_wide(a) || is_wide(b) ? measure<long double>(a, b) : measure<double>(a, b));
+    report(a, b, measure(a, b));
   }
 
-  template <class Number>
   [[nodiscard]] Difference measure(const FieldInfo& a, const FieldInfo& b) const {
     Difference own;
     for_own_pieces(a, [&](const Box& piece) {
-      const std::vector<Number> x = a_.read<Number>(a, piece);
-      const std::vector<Number> y = b_.read<Number>(b, piece);
+      const std::vector<StoredNumber> x = a_.read_exactly(a, piece);
+      const std::vector<StoredNumber> y = b_.read_exactly(b, piece);
       const Index first = offset_of(piece.lower, dense_strides(a.count)) * numbers_per_point(a);
       for (Index n = 0; n < std::ssize(x); ++n) {
         const double apart = distance(x[n], y[n]);

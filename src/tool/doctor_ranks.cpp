@@ -76,15 +76,21 @@ std::string processor_name() {
   return "unknown";
 }
 
-std::vector<std::pair<const char*, std::string>> own_software() {
-  constexpr std::array levels{"single", "funneled", "serialized", "multiple"};
+/// MPI fixes only the order of the levels, not their values.
+const char* thread_level() {
   int level = 0;
   MPI_Query_thread(&level);
+  if (level == MPI_THREAD_SINGLE) return "single";
+  if (level == MPI_THREAD_FUNNELED) return "funneled";
+  return level == MPI_THREAD_SERIALIZED ? "serialized" : "multiple";
+}
+
+std::vector<std::pair<const char*, std::string>> own_software() {
   std::array<unsigned, 3> hdf5{};
   H5get_libversion(hdf5.data(), &hdf5[1], &hdf5[2]);
   return {{"halocart", halocart::detail::version_text()},
           {"MPI", app::detail::mpi_name() + library_of("PMPI_Init")},
-          {"thread level", levels.at(level - MPI_THREAD_SINGLE)},
+          {"thread level", thread_level()},
           {"HDF5", text(hdf5[0], ".", hdf5[1], ".", hdf5[2], library_of("H5open"))},
           {"Kokkos", text(KOKKOS_VERSION / 10000, ".", KOKKOS_VERSION / 100 % 100)},
           {"execution", execution_text()},

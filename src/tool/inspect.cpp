@@ -12,10 +12,9 @@ namespace halocart::tool {
 namespace {
 
 /// Of the finite values.
-template <class Number>
 struct Range {
-  Number lowest = std::numeric_limits<Number>::infinity();
-  Number highest = -std::numeric_limits<Number>::infinity();
+  StoredNumber lowest{std::numeric_limits<double>::infinity()};
+  StoredNumber highest{-std::numeric_limits<double>::infinity()};
   Index not_finite = 0;
 
   void merge(const Range& other) {
@@ -25,21 +24,19 @@ struct Range {
   }
 };
 
-template <class Number>
 void print_ranges(const StoredFile& file, const FieldInfo& field) {
   const std::vector<std::string> series = series_of(field.name, field.type, field.components);
-  std::vector<Range<Number>> ranges(series.size());
+  std::vector<Range> ranges(series.size());
   for_own_pieces(field, [&](const Box& piece) {
     std::size_t n = 0;
-    for (const Number value : file.read<Number>(field, piece)) {
-      ranges[n].merge(std::isfinite(value) ? Range<Number>{value, value}
-                                           : Range<Number>{.not_finite = 1});
+    for (const StoredNumber& number : file.read_exactly(field, piece)) {
+      ranges[n].merge(std::isfinite(number.value) ? Range{number, number} : Range{.not_finite = 1});
       if (++n == series.size()) n = 0;
     }
   });
   for (std::size_t n = 0; n < series.size(); ++n) {
-    Range<Number> all;
-    for (const Range<Number>& part : from_all(ranges[n])) all.merge(part);
+    Range all;
+    for (const Range& part : from_all(ranges[n])) all.merge(part);
     say("  ", series[n],
         all.lowest > all.highest ? " has no finite value"
                                  : text(" from ", value_text(all.lowest, field.type), " to ",
@@ -93,7 +90,7 @@ int inspect(const std::string& path) {
         " at location ", name_of(field.location),
         is_part ? text(", from index ", field.first, " with stride ", field.stride) : "");
     file.verify(MPI_COMM_WORLD, field);
-    is_wide(field) ? print_ranges<long double>(file, field) : print_ranges<double>(file, field);
+    print_ranges(file, field);
   }
   return 0;
 }

@@ -90,7 +90,7 @@ struct Raster {
 /// One number for each point: itself where it is real and alone, else the magnitude.
 std::vector<double> shown_values(const StoredFile& file, const FieldInfo& field, const Box& box,
                                  std::optional<int> component) {
-  const std::vector<double> numbers = file.read<double>(field, box);
+  const std::vector<double> numbers = file.read(field, box);
   const int width = numbers_per_point(field);
   const int used = component ? info(field.type).scalars : width;
   std::vector<double> values(box.count());

@@ -2,11 +2,10 @@
 
 // How the ranks of the tool share a file.
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/program.hpp"
 #include "base/boxes.hpp"
@@ -54,11 +53,6 @@ std::vector<T> from_all(const T& own) {
   return all;
 }
 
-/// A double cannot tell all such values apart.
-inline bool is_wide(const FieldInfo& field) {
-  return field.type == ValueType::int64 || field.type == ValueType::uint64;
-}
-
 /// For commands that need a small part of a field. A checksum covers all of it, so a large one is
 /// checked only where that was `asked` for.
 inline void verify_if_cheap(const StoredFile& file, const FieldInfo& field, bool asked) {
@@ -72,21 +66,17 @@ inline void verify_if_cheap(const StoredFile& file, const FieldInfo& field, bool
 
 /// Nothing unless `words`, between blanks, are a finite number.
 inline std::optional<double> number_in(std::string_view words) {
-  words.remove_prefix(std::min(words.find_first_not_of(" +"), words.size()));
-  words = words.substr(0, words.find_last_not_of(' ') + 1);
-  double value = 0;
-  const auto [stop, error] = std::from_chars(words.data(), words.data() + words.size(), value);
-  if (error != std::errc() || stop != words.data() + words.size() || !std::isfinite(value))
-    return std::nullopt;
-  return value;
+  words.remove_prefix(std::min(words.find_first_not_of(' '), words.size()));
+  return parse_number(std::string(words.substr(0, words.find_last_not_of(' ') + 1)));
 }
 
 /// A value as it is stored: with the digits of its own type.
-inline std::string value_text(long double value, ValueType type) {
-  if (type == ValueType::uint64) return to_text(static_cast<std::uint64_t>(value));
-  if (type < ValueType::float32) return to_text(static_cast<std::int64_t>(value));
+inline std::string value_text(const StoredNumber& number, ValueType type) {
+  const auto [value, rest] = number;
+  if (type == ValueType::uint64) return to_text(static_cast<std::uint64_t>(value) + rest);
+  if (type < ValueType::float32) return to_text(static_cast<std::int64_t>(value) + rest);
   if (info(type).scalar_bytes() == 4) return fmt::format("{}", static_cast<float>(value));
-  return to_text(static_cast<double>(value));
+  return to_text(value);
 }
 
 /// A list is cut short.

@@ -4,7 +4,7 @@
 
 namespace {
 
-constexpr std::array periodic{true, true, true};
+constexpr std::array all_periodic{true, true, true};
 
 template <class T>
 hc::Field<T> labelled(const hc::Grid& grid, const hc::FieldOptions& options) {
@@ -22,7 +22,7 @@ void expect_wrapped_ghosts(const hc::Grid& grid, const hc::FieldOptions& options
 
 MPI_TEST(Halo, EveryGhostOfAPeriodicGridHoldsTheWrappedIndex, {1, 1, 1}, {2, 1, 1}, {3, 1, 1},
          {2, 2, 2}, {2, 3, 2}) {
-  const hc::Grid grid(comm, {.cells = {37, 7, 5}, .periodic = periodic, .ranks = ranks});
+  const hc::Grid grid(comm, {.cells = {37, 7, 5}, .periodic = all_periodic, .ranks = ranks});
   for (const hc::Location location : all_locations)
     expect_wrapped_ghosts<double>(grid, {.halo = 2, .location = location});
   expect_wrapped_ghosts<float>(grid, {.halo = {3, 0, 1}, .components = 3});
@@ -34,13 +34,13 @@ MPI_TEST(Halo, EveryGhostOfAPeriodicGridHoldsTheWrappedIndex, {1, 1, 1}, {2, 1, 
 
 MPI_TEST(Halo, BlocksOneCellThickGetAll26Directions, {3, 3, 1}) {
   expect_wrapped_ghosts<double>(
-      hc::Grid(comm, {.cells = {3, 3, 2}, .periodic = periodic, .ranks = ranks}), {});
+      hc::Grid(comm, {.cells = {3, 3, 2}, .periodic = all_periodic, .ranks = ranks}), {});
 }
 
 MPI_TEST(Halo, MayBeWiderThanAnAxisThatIsNotSplit, {1, 1, 1}, {1, 2, 1}) {
   for (const hc::Index3& cells : {hc::Index3{1, 8, 1}, hc::Index3{3, 9, 2}}) {
     expect_wrapped_ghosts<double>(
-        hc::Grid(comm, {.cells = cells, .periodic = periodic, .ranks = ranks}), {.halo = 4});
+        hc::Grid(comm, {.cells = cells, .periodic = all_periodic, .ranks = ranks}), {.halo = 4});
   }
 }
 
@@ -51,7 +51,7 @@ MPI_TEST(Halo, WiderThanANeighboursBlockIsRefusedWithASplitThatWorks, {4, 1, 1})
 }
 
 MPI_TEST(Halo, FieldsOfMixedTypesShareOneMessageForEachNeighbour, {2, 2, 2}) {
-  const hc::Grid grid(comm, {.cells = {5, 6, 7}, .periodic = periodic, .ranks = ranks});
+  const hc::Grid grid(comm, {.cells = {5, 6, 7}, .periodic = all_periodic, .ranks = ranks});
   const hc::Field<std::int8_t> bytes(grid, "bytes");
   bytes.fill(KOKKOS_LAMBDA(hc::Position p) { return -p.k; });
   const auto wide = labelled<double>(grid, {.halo = 2, .components = 2});
@@ -95,7 +95,7 @@ MPI_TEST(Halo, FreshGhostsAreNotExchangedAgain, {2, 2, 2}) {
 }
 
 MPI_TEST(Halo, GhostsFetchedLayerByLayerAreAllRight, {1, 1, 1}, {2, 3, 2}) {
-  const hc::Grid grid(comm, {.cells = {7, 9, 6}, .periodic = periodic, .ranks = ranks});
+  const hc::Grid grid(comm, {.cells = {7, 9, 6}, .periodic = all_periodic, .ranks = ranks});
   const auto u = labelled<double>(grid, {.halo = 3});
   const hc::Field<double> out = u.like("out");
   for (const hc::Shape& shape : {hc::star(1), hc::offsets({-3, -3, -3}, {0, 0, 0}), hc::star(2),

@@ -49,7 +49,7 @@ struct UserArray {
     int count = 0;
     for (int c = 0; c < components; ++c) {
       for_each_index(box, [&](Index i, Index j, Index k) {
-        count += at(i, j, k, c) == expected(i, j, k, c) ? 0 : 1;
+        count += same_bits<double>(at(i, j, k, c), expected(i, j, k, c)) ? 0 : 1;
       });
     }
     return count;
@@ -118,13 +118,13 @@ MPI_TEST(Wrap, ProbesAndSourcesAgreeWithAFieldOfItsOwn, {1, 1, 1}, {2, 2, 2}) {
       EXPECT_NEAR(probes.sample(u)[0], 1, 1e-14);
       array.set(label);
       plain.fill(Labels{});
-      EXPECT_EQ(probes.sample(u), probes.sample(plain));
+      EXPECT_TRUE(all_same_bits(probes.sample(u), probes.sample(plain)));
       const std::vector<double> amounts{1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
       probes.inject(u, amounts);
       probes.inject(plain, amounts);
-      EXPECT_EQ(all_values(u), all_values(plain));
-      EXPECT_EQ(probes.sample(u), probes.sample(plain));
-      EXPECT_EQ(hc::query(u, points, cubic), probes.sample(plain));
+      EXPECT_TRUE(all_same_bits(all_values(u), all_values(plain)));
+      EXPECT_TRUE(all_same_bits(probes.sample(u), probes.sample(plain)));
+      EXPECT_TRUE(all_same_bits(hc::query(u, points, cubic), probes.sample(plain)));
     }
   }
 }
@@ -169,7 +169,7 @@ MPI_TEST(Wrap, StencilsReadAndWriteAnArrayInPlace, {1, 1, 1}, {2, 3, 1}) {
   plain.fill(Labels{});
   smooth(*array.field, *result.field);
   smooth(plain, expected);
-  EXPECT_EQ(all_values(*result.field), all_values(expected));
+  EXPECT_TRUE(all_same_bits(all_values(*result.field), all_values(expected)));
 
   const auto varying = hc::dirichlet([](hc::Position p) { return p.x + 100 * p.z; });
   array.field->set_boundary(varying);
@@ -178,7 +178,7 @@ MPI_TEST(Wrap, StencilsReadAndWriteAnArrayInPlace, {1, 1, 1}, {2, 3, 1}) {
   alike.fill(Labels{});
   smooth(alike, *result.field);
   smooth(plain, expected);
-  EXPECT_EQ(all_values(*result.field), all_values(expected));
+  EXPECT_TRUE(all_same_bits(all_values(*result.field), all_values(expected)));
 
   array.field->rebind(reinterpret_cast<double*>(result.buffer.data()));
   EXPECT_EQ(hc::sum(*array.field), hc::sum(expected));

@@ -1,9 +1,10 @@
 # Programs for scripts/fuzz.sh. In other builds they are tests, on the inputs in inputs/: seeds, and
 # all that has ever made a target fail.
+set(point_list_kind HOST_ONLY)
+set(metadata_kind HOST_ONLY)
 foreach(target config point_list metadata)
   add_executable(fuzz-${target})
-  halocart_host_sources(fuzz-${target} main.cpp)
-  target_sources(fuzz-${target} PRIVATE ${target}.cpp)
+  halocart_sources(fuzz-${target} ${target} ${${target}_kind} main.cpp ${target}.cpp)
   target_include_directories(fuzz-${target} PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(fuzz-${target} PRIVATE halocart::app HDF5::HDF5)
   set_target_properties(fuzz-${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -74,7 +74,7 @@ MPI_TEST(Format, ASnapshotOfVersion1OpensWhole, {1, 1, 1}) {
   for (const Index j : {0, 3}) {
     for (const Index i : {0, 2, 4}) expected.push_back(stored_value<double>(i, j, 2, 0));
   }
-  EXPECT_EQ(file.read<double>(field, {{}, field.count}), expected);
+  EXPECT_EQ(file.read(field, {{}, field.count}), expected);
 }
 
 }  // namespace

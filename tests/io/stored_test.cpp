@@ -51,9 +51,10 @@ MPI_TEST(Stored, AFileAnswersProbesWithTheBitsOfTheLiveField, {1, 1, 1}, {3, 2, 
     for (const auto method :
          {hc::Interpolation::nearest, hc::Interpolation::linear, hc::Interpolation::cubic}) {
       const hc::Probes probes(grid, points, {.interpolation = method});
-      EXPECT_EQ(sample_stored(file, file.field("u"), points, method), probes.sample(u));
-      EXPECT_EQ(sample_stored(file, file.field("z"), points, method),
-                probes.sample(hc::FieldList(z)));
+      EXPECT_TRUE(
+          all_same_bits(sample_stored(file, file.field("u"), points, method), probes.sample(u)));
+      EXPECT_TRUE(all_same_bits(sample_stored(file, file.field("z"), points, method),
+                                probes.sample(hc::FieldList(z))));
     }
   }
 }
@@ -95,7 +96,7 @@ MPI_TEST(Stored, ASnapshotHasTheChosenValuesFromAnySplit, {1, 1, 1}, {3, 2, 2}) 
     for (const Index i : {0, 4, 8})
       expected.insert(expected.end(), {label_of(i, j, 2, 0), label_of(i, j, 2, 1)});
   }
-  EXPECT_EQ(file.read<double>(stored, {{}, stored.count}), expected);
+  EXPECT_EQ(file.read(stored, {{}, stored.count}), expected);
   EXPECT_EQ(file.coordinates(stored, 1), (std::vector{2.0, 2.5, 3.0}));
 
   const auto probe = [&](const hc::Point& point) {

@@ -1,22 +1,13 @@
 """Uses halocart from outside the checkout: from its Debian package, moved, and from a git URL."""
 
-import os
+import re
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from commands import SOURCE, build, mpi, run
 
-SOURCE = Path(__file__).resolve().parents[2]
-ENVIRONMENT = os.environ | {
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "CMAKE_GENERATOR": "Ninja",
-    "CMAKE_BUILD_PARALLEL_LEVEL": "2",
-}
-if os.geteuid() == 0:
-    ENVIRONMENT |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 WITHOUT_APP_LIBRARIES = [
     f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
     for name in ("tomlplusplus", "CLI11", "fmt", "muparser", "PNG")
@@ -27,30 +18,6 @@ find_package(halocart REQUIRED {components})
 add_executable(heat heat.cpp)
 target_link_libraries(heat PRIVATE halocart::halocart)
 """
-
-
-def run(cwd, *command, succeeds=True):
-    """Returns the output, with single spaces between its words."""
-    result = subprocess.run(
-        ["timeout", "1500", *map(str, command)],
-        cwd=cwd,
-        env=ENVIRONMENT,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    assert (result.returncode == 0) == succeeds, result.stdout
-    return " ".join(result.stdout.split())
-
-
-def mpi(cwd, ranks, *command):
-    return run(cwd, "timeout", "120", "mpiexec.openmpi", "-n", ranks, *command)
-
-
-def build(project, *options):
-    run(project, "cmake", "-B", "build", *options)
-    return run(project, "cmake", "--build", "build", "--verbose")
 
 
 def library_user(directory, components=""):
@@ -67,19 +34,6 @@ def check_starter(project):
     for name in ("probes.csv", "checkpoint_000000060.h5"):
         whole = (project / "whole" / name).read_bytes()
         assert (project / "out/reaction" / name).read_bytes() == whole
-
-
-@pytest.fixture(scope="module")
-def deb():
-    (path,) = (SOURCE / "build-package").glob("*.deb")
-    return path
-
-
-@pytest.fixture(scope="module")
-def prefix(deb, tmp_path_factory):
-    root = tmp_path_factory.mktemp("root")
-    run(root, "dpkg-deb", "--extract", deb, ".")
-    return (root / "usr").rename(root / "moved here")
 
 
 def test_the_package_names_what_it_needs(deb):
@@ -140,6 +94,38 @@ def test_what_does_not_fit_stops_the_configure_step(prefix, tmp_path, components
     assert words in run(library_user(tmp_path, components), *command, succeeds=False)
 
 
+HDF5_2_CONFIG = """set(HDF5_VERSION 2.2.0)
+set(HDF5_PROVIDES_PARALLEL ON)
+set(HDF5_INCLUDE_DIR /usr/include/hdf5/{kind})
+file(GLOB library /usr/lib/*/hdf5/{kind}/libhdf5.so)
+add_library(hdf5-shared SHARED IMPORTED)
+set_target_properties(hdf5-shared PROPERTIES IMPORTED_LOCATION ${{library}})
+"""
+
+
+@pytest.mark.parametrize("kind, words", [("openmpi", "done"), ("mpich", "belongs to another MPI")])
+def test_an_hdf5_2_with_a_cmake_file_of_its_own_is_checked(prefix, tmp_path, kind, words):
+    (tmp_path / "hdf5-config.cmake").write_text(HDF5_2_CONFIG.format(kind=kind))
+    command = ["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DHDF5_DIR={tmp_path}"]
+    printed = run(library_user(tmp_path), *command, succeeds=kind == "openmpi")
+    assert 'found suitable version "2.2.0"' in printed and words in printed
+
+
+def test_the_cpu_is_this_one_unless_the_user_has_chosen_another(prefix, tmp_path):
+    command = ["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    command.append("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    library_user(tmp_path)
+    for flags, option, expected in [
+        ("-march=nocona -mtune=haswell", "auto", "native"),  # as conda sets them
+        ("-march=haswell", "auto", "haswell"),
+        ("-march=nocona", "x86-64-v3", "x86-64-v3"),
+        ("-march=haswell", "native", "native"),
+    ]:
+        run(tmp_path, *command, f"-DCMAKE_CXX_FLAGS={flags}", f"-DHALOCART_ARCH={option}")
+        commands = (tmp_path / "build/compile_commands.json").read_text()
+        assert re.findall(r"-march=(\S+)", commands)[-1] == expected
+
+
 def test_each_header_compiles_alone(prefix):
     strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude"]
     cxx = ["mpicxx.openmpi", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-fopenmp-simd", "-xc++"]
@@ -149,17 +135,6 @@ def test_each_header_compiles_alone(prefix):
     assert len(commands) > 40
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda command: run(prefix, *command, *strict), commands))
-
-
-@pytest.fixture(scope="module")
-def git_url(tmp_path_factory):
-    """Of a repository with the files of the checkout, committed or not."""
-    repository = tmp_path_factory.mktemp("repository")
-    git = ["git", f"--git-dir={repository}/.git", f"--work-tree={SOURCE}"]
-    run(repository, "git", "init", "--initial-branch=main")
-    run(SOURCE, *git, "add", "--all")
-    run(SOURCE, *git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy")
-    return repository.as_uri()
 
 
 def test_a_git_url_gives_the_libraries_alone(git_url, tmp_path):

@@ -59,11 +59,11 @@ MPI_TEST(Probe, EqualValuesAverageToThemselvesAndAllOwnersAgree, {2, 2, 2}) {
   std::vector<double> different(200);
   for (Index n = 0; n < 200; ++n) different[n] = noise_at(n, grid.rank(), 0);
   for (Index n = 2; n < 200; ++n) equal.push_back(noise_at(n, 0, 0));
-  EXPECT_EQ(probes.average(equal), equal);
+  EXPECT_TRUE(all_same_bits(probes.average(equal), equal));
   const std::vector<double> means = probes.average(different);
   std::vector<double> roots = means;
   MPI_Bcast(roots.data(), 200, MPI_DOUBLE, 0, comm);
-  EXPECT_EQ(means, roots);
+  EXPECT_TRUE(all_same_bits(means, roots));
 }
 
 MPI_TEST(Probe, RoundingLosesNoPointOnASharedFace, {3, 1, 1}) {

@@ -71,21 +71,20 @@ void expect_the_bits_of_one_rank(MPI_Comm comm, Ranks ranks, const Case& c) {
   const hc::Probes on_whole(whole.grid(), c.points, c.probes);
   const hc::Probes on_split(split.grid(), c.points, c.probes);
   const auto expected = on_whole.sample(whole);
-  EXPECT_TRUE(on_split.sample(split) == expected);
+  EXPECT_TRUE(all_same_bits(on_split.sample(split), expected));
 
   // Each rank asks for another run of the points, and rank 0 for none.
   const Index rank = split.grid().rank();
   const Index width = c.field.components;
   const auto asked =
       hc::query(split, {c.points.begin() + rank, c.points.begin() + 5 * rank}, c.probes);
-  EXPECT_TRUE(std::equal(asked.begin(), asked.end(), expected.begin() + rank * width,
-                         expected.begin() + 5 * rank * width));
+  EXPECT_TRUE(all_same_bits(asked, std::span(expected).subspan(rank * width, 4 * rank * width)));
 
   const std::remove_const_t<decltype(expected)> amounts(c.amounts.begin(), c.amounts.end());
   on_whole.inject(whole, amounts);
   on_split.inject(split, amounts);
-  EXPECT_TRUE(all_values(split) == all_values(whole));
-  EXPECT_TRUE(on_split.sample(split) == on_whole.sample(whole));
+  EXPECT_TRUE(all_same_bits(all_values(split), all_values(whole)));
+  EXPECT_TRUE(all_same_bits(on_split.sample(split), on_whole.sample(whole)));
 }
 
 MPI_TEST(ProbeProperty, SampleQueryAndInjectHaveTheBitsOfOneRank, {2, 1, 1}, {1, 3, 1}, {2, 2, 2},

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import runpy
 import subprocess
 import time
@@ -70,6 +71,7 @@ class App:
     """An app with a config, in a scratch directory."""
 
     def __init__(self, name, directory, config):
+        self.name = name
         self.program = f"bin/halocart-{name}"
         self.directory = directory
         self.config = directory / "run.toml"
@@ -97,6 +99,24 @@ class App:
         assert f" cells on {ranks} rank" in result.stdout
         self.printed = result.stdout
         return self.directory / output
+
+
+def attempt_each(app, command_lines, ranks=3):
+    """Like `app.attempt` for each `app.words(...)` given, but all in one job. Fails unless every
+    rank returns the same status. Only standard error is kept."""
+    program = f"tests/{app.name}-in-turn"
+    arguments = [word for _, *words in command_lines for word in (*words, "then")]
+    job = launch(app.directory, ranks, program, *arguments)
+    ends = re.findall(r"(.*?)^status (\d+)$", job.stderr, re.DOTALL | re.MULTILINE)
+    assert job.returncode == 0 and len(ends) == len(command_lines), job.stderr
+    return [subprocess.CompletedProcess([], int(status), "", printed) for printed, status in ends]
+
+
+def expect_refused(app, cases, *arguments):
+    """`cases` maps changes of the config to words that each one's message must have."""
+    results = attempt_each(app, [app.words(change, *arguments) for change in cases])
+    for (change, words), result in zip(cases.items(), results, strict=True):
+        assert words in refusal(result, 2), change
 
 
 def files_in(directory):

@@ -1,6 +1,7 @@
 // Uses of the library that need a job of their own. test_library.py runs them.
 
 #include <cstdio>
+#include <limits>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -50,6 +51,17 @@ void mixed_checkpoint(const hc::Grid& /*unused*/) {
                                  {"note", "naïve"},
                                  {"bins", std::vector<std::int64_t>{1, 2}},
                                  {"means", std::vector{0.5, 1.5}}}});
+}
+
+/// Two files whose integers differ by 1, where doubles are 1024 or 2048 apart.
+void wide_integers(const hc::Grid& grid) {
+  const hc::Field<std::int64_t> low(grid, "low");
+  const hc::Field<std::uint64_t> high(grid, "high");
+  for (const int apart : {0, 1}) {
+    low.fill(std::numeric_limits<std::int64_t>::min() + 1 + apart);
+    high.fill(std::numeric_limits<std::uint64_t>::max() - apart);
+    hc::write_checkpoint("wide" + std::to_string(apart) + ".h5", {low, high});
+  }
 }
 
 /// Each value is 1 + x + 10 y + 100 z, times a factor for its field or component.
@@ -151,13 +163,10 @@ int main(int argc, char** argv) try {
   if (name == "embedded") return embedded(argc, argv);
   if (name == "no_runtime") small_grid();
   const std::map<std::string, void (*)(const hc::Grid&)> scenarios{
-      {"lone_exception", lone_exception},
-      {"shared_exception", shared_exception},
-      {"different_points", different_points},
-      {"wrong_count", wrong_count},
-      {"mixed_checkpoint", mixed_checkpoint},
-      {"huge_transfer", huge_transfer},
-      {"snapshots", snapshots},
+      {"lone_exception", lone_exception},     {"shared_exception", shared_exception},
+      {"different_points", different_points}, {"wrong_count", wrong_count},
+      {"mixed_checkpoint", mixed_checkpoint}, {"wide_integers", wide_integers},
+      {"huge_transfer", huge_transfer},       {"snapshots", snapshots},
       {"huge_checkpoint", huge_checkpoint}};
   const hc::Runtime runtime(argc, argv);
   scenarios.at(name)(small_grid());

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from launch import BUILD, SOURCE, App, files_in, refusal
+from launch import BUILD, SOURCE, App, attempt_each, expect_refused, files_in, refusal
 
 LAST = "out/checkpoint_000000003.h5"
 
@@ -23,86 +23,97 @@ def expect_refusal(heat, arguments, ranks, status, words):
     assert files_in(heat.directory / "out") == heat.before
 
 
-@pytest.mark.parametrize(
-    "change, ranks, words",
-    [
-        (
-            "heat.difusivity=2",
-            3,
-            "unknown key heat.difusivity; the nearest known one is heat.diffusivity",
-        ),
-        ("probe.every=2", 1, "the nearest known one is probes"),
-        ("heat.steps=2", 1, "the nearest known one is time.steps"),
-        ("grid.cells=[8,8]", 2, "grid.cells must be three whole numbers"),
-        ("grid.cells=[8,8", 1, "--set grid.cells=[8,8: "),
-        ("grid.cells=[1e6,1e6,1e6]", 1, "the limit is"),
-        ("grid.ranks=[2,2,2]", 3, "must multiply to 3"),
-        ("grid.periodic=[1,0,0]", 1, "three of true or false"),
-        ("time.steps=2.5", 1, "time.steps must be a whole number, but is 2.5"),
-        ("time.dt=0.1", 2, "unstable; the limit is 0.00666"),
-        ("heat.diffusivity=nan", 1, "must be a finite number"),
-        ("heat.initial=sin(q)", 1, "heat.initial is no formula"),
-        ("heat.initial=0,5", 1, "write 0.5"),
-        ("heat.initial=x=1 ? 1 : 0", 1, "a lone ="),
-        ("heat.initial=0.2 < x <= 0.5", 1, "a chain of comparisons"),
-        ("heat.initial=(x<1)*(y>=0 && z!=2 ? x<y : min(x<1, y==2)) + 1/0", 1, "is infinite"),
-        ("boundary.top={neumann=0}", 1, "this table takes all, x_lower, x_upper"),
-        ("output.keep=0.3", 1, "but is 0.3"),
-        ("output.directory=~/out", 1, "only a shell expands"),
-        ("heat.initial=sqrt(0.8-z)", 2, "heat.initial is not a number at (0.1, 0.1, 0.9)"),
-        ("boundary.z_upper={neumann='1/(z-1)'}", 2, "boundary.z_upper.neumann is infinite"),
-        ("boundary.all=0", 1, "must be either { dirichlet"),
-        ("probes.points=[[0.5,0.5,1.5]]", 8, "probe p0 at (0.5, 0.5, 1.5), outside the domain"),
-        ("probes.file=points.csv", 2, "points.csv:3: it has probe p1 at (0, 7, 0)"),
-        ("probes.file=none.csv", 3, "none.csv': No such file"),
-        ("time.wall_limit=1:30", 1, '"HH:MM:SS"'),
-        ("output.snapshot_stride=0", 1, "snapshot_stride must be 1 or more"),
-        ("output.snapshot_slice.w=0", 1, "unknown key output.snapshot_slice.w"),
-        ("output={snapshot_every=1, snapshot_slice={z=2}}", 2, "the slice at z = 2 is outside"),
-        ("output.snapshot_fields=['T']", 1, 'but the fields are "temperature"'),
-        ("output.hints.cb_nodes=[1]", 1, "output.hints.cb_nodes must be text"),
-        ("probes.interpolation=quadratic", 1, 'one of "nearest", "linear", "cubic"'),
-    ],
-)
-def test_a_wrong_config(heat, change, ranks, words):
-    expect_refusal(heat, [change, "--overwrite"], ranks, 2, words)
+WRONG_CONFIGS = {
+    "heat.difusivity=2": "unknown key heat.difusivity; the nearest known one is heat.diffusivity",
+    "probe.every=2": "the nearest known one is probes",
+    "heat.steps=2": "the nearest known one is time.steps",
+    "grid.cells=[8,8]": "grid.cells must be three whole numbers",
+    "grid.cells=[8,8": "--set grid.cells=[8,8: ",
+    "grid.cells=[1e6,1e6,1e6]": "the limit is",
+    "grid.ranks=[2,2,2]": "must multiply to 3",
+    "grid.periodic=[1,0,0]": "three of true or false",
+    "time.steps=2.5": "time.steps must be a whole number, but is 2.5",
+    "time.dt=0.1": "unstable; the limit is 0.00666",
+    "heat.diffusivity=nan": "must be a finite number",
+    "heat.initial=sin(q)": "heat.initial is no formula",
+    "heat.initial=0,5": "write 0.5",
+    "heat.initial=x=1 ? 1 : 0": "a lone =",
+    "heat.initial=0.2 < x <= 0.5": "a chain of comparisons",
+    "heat.initial=(x<1)*(y>=0 && z!=2 ? x<y : min(x<1, y==2)) + 1/0": "is infinite",
+    "boundary.top={neumann=0}": "this table takes all, x_lower, x_upper",
+    "output.keep=0.3": "but is 0.3",
+    "output.directory=~/out": "only a shell expands",
+    "heat.initial=sqrt(0.8-z)": "heat.initial is not a number at (0.1, 0.1, 0.9)",
+    "boundary.z_upper={neumann='1/(z-1)'}": "boundary.z_upper.neumann is infinite",
+    "boundary.all=0": "must be either { dirichlet",
+    "probes.points=[[0.5,0.5,1.5]]": "probe p0 at (0.5, 0.5, 1.5), outside the domain",
+    "probes.file=points.csv": "points.csv:3: it has probe p1 at (0, 7, 0)",
+    "probes.file=none.csv": "none.csv': No such file",
+    "time.wall_limit=1:30": '"HH:MM:SS"',
+    "output.snapshot_stride=0": "snapshot_stride must be 1 or more",
+    "output.snapshot_slice.w=0": "unknown key output.snapshot_slice.w",
+    "output={snapshot_every=1, snapshot_slice={z=2}}": "the slice at z = 2 is outside",
+    "output.snapshot_fields=['T']": 'but the fields are "temperature"',
+    "output.hints.cb_nodes=[1]": "output.hints.cb_nodes must be text",
+    "probes.interpolation=quadratic": 'one of "nearest", "linear", "cubic"',
+}
 
 
-@pytest.mark.parametrize(
-    "arguments, ranks, status, words",
-    [
-        (["--overwrite"], 7, 2, "cannot be split over 7 ranks"),
-        ([], 2, 1, "add --restart to continue it"),
-        (["--restart", "none.h5"], 3, 1, "cannot open 'none.h5': No such file"),
-        (["--restart", "run.toml"], 2, 1, "no HDF5 file"),
-        (["--restart", "grid.cells=[6,5,5]"], 2, 1, "is for another grid"),
-        (["--restart", "probes.points=[[0,0,0]]"], 2, 1, "has other columns"),
-        (["--restart", "probes.interpolation=nearest"], 2, 1, "with another interpolation"),
-        (["--restart", "--overwrite"], 1, 2, "would delete the checkpoints"),
-        (["--restart", LAST, "--overwrite"], 2, 1, "is an input of this run"),
-        ([f"heat.initial={{file='{LAST}', dataset='x'}}", "--overwrite"], 2, 1, "is an input"),
-        (["--force"], 2, 2, "--force"),
-        (["output.directory=run.toml/out"], 2, 1, "cannot make the directory"),
-    ],
-)
-def test_a_run_that_cannot_start(heat, arguments, ranks, status, words):
-    expect_refusal(heat, arguments, ranks, status, words)
+def test_a_wrong_config(heat):
+    expect_refused(heat, WRONG_CONFIGS, "--overwrite")
+    assert files_in(heat.directory / "out") == heat.before
 
 
-@pytest.mark.parametrize(
-    "config, words",
-    [
-        (None, "cannot open"),
-        ("[grid]\ncells = [4, 4, 4]\n[time\n", "run.toml:3: "),
-        ("[grid]\ncell = [4, 4, 4]\n", "run.toml:2: grid.cells is missing, and 'cell' is unknown"),
-        ("[grid]\ncells = [4, 4, 4]\n", "time.steps or time.end is missing"),
-    ],
-)
-def test_a_config_that_cannot_be_read(tmp_path, config, words):
-    app = App("heat", tmp_path, config or "")
-    if config is None:
-        app.config.unlink()
-    assert words in refusal(app.attempt(ranks=3, limit=60), 2)
+def test_a_probe_that_is_outside_is_refused_on_eight_ranks_too(heat):
+    expect_refusal(
+        heat, ["probes.points=[[0.5,0.5,1.5]]", "--overwrite"], 8, 2, "outside the domain"
+    )
+
+
+HINDRANCES = [
+    ([], 1, "add --restart to continue it"),
+    (["--restart", "none.h5"], 1, "cannot open 'none.h5': No such file"),
+    (["--restart", "run.toml"], 1, "no HDF5 file"),
+    (["--restart", "grid.cells=[6,5,5]"], 1, "is for another grid"),
+    (["--restart", "probes.points=[[0,0,0]]"], 1, "has other columns"),
+    (["--restart", "probes.interpolation=nearest"], 1, "with another interpolation"),
+    (["--restart", "--overwrite"], 2, "would delete the checkpoints"),
+    (["--restart", LAST, "--overwrite"], 1, "is an input of this run"),
+    ([f"heat.initial={{file='{LAST}', dataset='x'}}", "--overwrite"], 1, "is an input"),
+    (["--force"], 2, "--force"),
+    (["output.directory=run.toml/out"], 1, "cannot make the directory"),
+]
+
+
+def test_a_run_that_cannot_start(heat):
+    results = attempt_each(heat, [heat.words(*arguments) for arguments, _, _ in HINDRANCES])
+    for (arguments, status, words), result in zip(HINDRANCES, results, strict=True):
+        assert words in refusal(result, status), arguments
+    assert files_in(heat.directory / "out") == heat.before
+
+
+def test_a_rank_count_that_fits_no_split(heat):
+    expect_refusal(heat, ["--overwrite"], 7, 2, "cannot be split over 7 ranks")
+
+
+UNREADABLE = {
+    None: "cannot open",
+    "[grid]\ncells = [4, 4, 4]\n[time\n": "run.toml:3: ",
+    "[grid]\ncell = [4, 4, 4]\n": "run.toml:2: grid.cells is missing, and 'cell' is unknown",
+    "[grid]\ncells = [4, 4, 4]\n": "time.steps or time.end is missing",
+}
+
+
+def test_a_config_that_cannot_be_read(tmp_path):
+    app = App("heat", tmp_path, "")
+    command_lines = []
+    for n, config in enumerate(UNREADABLE):
+        app.config = tmp_path / f"{n}-run.toml"
+        if config is not None:
+            app.config.write_text(config)
+        command_lines.append(app.words())
+    for words, result in zip(UNREADABLE.values(), attempt_each(app, command_lines), strict=True):
+        assert words in refusal(result, 2)
     assert not (tmp_path / "out").exists()
 
 

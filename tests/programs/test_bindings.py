@@ -60,7 +60,7 @@ def test_an_existing_code_probes_and_restarts_on_another_split(tmp_path, languag
     lines = output_of(tmp_path, 8, program, "13") + output_of(tmp_path, 5, program, "20")
     rows = np.loadtxt([line for line in lines.splitlines() if line[:1].isdigit()])
     assert list(rows[:, 0]) == [*range(1, 14), *range(11, 21)]
-    assert np.array_equal(rows[10:13], rows[13:16])
+    assert rows[10:13].tobytes() == rows[13:16].tobytes()
     assert rows[-1, 1] == pytest.approx(diffused(20)[7:9, 9:11, 11:13].mean(), rel=1e-14)
     with h5py.File(tmp_path / "diffusion.h5") as file:
         assert np.array_equal(file["fields/u"], diffused(20))

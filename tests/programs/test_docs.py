@@ -6,7 +6,7 @@ import h5py
 import pytest
 from launch import SOURCE, App, launch, rows_of
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")])
 
 
 def squeezed(text):

@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, App, files_in, launch, optimised_only, refusal, rows_of
+from launch import SOURCE, App, expect_refused, files_in, launch, optimised_only, refusal, rows_of
 
 STIRRED = """
 [grid]
@@ -127,23 +127,22 @@ def test_the_cavity_agrees_with_ghia_ghia_and_shin_on_a_shared_face(tmp_path):
     assert owners == list("2224222")
 
 
-@pytest.mark.parametrize(
-    "change, words",
-    [
-        ("flow.viscosity=-1", "flow.viscosity must be 0 or more"),
-        ("flow.cfl=2", "flow.cfl is unstable"),
-        ("flow.initial.p=1", "unknown key flow.initial.p"),
-        ("time.dt=0.1", "time.dt is 0.1, which is unstable"),
-        ("boundary.y_lower={velocity=[0,1,0]}", "must also leave it"),
-        ("boundary.y_upper={velocity=[0,1,0]}", "must also leave it"),
-        ("boundary={all={velocity=[0,1,0]}}", "cell width / viscosity of 2 or less"),
-        ("boundary.y_lower={velocity=[1,0,0], slip=true}", "must be { velocity = [u, v, w] } or"),
-        ("boundary.y_lower={dirichlet=0}", "unknown key boundary.y_lower.dirichlet"),
-        ("boundary.x_lower={slip=true}", "that axis is periodic"),
-    ],
-)
-def test_mistakes_are_refused(tmp_path, change, words):
-    assert words in refusal(App("flow", tmp_path, STIRRED).attempt(change, ranks=2), 2)
+MISTAKES = {
+    "flow.viscosity=-1": "flow.viscosity must be 0 or more",
+    "flow.cfl=2": "flow.cfl is unstable",
+    "flow.initial.p=1": "unknown key flow.initial.p",
+    "time.dt=0.1": "time.dt is 0.1, which is unstable",
+    "boundary.y_lower={velocity=[0,1,0]}": "must also leave it",
+    "boundary.y_upper={velocity=[0,1,0]}": "must also leave it",
+    "boundary={all={velocity=[0,1,0]}}": "cell width / viscosity of 2 or less",
+    "boundary.y_lower={velocity=[1,0,0], slip=true}": "must be { velocity = [u, v, w] } or",
+    "boundary.y_lower={dirichlet=0}": "unknown key boundary.y_lower.dirichlet",
+    "boundary.x_lower={slip=true}": "that axis is periodic",
+}
+
+
+def test_mistakes_are_refused(tmp_path):
+    expect_refused(App("flow", tmp_path, STIRRED), MISTAKES)
     assert not (tmp_path / "out").exists()
 
 

@@ -213,4 +213,5 @@ def test_probes_from_a_file_keep_their_names_in_both_formats(heat):
         assert [name.decode() for name in file["names"]] == names
         assert list(file["points"][0]) == [1, 0, 0.5]
         rows = np.column_stack([file["step"], file["time"], file["fields/temperature"]])
-    assert np.array_equal(rows, rows_of(log)) and list(rows[:, 0]) == list(range(0, 21, 3))
+    assert rows.tobytes() == rows_of(log).tobytes()
+    assert list(rows[:, 0]) == list(range(0, 21, 3))

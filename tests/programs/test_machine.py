@@ -51,13 +51,20 @@ def test_the_doctor_sends_from_device_memory_both_ways(tmp_path, monkeypatch):
 
 
 @with_device_paths
-@pytest.mark.parametrize("name", ["heat", "wave"])
-def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(tmp_path, monkeypatch, name):
-    app = App(name, tmp_path, (SOURCE / f"configs/{name}.toml").read_text())
+@pytest.mark.parametrize(
+    "name, config, own_changes",
+    [
+        ("heat", "heat", []),
+        ("wave", "wave", ["wave.absorbing_cells=2", "wave.precision=double"]),
+        ("flow", "cavity", ["grid.cells=[9,8,4]", "flow.initial.w=x*y", "flow.tolerance=1e-4"]),
+    ],
+)
+def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(
+    tmp_path, monkeypatch, name, config, own_changes
+):
+    app = App(name, tmp_path, (SOURCE / f"configs/{config}.toml").read_text())
     changes = ["grid.cells=[21,12,11]", "time.steps=9", "output.snapshot_every=4"]
-    changes += ["output.snapshot_precision=single", "output.snapshot_stride=[2,1,3]"]
-    if name == "wave":
-        changes += ["wave.absorbing_cells=2", "wave.precision=double"]
+    changes += ["output.snapshot_precision=single", "output.snapshot_stride=[2,1,3]", *own_changes]
     on_cpu = files_in(app.run(*changes, output="cpu"))
     monkeypatch.setenv("HALOCART_EMULATE_DEVICE", "1")
     for aware, block, words in [("0", "64,8", "through pinned"), ("1", "4,3", "straight from")]:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from launch import BUILD, App, files_in, launch, refusal
+from launch import BUILD, App, attempt_each, files_in, launch, refusal
 
 CONFIG = """# température
 [grid]
@@ -64,24 +64,26 @@ def test_it_gives_the_result_of_a_clean_file(tmp_path, clean, config, points):
     assert files_in(output) == clean
 
 
-@pytest.mark.parametrize(
-    "config, words",
-    [
-        (CONFIG.replace("0.001", "0,001"), ["run.toml:7: ", "dt = 0,001", "decimal point"]),
-        (CONFIG.replace("0.001", ".001"), ["run.toml:7: ", "dt = .001", "a digit on both sides"]),
-        (CONFIG.replace("0.001", "1d-3"), ["run.toml:7: ", "dt = 1d-3", "as in 1e-3"]),
-        (CONFIG.replace('"sin', "“sin"), ["run.toml:10: ", "straight quotes"]),
-        (CONFIG.replace("my points", "data\\points"), ["run.toml:12: ", "single quotes"]),
-        (CONFIG.replace("1.5", "1,5"), ["run.toml:10: heat.initial is no formula"]),
-        (CONFIG.replace("[1.0, 1.0", "[1,0, 1,0"), ["run.toml:4: grid.upper must be three"]),
-        (CONFIG.encode("utf-16"), ["run.toml:1: ", "UTF-8"]),
-        (CONFIG.encode("latin-1"), ["run.toml:1: ", "UTF-8"]),
-        pytest.param(CONFIG + "a." * 300_000 + "a = 1", ["run.toml:16: ", "10000 dots"], id="deep"),
-    ],
-)
-def test_or_the_message_names_the_file_the_line_and_the_cause(tmp_path, config, words):
-    message = refusal(heat_in(tmp_path, config).attempt(ranks=2), 2)
-    assert all(part in message for part in words), message
+MISTYPED = {
+    CONFIG.replace("0.001", "0,001"): ["run.toml:7: ", "dt = 0,001", "decimal point"],
+    CONFIG.replace("0.001", ".001"): ["run.toml:7: ", "dt = .001", "a digit on both sides"],
+    CONFIG.replace("0.001", "1d-3"): ["run.toml:7: ", "dt = 1d-3", "as in 1e-3"],
+    CONFIG.replace('"sin', "“sin"): ["run.toml:10: ", "straight quotes"],
+    CONFIG.replace("my points", "data\\points"): ["run.toml:12: ", "single quotes"],
+    CONFIG.replace("1.5", "1,5"): ["run.toml:10: heat.initial is no formula"],
+    CONFIG.replace("[1.0, 1.0", "[1,0, 1,0"): ["run.toml:4: grid.upper must be three"],
+    CONFIG.encode("utf-16"): ["run.toml:1: ", "UTF-8"],
+    CONFIG.encode("latin-1"): ["run.toml:1: ", "UTF-8"],
+    CONFIG + "a." * 300_000 + "a = 1": ["run.toml:16: ", "10000 dots"],
+}
+
+
+def test_or_the_message_names_the_file_the_line_and_the_cause(tmp_path):
+    apps = [heat_in(tmp_path / str(n), config) for n, config in enumerate(MISTYPED)]
+    results = attempt_each(apps[0], [app.words() for app in apps])
+    for words, result in zip(MISTYPED.values(), results, strict=True):
+        message = refusal(result, 2)
+        assert all(part in message for part in words), message
 
 
 def test_a_program_that_takes_a_locale_with_decimal_commas(tmp_path, clean, monkeypatch):

@@ -1,5 +1,13 @@
-"""Runs that version 1.0 has written go on in this one. Never write `runs_v1` again."""
+"""What version 1.0.0 computed, this one computes, and the runs that it stored go on.
 
+`released_bits.json` holds checksums of the results of 1.0.0. Change one only where other bits are
+meant, and say so in CHANGELOG.md. Never write `runs_v1` again.
+"""
+
+import csv
+import hashlib
+import json
+import math
 import shutil
 
 import h5py
@@ -7,19 +15,57 @@ import numpy as np
 import pytest
 from launch import SOURCE, App, files_in, rows_of
 
-RUNS = SOURCE / "tests/programs/runs_v1"
+HERE = SOURCE / "tests/programs"
+RECORDED = json.loads((HERE / "released_bits.json").read_text())
 
 
-def datasets_in(path):
-    with h5py.File(path) as file:
-        return {name: dataset[...] for name, dataset in file["fields"].items()}
+def checksum(values):
+    return hashlib.sha256(np.ascontiguousarray(values).tobytes()).hexdigest()[:16]
+
+
+def results_in(directory):
+    """The arrays of a run: the fields in its HDF5 files, and the columns of its logs."""
+    found = {}
+    for path in sorted(directory.glob("*.h5")):
+        with h5py.File(path) as file:
+            found |= {f"{path.stem}/{name}": data[...] for name, data in file["fields"].items()}
+    for path in sorted(directory.glob("*.csv")):
+        names = next(csv.reader(path.read_text().splitlines()))
+        for name, column in zip(names, rows_of(path).T, strict=True):
+            found[f"{path.stem}/{name}"] = column
+    return found
+
+
+def checksum_of_maths():
+    """IEEE 754 does not fix exp and pow, so another C library may round them differently."""
+    return checksum([[math.exp(-n / 64), math.pow(n / 4096, 1.2)] for n in range(4096)])
+
+
+def expect_recorded_bits(case, directory, uses_maths):
+    if uses_maths and checksum_of_maths() != RECORDED["maths"]:
+        pytest.skip("the C library's exp or pow is not the one of the record")
+    found = {name: checksum(values) for name, values in results_in(directory).items()}
+    assert found == RECORDED[case]
+
+
+@pytest.mark.parametrize("case", sorted(path.stem for path in HERE.glob("released/*.toml")))
+def test_results_have_the_bits_of_the_release(tmp_path, case):
+    name = case.split("_")[0]
+    app = App(name, tmp_path, (HERE / f"released/{case}.toml").read_text())
+    expect_recorded_bits(case, app.run(ranks=2), uses_maths=name == "wave")
+
+
+def test_so_have_steps_that_are_tiled_in_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("HALOCART_TIME_TILE", "3,5,0")
+    app = App("heat", tmp_path, (HERE / "released/heat_even.toml").read_text())
+    expect_recorded_bits("heat_even", app.run(ranks=2), uses_maths=False)
 
 
 @pytest.mark.parametrize("name", ["heat", "wave", "flow"])
 def test_a_stored_run_is_continued_and_keeps_its_output(tmp_path, name):
-    shutil.copytree(RUNS / name, tmp_path / "out")
+    shutil.copytree(HERE / "runs_v1" / name, tmp_path / "out")
     stored = files_in(tmp_path / "out")
-    app = App(name, tmp_path, (RUNS / f"{name}.toml").read_text())
+    app = App(name, tmp_path, (HERE / f"runs_v1/{name}.toml").read_text())
     whole = app.run("time.steps=6", output="whole")
     continued = app.run("time.steps=6", "--restart", ranks=2)
     assert "at step 4" in app.printed
@@ -31,11 +77,8 @@ def test_a_stored_run_is_continued_and_keeps_its_output(tmp_path, name):
             assert files[file].startswith(content)
         elif "_0" in file:
             assert files[file] == content
-    # Another build may have another sine.
-    for file in files:
-        if file.endswith(".csv"):
-            np.testing.assert_allclose(rows_of(continued / file), rows_of(whole / file), atol=1e-9)
-        elif file.endswith(".h5"):
-            found = datasets_in(continued / file)
-            for field, values in datasets_in(whole / file).items():
-                np.testing.assert_allclose(found[field], values, atol=1e-9)
+    # This much holds with any C library.
+    found = results_in(continued)
+    for array, values in results_in(whole).items():
+        np.testing.assert_allclose(found[array], values, atol=1e-9)
+    expect_recorded_bits(f"{name}_continued", continued, uses_maths=name != "flow")

@@ -87,6 +87,14 @@ def test_diff_says_how_much_and_where(here, arguments, status, words):
     assert result.returncode == status and words in result.stdout, result.stdout + result.stderr
 
 
+def test_integers_of_64_bits_keep_every_digit(tmp_path):
+    assert launch(tmp_path, 1, "tests/scenarios", "wide_integers").returncode == 0
+    printed = tool(tmp_path, "diff", "wide0.h5", "wide1.h5").stdout
+    assert printed.count("512 of 512 numbers differ; the largest difference is 1 at") == 2
+    assert f"{2**64 - 1} and {2**64 - 2}" in printed and f"{1 - 2**63} and {2 - 2**63}" in printed
+    assert f"high from {2**64 - 1} to {2**64 - 1}" in tool(tmp_path, "inspect", "wide0.h5").stdout
+
+
 @pytest.mark.parametrize("ranks", [1, 4])
 def test_probe_prints_the_digits_of_the_live_run(here, ranks):
     points = ["--at", "-0.25,0.4,1", "--line", "-1,0,0", "1,1,2", 7, "--points", "points.csv"]

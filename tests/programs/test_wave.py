@@ -1,7 +1,7 @@
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, App, files_in, optimised_only, refusal, rows_of
+from launch import SOURCE, App, expect_refused, files_in, optimised_only, refusal, rows_of
 
 UNIFORM = """
 [grid]
@@ -106,19 +106,18 @@ def test_absorbing_cells_swallow_a_pulse_that_bare_walls_keep(tmp_path):
     assert left[0] > 0.9 and left[1] < 0.05
 
 
-@pytest.mark.parametrize(
-    "change, words",
-    [
-        ("time.dt=0.002", "unstable"),
-        ("wave.speed=1000 - 10*z", "wave.speed must be above 0"),
-        ("wave.sources=[{position=[0,0,-1], frequency=1}]", "wave.sources[0].position is outside"),
-        ("wave.sources=[{position=[0,0,0], frequency=1, dealy=0}]", "wave.sources[0].delay"),
-        ("wave.absorbing_cells=6", "fills all 12 cells"),
-        ("grid.x=200*s^2", "even spacing"),
-    ],
-)
-def test_a_wrong_config(tmp_path, change, words):
-    assert words in refusal(App("wave", tmp_path, LAYERED).attempt(change, ranks=2), 2)
+MISTAKES = {
+    "time.dt=0.002": "unstable",
+    "wave.speed=1000 - 10*z": "wave.speed must be above 0",
+    "wave.sources=[{position=[0,0,-1], frequency=1}]": "wave.sources[0].position is outside",
+    "wave.sources=[{position=[0,0,0], frequency=1, dealy=0}]": "wave.sources[0].delay",
+    "wave.absorbing_cells=6": "fills all 12 cells",
+    "grid.x=200*s^2": "even spacing",
+}
+
+
+def test_a_wrong_config(tmp_path):
+    expect_refused(App("wave", tmp_path, LAYERED), MISTAKES)
 
 
 def test_a_restart_must_keep_the_step(tmp_path):

@@ -92,14 +92,14 @@ MPI_TEST(Poisson, ConvergesAtSecondOrder, {1, 1, 2}) {
   }
 }
 
-struct Case {
+struct Problem {
   hc::GridOptions options;
   const char* walls;
   double shift = 0;
 };
 
 /// Returns the solution.
-std::vector<double> solve_and_check(const hc::Grid& grid, const Case& problem, int most) {
+std::vector<double> solve_and_check(const hc::Grid& grid, const Problem& problem, int most) {
   SCOPED_TRACE(testing::PrintToString(grid.cells()) + problem.walls);
   const Field u = with_exact_walls(grid, problem.walls);
   const Field f = noise_on(grid);
@@ -116,9 +116,9 @@ std::vector<double> solve_and_check(const hc::Grid& grid, const Case& problem, i
 MPI_TEST(Poisson, HasTheSameBitsOnEverySplit, {2, 1, 1}, {1, 3, 1}, {2, 2, 1}) {
   hc::GridOptions stretched{.cells = {9, 31, 20}};
   stretched.y = crowded;
-  for (Case problem :
-       {Case{{.cells = {26, 19, 18}}, "pppppp"}, Case{stretched, "ndnnpp", 2},
-        Case{{.cells = {75, 62, 1}}, "nnnnpp"}, Case{{.cells = {3, 3, 1}}, "ppdddn"}}) {
+  for (Problem problem :
+       {Problem{{.cells = {26, 19, 18}}, "pppppp"}, Problem{stretched, "ndnnpp", 2},
+        Problem{{.cells = {75, 62, 1}}, "nnnnpp"}, Problem{{.cells = {3, 3, 1}}, "ppdddn"}}) {
     problem.options = with_walls(problem.options, problem.walls);
     std::vector<double> alone;
     int rank = 0;
@@ -127,12 +127,12 @@ MPI_TEST(Poisson, HasTheSameBitsOnEverySplit, {2, 1, 1}, {1, 3, 1}, {2, 2, 1}) {
     problem.options.ranks = ranks;
     const std::vector<double> shared =
         solve_and_check(hc::Grid(comm, problem.options), problem, 12);
-    EXPECT_TRUE(rank != 0 || shared == alone) << problem.walls;
+    EXPECT_TRUE(rank != 0 || all_same_bits(shared, alone)) << problem.walls;
   }
 }
 
 MPI_TEST(Poisson, TakesAnUnevenSplitWithABlockOfOneCell, {4, 1, 1}) {
-  const Case problem{with_walls({.cells = {41, 16, 15}}, "ppdnnn"), "ppdnnn"};
+  const Problem problem{with_walls({.cells = {41, 16, 15}}, "ppdnnn"), "ppdnnn"};
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
   const std::array<Index, 5> cuts{0, 13, 14, 17, 41};
@@ -140,20 +140,21 @@ MPI_TEST(Poisson, TakesAnUnevenSplitWithABlockOfOneCell, {4, 1, 1}) {
       hc::Grid::adopt(comm, problem.options, {{cuts[3 - rank], 0, 0}, {cuts[4 - rank], 16, 15}});
   const std::vector<double> shared = solve_and_check(grid, problem, 12);
   if (rank == 0) {
-    EXPECT_EQ(shared, solve_and_check(hc::Grid(MPI_COMM_SELF, problem.options), problem, 12));
+    EXPECT_TRUE(all_same_bits(
+        shared, solve_and_check(hc::Grid(MPI_COMM_SELF, problem.options), problem, 12)));
   }
 }
 
 MPI_TEST(Poisson, TakesAxesOfOneCell, {1, 1, 1}) {
-  for (const Case& problem :
-       {Case{{.cells = {1, 1, 1}}, "nnnnpp"}, Case{{.cells = {1, 1, 1}}, "ppnnnd"},
-        Case{{.cells = {1, 50, 1}}, "ppdnnn"}, Case{{.cells = {1, 20, 21}}, "ddpppp"},
-        Case{{.cells = {2, 1, 33}}, "pppppp", 1e6}})
+  for (const Problem& problem :
+       {Problem{{.cells = {1, 1, 1}}, "nnnnpp"}, Problem{{.cells = {1, 1, 1}}, "ppnnnd"},
+        Problem{{.cells = {1, 50, 1}}, "ppdnnn"}, Problem{{.cells = {1, 20, 21}}, "ddpppp"},
+        Problem{{.cells = {2, 1, 33}}, "pppppp", 1e6}})
     solve_and_check(hc::Grid(comm, with_walls(problem.options, problem.walls)), problem, 12);
 }
 
 MPI_TEST(PoissonLarge, NeedsFewIterationsOnSixRanks, {3, 2, 1}) {
-  const Case problem{with_walls({.cells = {100, 60, 37}, .ranks = ranks}, "ddppnn"), "ddppnn"};
+  const Problem problem{with_walls({.cells = {100, 60, 37}, .ranks = ranks}, "ddppnn"), "ddppnn"};
   solve_and_check(hc::Grid(comm, problem.options), problem, 12);
 }
 
@@ -170,22 +171,26 @@ MPI_TEST(Poisson, ReportsTheImbalanceAndGivesMeanZero, {1, 2, 1}) {
   EXPECT_NEAR(hc::max(u) - hc::min(u), 0.75 * (1.875 * 1.875 - 0.125 * 0.125), 1e-11);
 }
 
-MPI_TEST(Poisson, ServesOtherWallsAndWarmStartsWithoutAllocating, {2, 1, 1}) {
+MPI_TEST(Poisson, ASecondSolveAllocatesNothing, {2, 1, 1}) {
+  if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
+  const hc::Grid grid(comm, {.cells = {20, 12, 10}, .ranks = ranks});
+  const hc::PoissonSolver solver(grid);
+  const Field f = noise_on(grid);
+  const Field u = with_exact_walls(grid, "dnnddd");
+  solver.solve(u, f);
+  u.fill(0.0);
+  EXPECT_EQ(Counters::during([&] { solver.solve(u, f); }).allocations, 0);
+}
+
+MPI_TEST(Poisson, ServesOtherWallsAndWarmStarts, {2, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {20, 12, 10}, .ranks = ranks});
   const hc::PoissonSolver solver(grid);
   const Field f = noise_on(grid);
   solver.solve(with_exact_walls(grid, "nnnnnn"), f);
   const Field u = with_exact_walls(grid, "dnnddd");
   solver.solve(u, f);
-  EXPECT_EQ(all_values(u), solve_and_check(grid, {{}, "dnnddd"}, 12));
+  EXPECT_TRUE(all_same_bits(all_values(u), solve_and_check(grid, {{}, "dnnddd"}, 12)));
   EXPECT_EQ(solver.solve(u, f, {.tolerance = 1e-9}).iterations, 0);
-
-  u.fill(0.0);
-  const Counters before = Counters::now();
-  solver.solve(u, f);
-  const Counters after = Counters::now();
-  EXPECT_TRUE(hc::detail::checked || launches_allocate() ||
-              after.allocations == before.allocations);
 
   u.set_boundary(hc::dirichlet(0.0));
   f.fill(0.0);

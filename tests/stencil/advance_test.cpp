@@ -108,8 +108,8 @@ bool expect_same_as_apply(MPI_Comm comm, const Case& c) {
               hc::read(coefficient, hc::star(1)), hc::position(), kernel);
     hc::swap_values(fields[2], fields[3]);
   }
-  EXPECT_TRUE(all_values(fields[0]) == all_values(fields[2]));
-  EXPECT_TRUE(all_values(fields[1]) == all_values(fields[3]));
+  EXPECT_TRUE(all_same_bits(all_values(fields[0]), all_values(fields[2])));
+  EXPECT_TRUE(all_same_bits(all_values(fields[1]), all_values(fields[3])));
   return tiled;
 }
 
@@ -138,28 +138,47 @@ struct Shift {
   }
 };
 
-MPI_TEST(Advance, TakesOneExchangeForSeveralStepsOnAnUnevenSplit, {3, 1, 1}) {
-  const int rank = hc::detail::rank_in(comm);
-  const std::array<Index, 4> cuts{0, 8, 29, 40};
-  const hc::Grid grid = hc::Grid::adopt(comm, {.cells = {40, 9, 8}, .periodic = {true, true, true}},
-                                        {{cuts[rank], 0, 0}, {cuts[rank + 1], 9, 8}});
-  hc::detail::state_of(grid).thresholds.time_tile = {4};
-  const hc::Field<int> u(grid, "u");
-  const hc::Field<int> next = u.like("next");
-  const hc::Field<int> add(grid, "add", {.halo = 0});
-  u.fill(Labels{});
-  add.fill(2);
-  const auto advance = [&] {
+/// Shifts a field on an uneven split, in tiles of four steps.
+struct UnevenShift {
+  explicit UnevenShift(MPI_Comm comm)
+      : u(grid_on(comm), "u"), next(u.like("next")), add(u.grid(), "add", {.halo = 0}) {
+    hc::detail::state_of(u.grid()).thresholds.time_tile = {4};
+    u.fill(Labels{});
+    add.fill(2);
+  }
+  static hc::Grid grid_on(MPI_Comm comm) {
+    const int rank = hc::detail::rank_in(comm);
+    const std::array<Index, 4> cuts{0, 8, 29, 40};
+    return hc::Grid::adopt(comm, {.cells = {40, 9, 8}, .periodic = {true, true, true}},
+                           {{cuts[rank], 0, 0}, {cuts[rank + 1], 9, 8}});
+  }
+  /// Takes nine steps.
+  void operator()() const {
     hc::advance("shift", 9, u, next, hc::offsets({-1, -1, -1}, {0, 0, 0}), hc::read(add), Shift{});
-  };
-  const Counters first = Counters::during(advance);
-  EXPECT_EQ(wrong_values(u, [](Index i, Index j, Index k,
-                               int) { return label_of((i + 31) % 40, j, (k + 7) % 8) + 18; }),
+  }
+
+  hc::Field<int> u, next, add;
+};
+
+MPI_TEST(Advance, ReachesAcrossAnUnevenSplit, {3, 1, 1}) {
+  const UnevenShift shift(comm);
+  shift();
+  EXPECT_EQ(wrong_values(shift.u, [](Index i, Index j, Index k,
+                                     int) { return label_of((i + 31) % 40, j, (k + 7) % 8) + 18; }),
             0);
-  if (hc::detail::checked || hc::detail::fields_on_device()) return;
-  EXPECT_EQ(first.messages, 2 * 2 + 1);
-  if (launches_allocate()) return;
-  EXPECT_EQ(Counters::during(advance).allocations, 0);
+}
+
+MPI_TEST(Advance, TakesOneExchangeForSeveralSteps, {3, 1, 1}) {
+  if (hc::detail::checked || hc::detail::fields_on_device())
+    GTEST_SKIP() << "the checks send messages too, or time is not tiled";
+  EXPECT_EQ(Counters::during(UnevenShift(comm)).messages, 2 * 2 + 1);
+}
+
+MPI_TEST(Advance, AllocatesInItsFirstCallOnly, {3, 1, 1}) {
+  if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
+  const UnevenShift shift(comm);
+  shift();
+  EXPECT_EQ(Counters::during(shift).allocations, 0);
 }
 
 MPI_TEST(Advance, TakesThePlainPathForACustomWall, {1, 1, 2}) {

@@ -4,11 +4,9 @@
 
 namespace {
 
-constexpr std::array periodic{true, true, true};
-
 /// `streaming` takes the path of fields that exceed the cache.
 hc::Grid periodic_grid(MPI_Comm comm, Ranks ranks, const hc::Index3& cells, bool streaming) {
-  hc::Grid grid(comm, {.cells = cells, .periodic = periodic, .ranks = ranks});
+  hc::Grid grid(comm, {.cells = cells, .periodic = {true, true, true}, .ranks = ranks});
   hc::detail::state_of(grid).thresholds.cache_bytes = streaming ? 0 : Index{1} << 40U;
   return grid;
 }
@@ -143,8 +141,7 @@ MPI_TEST(Apply, VisitsEachPointOfABoxOnceWithItsPositionAndMixedTypes, {1, 1, 1}
 }
 
 MPI_TEST(Apply, ASteadyStepAllocatesNothing, {1, 1, 1}, {2, 1, 2}) {
-  if (hc::detail::checked || hc::detail::fields_on_device() || launches_allocate())
-    GTEST_SKIP() << "the checks allocate, or Kokkos does";
+  if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
   const hc::Grid grid(comm,
                       {.cells = {80, 80, 60}, .periodic = {false, true, false}, .ranks = ranks});
   const hc::Field<double> u(grid, "u");

@@ -5,6 +5,7 @@
 #include <limits>
 #include <random>
 
+#include "support/bits.hpp"
 #include "support/property.hpp"
 
 namespace halocart::detail {
@@ -19,7 +20,8 @@ double sum_of(std::vector<double> terms) {
   ExactSum together;
   together.add_all(terms);
   const double sum = together.rounded();
-  EXPECT_TRUE(sum == one_by_one.rounded() || (std::isnan(sum) && std::isnan(one_by_one.rounded())));
+  EXPECT_TRUE(same_bits(sum, one_by_one.rounded()) ||
+              (std::isnan(sum) && std::isnan(one_by_one.rounded())));
   return sum;
 }
 

@@ -25,7 +25,7 @@ MPI_TEST(Reduce, ThreadsAndRanksGiveTheBitsOfOneRank, {2, 1, 1}, {3, 2, 2}) {
                       hc::norm(a), hc::min(a),    hc::max(b)};
   };
   const auto found = results(hc::Grid(comm, {.cells = {53, 31, 17}, .ranks = ranks}));
-  EXPECT_EQ(found, results(hc::Grid(MPI_COMM_SELF, {.cells = {53, 31, 17}})));
+  EXPECT_TRUE(all_same_bits(found, results(hc::Grid(MPI_COMM_SELF, {.cells = {53, 31, 17}}))));
   double squares = 0;
   for_each_index({{}, {53, 31, 17}}, [&](Index i, Index j, Index k) {
     squares += std::pow(noise_at(i, j, k), 2) + std::pow(noise_at(i, j, k, 1), 2);

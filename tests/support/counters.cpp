@@ -22,7 +22,8 @@ Counters Counters::now() {
   return {::allocations, ::allocated_bytes, ::messages, ::neighbour_collectives};
 }
 
-bool launches_allocate() {
+bool steps_allocate() {
+  if (halocart::detail::checked || halocart::detail::fields_on_device()) return true;
   const auto launch = [] { halocart::detail::run_tasks("empty", 1, [](halocart::Index) {}); };
   launch();
   return Counters::during(launch).allocations > 0;

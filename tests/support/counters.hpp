@@ -4,8 +4,9 @@
 
 #include <mpi.h>
 
-/// Whether Kokkos itself allocates for a launch on the host, as version 5 does.
-bool launches_allocate();
+/// Whether even a steady step allocates: in a checked build, on a device, and with a Kokkos that
+/// allocates for each launch, as version 5 does.
+bool steps_allocate();
 
 /// What this process has done so far.
 struct Counters {

@@ -28,7 +28,7 @@ int wrong_ghosts(const hc::Field<T>& field, const Expected& expected) {
     for_each_index(box, [&](Index i, Index j, Index k) {
       const auto at = (i - box.lower[0]) * view.stride(0) + (j - box.lower[1]) * view.stride(1) +
                       (k - box.lower[2]) * view.stride(2) + c * view.stride(3);
-      wrong += copy[at] == hc::detail::convert<T>(expected(i, j, k, c)) ? 0 : 1;
+      wrong += same_bits(copy[at], hc::detail::convert<T>(expected(i, j, k, c))) ? 0 : 1;
     });
   }
   return wrong;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <thread>
@@ -40,10 +41,13 @@ void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks
   const char* const chosen = std::getenv("HALOCART_TEST_RANKS");
   ASSERT_EQ(std::to_string(size), chosen != nullptr ? chosen : "12")
       << "is the launcher that of another MPI?";
+  const auto fits = [&](const Ranks& ranks) { return ranks[0] * ranks[1] * ranks[2] <= size; };
+  if (chosen != nullptr && std::ranges::none_of(splits, fits))
+    GTEST_SKIP() << "the job has too few ranks";
   for (const Ranks& ranks : splits) {
     SCOPED_TRACE(testing::PrintToString(ranks));
     const int needed = ranks[0] * ranks[1] * ranks[2];
-    if (needed > size && chosen != nullptr) continue;
+    if (!fits(ranks) && chosen != nullptr) continue;
     ASSERT_LE(needed, size);
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, world_rank() < needed ? 0 : MPI_UNDEFINED, 0, &comm);
@@ -56,9 +60,10 @@ void on_splits(std::initializer_list<Ranks> splits, void (*test)(MPI_Comm, Ranks
 }
 
 int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();  // which needs no MPI
   const hc::Runtime runtime(argc, argv);
   watch_device();
-  testing::InitGoogleTest(&argc, argv);
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   if (world_rank() != 0) {
     delete tests.listeners().Release(tests.listeners().default_result_printer());

@@ -6,6 +6,7 @@
 
 #include <halocart/halocart.hpp>
 
+#include "support/bits.hpp"
 #include "support/errors.hpp"
 
 namespace hc = halocart;
@@ -71,7 +72,7 @@ std::vector<T> all_values(const hc::Field<T>& field) {
   return values;
 }
 
-/// How many of the field's values differ from `expected(i, j, k, component)`.
+/// How many of the field's values differ, in any bit, from `expected(i, j, k, component)`.
 template <class T, class Expected>
 int wrong_values(const hc::Field<T>& field, const Expected& expected) {
   const std::vector<T> values = all_values(field);
@@ -79,7 +80,7 @@ int wrong_values(const hc::Field<T>& field, const Expected& expected) {
   int wrong = 0;
   for (int c = 0; c < field.components(); ++c) {
     for_each_index(field.domain(), [&](Index i, Index j, Index k) {
-      wrong += *value++ == hc::detail::convert<T>(expected(i, j, k, c)) ? 0 : 1;
+      wrong += same_bits(*value++, hc::detail::convert<T>(expected(i, j, k, c))) ? 0 : 1;
     });
   }
   return wrong;

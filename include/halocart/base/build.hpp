@@ -6,6 +6,7 @@
 #else
 #define HALOCART_EVERYWHERE
 #endif
+#define HALOCART_INLINE_EVERYWHERE HALOCART_EVERYWHERE __attribute__((always_inline)) inline
 
 namespace halocart::detail {
 

@@ -11,20 +11,6 @@
 
 namespace halocart::detail {
 
-/// Calls `function(i, j, k)` on this thread, x fastest.
-template <class Function>
-void loop_over(const Box box, const Function function) {
-  for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
-    if (box.extent(0) == 1) {  // an x face: a tight loop keeps many cache misses in flight
-      for (Index j = box.lower[1]; j < box.upper[1]; ++j) function(box.lower[0], j, k);
-      continue;
-    }
-    for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
-      for (Index i = box.lower[0]; i < box.upper[0]; ++i) function(i, j, k);
-    }
-  }
-}
-
 template <class Function>
 HALOCART_UNFUSED void loop_unfused_over(const Box& box, const Function& function) {
   loop_over(box, function);

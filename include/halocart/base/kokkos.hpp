@@ -42,12 +42,15 @@ inline constexpr bool is_complex<Kokkos::complex<T>> = true;
 }  // namespace detail
 }  // namespace halocart
 
-// g++ 12 fuses complex products in vector code even with -ffp-contract=off, so a value would depend
-// on where its row starts. A function with this mark, and all that it calls, stays scalar.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+// Before version 13, g++ fuses complex products in vector code even with -ffp-contract=off, so a
+// value would depend on where its row starts. There, a function with the mark HALOCART_UNFUSED
+// stays scalar, and so does all that it calls.
+#if defined(__GNUC__) && __GNUC__ < 13 && !defined(__clang__) && !defined(__CUDACC__)
+#define HALOCART_FUSES_COMPLEX_PRODUCTS true
 #define HALOCART_UNFUSED         \
   [[gnu::noinline, gnu::flatten, \
     gnu::optimize("no-tree-vectorize", "no-tree-slp-vectorize", "fp-contract=off")]]
 #else
+#define HALOCART_FUSES_COMPLEX_PRODUCTS false
 #define HALOCART_UNFUSED
 #endif

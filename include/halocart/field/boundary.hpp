@@ -6,20 +6,14 @@
 // sees the coordinates of points in the wall's plane, also of those a halo's width beyond another
 // wall, and the indices of the nearest stored value.
 
-#include <cstdint>
 #include <utility>
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/kokkos.hpp>
+#include <halocart/field/wall.hpp>
 
 namespace halocart {
-
-enum class Wall : std::uint8_t { x_lower, x_upper, y_lower, y_upper, z_lower, z_upper, all };
-
 namespace detail {
-
-/// With `none`, the ghosts are the user's.
-enum class WallKind : std::uint8_t { neumann, dirichlet, custom, none };
 
 template <class T, class Kernel>
 struct CustomGhost;

@@ -10,13 +10,6 @@
 #include <halocart/field/field.hpp>
 
 namespace halocart {
-namespace detail {
-
-/// `allocate` runs on the root alone, and gives room for that many values.
-void gather(const FieldState& field, const Box& box, int root, FunctionRef<void*(Index)> allocate);
-void scatter(FieldState& field, const void* values, Index count, int root);
-
-}  // namespace detail
 
 /// The values in a box of global indices on `root`, and nothing on the other ranks. Collective.
 template <class T>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halocart/base/kokkos.hpp>
+#include <halocart/base/build.hpp>
 #include <halocart/geometry/position.hpp>
 
 namespace halocart::detail {
@@ -15,7 +15,7 @@ struct AxisTable {
   bool periodic;
 
   /// The global index of the stored value that is nearest to a ghost.
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index nearest(Index local) const {
+  [[nodiscard]] HALOCART_EVERYWHERE Index nearest(Index local) const {
     const Index global = first + local;
     if (periodic) return (global % values + values) % values;
     if (global < 0) return 0;
@@ -23,7 +23,7 @@ struct AxisTable {
   }
 
   /// The global index of a value, or of one that is at most a period away.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index image(Index local) const {
+  [[nodiscard]] HALOCART_INLINE_EVERYWHERE Index image(Index local) const {
     const Index global = first + local;
     return global + (global < 0 ? values : 0) - (global >= values ? values : 0);
   }
@@ -33,13 +33,13 @@ struct PositionTable {
   AxisTable x, y, z;
 
   /// Once this is inlined, only the members that a kernel uses are loaded.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at(Index i, Index j, Index k) const {
+  [[nodiscard]] HALOCART_INLINE_EVERYWHERE Position at(Index i, Index j, Index k) const {
     return {x.first + i,     y.first + j, z.first + k,  x.coordinate[i], y.coordinate[j],
             z.coordinate[k], x.width[i],  y.width[j],   z.width[k],      x.gap[i],
             y.gap[j],        z.gap[k],    x.gap[i + 1], y.gap[j + 1],    z.gap[k + 1]};
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at_image(Index i, Index j, Index k) const {
+  [[nodiscard]] HALOCART_INLINE_EVERYWHERE Position at_image(Index i, Index j, Index k) const {
     Position position = at(i, j, k);
     position.i = x.image(i);
     position.j = y.image(j);
@@ -47,7 +47,7 @@ struct PositionTable {
     return position;
   }
 
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION Position at_ghost(Index i, Index j, Index k) const {
+  [[nodiscard]] HALOCART_EVERYWHERE Position at_ghost(Index i, Index j, Index k) const {
     Position position = at(i, j, k);
     position.i = x.nearest(i);
     position.j = y.nearest(j);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <halocart/field/field.hpp>
+#include <halocart/stencil/accessors.hpp>
 #include <halocart/stencil/sweep.hpp>
 
 namespace halocart {

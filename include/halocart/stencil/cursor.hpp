@@ -4,6 +4,7 @@
 // it. Rows that come from memory are walked in chunks of W points: `begin_chunk` gives the cursor
 // to run the kernel with, and `end_chunk` follows it.
 
+#include <algorithm>
 #include <array>
 #include <type_traits>
 
@@ -53,6 +54,9 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
     Cursor chunk = *this;
     chunk.first += n;
     if (Overwritten && slot.streamed) {
+      // A checked build marks the field's values, to see which ones the kernel leaves unassigned.
+      for (int c = 0; checked && c < slot.components; ++c)
+        std::copy_n(chunk.first + c * slot.steps.component, W, stage.values.data() + c * W);
       chunk.first = stage.values.data();
       chunk.slot.steps.component = W;
     } else if (slot.prefetched) {

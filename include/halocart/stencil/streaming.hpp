@@ -34,6 +34,9 @@ template <int Bytes>
   for (unsigned n = 0; n < Bytes / sizeof(StreamedWord); ++n) {
 #if defined(__clang__)
     __builtin_nontemporal_store(source[n], target + n);
+#elif defined(__SANITIZE_ADDRESS__)
+    target[n] =
+        source[n];  // g++'s sanitizers see neither the address nor the alignment of those below
 #elif defined(__AVX512F__)
     __builtin_ia32_movntdq512(target + n, source[n]);
 #elif defined(__AVX__)

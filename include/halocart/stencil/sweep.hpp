@@ -2,6 +2,7 @@
 
 // Between `apply` and the compiled code that checks arguments, exchanges halos and cuts tiles.
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -9,7 +10,7 @@
 
 #include <halocart/field/position_table.hpp>
 #include <halocart/geometry/shape.hpp>
-#include <halocart/stencil/accessors.hpp>
+#include <halocart/stencil/steps.hpp>
 
 namespace halocart::detail {
 

@@ -33,9 +33,9 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   static constexpr int line = std::max({Cursor<Arguments>::line...});
   static constexpr int chunk = std::clamp(2 * line, 16, 64);
 
-  /// Scalar code is too slow to wait for memory.
-  static constexpr bool can_tile_time =
-      !gpu_build && !(Cursor<Arguments>::is_complex_valued || ...);
+  static constexpr bool has_complex_field = (Cursor<Arguments>::is_complex_valued || ...);
+  /// Time tiling saves memory traffic, which does not limit a complex kernel that stays scalar.
+  static constexpr bool can_tile_time = !gpu_build && !has_complex_field;
 
   static void run(const Tile& tile) {
     if constexpr (has_device_paths) {
@@ -45,10 +45,8 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   }
 
   static void run_on_host(const Tile& tile) {
-    if constexpr ((Cursor<Arguments>::is_complex_valued || ...)) {
+    if constexpr (has_complex_field && HALOCART_FUSES_COMPLEX_PRODUCTS) {
       loop_unfused_over(tile.box, of(tile));
-    } else if constexpr (checked) {
-      run_rows(tile, tile.box);
     } else {
       tile.from_memory
           ? run_chunked_rows(tile, typename Cursor<Arguments>::template Stage<chunk>{}...)

@@ -24,6 +24,15 @@ namespace {
 
 constexpr int absent = -std::numeric_limits<int>::max();
 
+/// The standard ABI of MPI 5 has no MPI_Comm_f2c.
+MPI_Comm communicator_of(int fortran_handle) {
+#if MPI_VERSION >= 5
+  return MPI_Comm_fromint(fortran_handle);
+#else
+  return MPI_Comm_f2c(fortran_handle);
+#endif
+}
+
 std::string bounds_text(const FortranArray& array) {
   const auto range = [&](int axis) {
     return text(array.lower[axis], ":", array.lower[axis] + array.extents[axis] - 1);
@@ -107,14 +116,14 @@ halocart_status halocart_fortran_fail(const char* message) {
 }
 
 /// `first` and `last` count from 1, and are null for a new split.
-halocart_status halocart_fortran_grid(MPI_Fint comm, const halocart_grid_options* options,
+halocart_status halocart_fortran_grid(int comm, const halocart_grid_options* options,
                                       const int* first, const int* last, halocart_grid** grid) {
   return guarded([&] {
     if (!mpi_running()) fail("a grid needs MPI running; call MPI_Init first");
     Box block;
     for (int axis = 0; axis < 3 && first != nullptr; ++axis)
       block = with_range(block, axis, Index{first[axis]} - 1, last[axis]);
-    *grid = make_grid(MPI_Comm_f2c(comm), grid_options_of(*options),
+    *grid = make_grid(communicator_of(comm), grid_options_of(*options),
                       first != nullptr ? &block : nullptr, Counting::from_one);
   });
 }

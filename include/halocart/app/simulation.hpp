@@ -1,0 +1,109 @@
+#pragma once
+
+// What an app gives the driver, and the call that runs it.
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halocart/app/config.hpp>
+#include <halocart/field/any_field.hpp>
+#include <halocart/grid/grid.hpp>
+#include <halocart/io/checkpoint.hpp>
+
+namespace halocart::app {
+
+namespace detail {
+class Clock;
+}
+
+/// What a simulation is made from.
+struct Setup {
+  Grid grid;
+  /// The cell size, unless an axis is stretched.
+  std::optional<Point> spacing;
+  Table config;    ///< the app's own table
+  Table boundary;  ///< [boundary]
+  /// The halo that the config's probes need in the fields that they sample.
+  int probe_halo = 1;
+};
+
+struct TimeStep {
+  double preferred = 0;  ///< used unless the config gives `time.dt`
+  double limit = std::numeric_limits<double>::infinity();  ///< a longer one is refused as unstable
+  /// For schemes that need steps of one length. The run then ends on the first step at or after
+  /// `time.end`, where otherwise it shortens the last, and a restart must keep `dt`.
+  bool uniform = false;
+  /// For limits that depend on the state. Only this flag counts until the state is set. The driver
+  /// then asks again, and after every step.
+  bool adaptive = false;
+};
+
+/// Consecutive steps of one length.
+class Steps {
+ public:
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+  double dt = 0;
+
+  /// The time at the start of the n-th of them. It has the same bits however a run is cut up.
+  [[nodiscard]] double time(std::int64_t n) const {
+    return origin_time_ + static_cast<double>(first + n - origin_) * dt;
+  }
+
+ private:
+  friend class detail::Clock;
+
+  /// The step from which `dt` has held, and its time.
+  std::int64_t origin_ = 0;
+  double origin_time_ = 0;
+};
+
+struct Quantity {
+  std::string name;
+  double value = 0;
+};
+
+/// The physics of an app. Every rank makes each call.
+class Simulation {
+ public:
+  Simulation() = default;
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  virtual ~Simulation() = default;
+
+  /// The fields to probe and to save.
+  [[nodiscard]] virtual std::vector<AnyField> fields() const = 0;
+  /// Further fields that a restart needs.
+  [[nodiscard]] virtual std::vector<AnyField> hidden_fields() const { return {}; }
+  [[nodiscard]] virtual TimeStep time_step() const = 0;
+
+  /// Sets the state at step 0. A restart loads the fields and calls `restore` instead.
+  virtual void initialise() = 0;
+  virtual void advance(const Steps& steps) = 0;
+  /// The columns of history.csv, always the same ones.
+  [[nodiscard]] virtual std::vector<Quantity> report() const = 0;
+
+  /// State beside the fields. Names that start with "halocart." are the driver's.
+  virtual void save(UserData& /*data*/) const {}
+  /// Follows the loading of the fields. Walls that depend on time are to be set here.
+  virtual void restore(const Metadata& /*saved*/) {}
+};
+
+struct App {
+  std::string name{};  ///< of its config table, and of its default output directory
+  std::string description{};
+  /// Reads the app's keys and makes its fields.
+  std::function<std::unique_ptr<Simulation>(const Setup&)> make{};
+  Interpolation interpolation = Interpolation::linear;  ///< the probes' default
+};
+
+/// The whole program, on MPI_COMM_WORLD. Returns the exit status: 0, 1 after an error, or 2 for a
+/// wrong command line or config. An error is printed once.
+int run(int argc, char** argv, const App& app);
+
+}  // namespace halocart::app

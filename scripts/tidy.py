@@ -1,0 +1,76 @@
+"""Runs clang-tidy on those of the given files that have not passed it in their present state.
+
+    tidy.py BUILD FILE...
+
+A pass is remembered under a checksum of all that clang-tidy sees: its version and settings, the
+compile command, the file, and every header that the file includes. Paths are taken relative to the
+checkout, so another checkout of the same sources gains too.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[1]
+PASSED = Path.home() / ".cache/halocart/tidy"
+TIDY, SCAN = "clang-tidy-22", "clang-scan-deps-22"
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@functools.cache
+def checksum_of(path: str | Path) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def states(build: Path) -> dict[Path, str]:
+    """For each file that the build compiles, the checksum under which a pass is remembered."""
+    database = build / "compile_commands.json"
+    settings = [output_of("dpkg-query", "--show", TIDY), checksum_of(__file__)]
+    settings += [f"{path} {checksum_of(path)}" for path in sorted(TOP.rglob(".clang-tidy"))]
+    entries = json.loads(database.read_text())
+    seen = {entry["file"]: list(settings) for entry in entries}
+    for entry in entries:
+        seen[entry["file"]].append(entry["command"])
+    scan = output_of(SCAN, "-compilation-database", database, "-format=experimental-full")
+    for unit in json.loads(scan)["translation-units"]:
+        command = unit["commands"][0]
+        paths = sorted(map(os.path.normpath, command["file-deps"]))
+        seen[command["input-file"]] += [f"{path} {checksum_of(path)}" for path in paths]
+    return {
+        Path(file): hashlib.sha256("\n".join(sorted(lines)).replace(str(TOP), "").encode()).hexdigest()
+        for file, lines in seen.items()
+    }
+
+
+def check(build: Path, file: Path, state: str) -> bool:
+    result = subprocess.run([TIDY, "--quiet", "-p", build, file], capture_output=True, text=True)
+    if result.returncode == 0:
+        (PASSED / state).touch()
+    else:
+        print(f"{file}:\n{result.stdout}{result.stderr}", flush=True)
+    return result.returncode == 0
+
+
+def main(build: Path, files: list[Path]) -> int:
+    known = states(build)
+    if unbuilt := [str(file) for file in files if file not in known]:
+        print("No target compiles", ", ".join(unbuilt))
+        return 1
+    PASSED.mkdir(parents=True, exist_ok=True)
+    due = [file for file in files if not (PASSED / known[file]).exists()]
+    print(f"clang-tidy: {len(due)} of {len(files)} files have changed since they passed", flush=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(lambda file: check(build, file, known[file]), due))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), [Path(name).resolve() for name in sys.argv[2:]]))
