@@ -30,12 +30,14 @@ def checksum_of(path: str | Path) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def states(build: Path) -> dict[Path, str]:
-    """For each file that the build compiles, the checksum under which a pass is remembered."""
-    database = build / "compile_commands.json"
+def states(build: Path, files: list[Path]) -> dict[Path, str]:
+    """For each of the files that the build compiles, the checksum that stands for its state."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    entries = [entry for entry in entries if Path(entry["file"]) in files]
+    database = build / "tidy_commands.json"  # without Fortran, at which the scan would fail
+    database.write_text(json.dumps(entries))
     settings = [output_of("dpkg-query", "--show", TIDY), checksum_of(__file__)]
-    settings += [f"{path} {checksum_of(path)}" for path in sorted(TOP.rglob(".clang-tidy"))]
-    entries = json.loads(database.read_text())
+    settings += [f"{path} {checksum_of(path)}" for path in TOP.rglob(".clang-tidy")]
     seen = {entry["file"]: list(settings) for entry in entries}
     for entry in entries:
         seen[entry["file"]].append(entry["command"])
@@ -45,7 +47,9 @@ def states(build: Path) -> dict[Path, str]:
         paths = sorted(map(os.path.normpath, command["file-deps"]))
         seen[command["input-file"]] += [f"{path} {checksum_of(path)}" for path in paths]
     return {
-        Path(file): hashlib.sha256("\n".join(sorted(lines)).replace(str(TOP), "").encode()).hexdigest()
+        Path(file): hashlib.sha256(
+            "\n".join(sorted(lines)).replace(str(TOP), "").encode()
+        ).hexdigest()
         for file, lines in seen.items()
     }
 
@@ -60,13 +64,13 @@ def check(build: Path, file: Path, state: str) -> bool:
 
 
 def main(build: Path, files: list[Path]) -> int:
-    known = states(build)
+    known = states(build, files)
     if unbuilt := [str(file) for file in files if file not in known]:
         print("No target compiles", ", ".join(unbuilt))
         return 1
     PASSED.mkdir(parents=True, exist_ok=True)
     due = [file for file in files if not (PASSED / known[file]).exists()]
-    print(f"clang-tidy: {len(due)} of {len(files)} files have changed since they passed", flush=True)
+    print(f"clang-tidy: {len(due)} of {len(files)} files are new or changed", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda file: check(build, file, known[file]), due))
     return 0 if all(passed) else 1

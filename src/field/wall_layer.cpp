@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include <halocart/base/for_each_part.hpp>
+
 #include "base/batch.hpp"
 #include "base/with_type.hpp"
 #include "field/halo_update.hpp"

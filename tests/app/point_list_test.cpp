@@ -31,6 +31,8 @@ TEST(PointList, AnUnreadableRowIsNamedByItsLine) {
   EXPECT_ERROR("p.csv:2: z is empty", parse("x,y,z\n1,2\n"));
   EXPECT_ERROR("p.csv:2: x is '1 m'", parse("x,y,z\n1 m,2,3\n"));
   EXPECT_ERROR("p.csv:2: x is 'nan'", parse("x,y,z\nnan,2,3\n"));
+  for (const std::string cell : {"inf", "1e999", "1e", "+-1", ".", "1.5.2", "0x10"})
+    EXPECT_ERROR("p.csv:2: x is '" + cell + "'", parse("x,y,z\n" + cell + ",2,3\n"));
   EXPECT_ERROR("p.csv:2: it has 6 cells", parse("x,y,z\n0,5,0,5,0,5\n"));
   EXPECT_ERROR("p.csv:2: y is '1.234', but earlier", parse("x;y;z\n0,5;1.234;0\n"));
   EXPECT_ERROR("p.csv:1: the first row must name the columns", parse("1,2,3\n"));
