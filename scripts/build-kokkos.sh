@@ -43,7 +43,11 @@ if [[ $back_end == cuda ]]; then
     -e 's/|--fmad=\*|/&--Werror=*|/' \
     -e "1a PATH=$(printf %q "$prefix/cuda/bin"):\$PATH" kokkos/bin/nvcc_wrapper
   sed -i 's/^#ifdef KOKKOS_ENABLE_CUDA$/#if 0/' kokkos/core/src/Cuda/Kokkos_Cuda_Half.hpp
-  options=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE80=ON
+  # nvcc is much faster on all files as one, where these two names need their full form.
+  sed -i -E 's/([ (])(Impl::human_memory_size|Experimental::RawMemoryAllocationFailure)/\1Kokkos::\2/' \
+    kokkos/core/src/impl/Kokkos_{Error,HostSpace}.cpp
+  options=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_CXX_FLAGS_RELEASE=-O0
+    -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE80=ON
     -DCMAKE_CXX_COMPILER="$work/kokkos/bin/nvcc_wrapper"
     -DCUDAToolkit_ROOT="$prefix/cuda/targets/x86_64-linux")
 else

@@ -23,11 +23,16 @@ cache=$HOME/.cache/halocart
 # would run the preprocessor a second time for each file that it lacks.
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 
-# stage NAME COMMAND...: runs the command and prints its time, which .ci/run collects.
+# stage NAME COMMAND...: runs the command, and prints the time that it took, on the clock and summed
+# over the cores. .ci/run collects these lines.
 stage() {
-  local start=$SECONDS
-  "${@:2}"
-  printf '%5d s  %s\n' $((SECONDS - start)) "$1" | tee -a "${HALOCART_STAGE_TIMES:-/dev/null}"
+  local TIMEFORMAT="%0R %0U %0S" took clock user system
+  took=$(mktemp)
+  { time "${@:2}" 2>&3; } 3>&2 2>"$took"
+  read -r clock user system <"$took"
+  rm "$took"
+  printf '%5d s, %5d s of CPU  %s\n' "$clock" $((user + system)) "$1" |
+    tee -a "${HALOCART_STAGE_TIMES:-/dev/null}"
 }
 
 as_root() {

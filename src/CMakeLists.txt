@@ -1,10 +1,13 @@
+# The Fortran module's helpers need an MPI with Fortran support.
+if(halocart_with_fortran)
+  set(fortran_support bindings/fortran/support.cpp)
+endif()
+
 add_library(halocart)
-halocart_sources(halocart stencil_kernels
+halocart_sources(halocart stencil_and_solver_kernels
   stencil/device_totals.cpp
   stencil/finite.cpp
   stencil/reductions.cpp
-)
-halocart_sources(halocart solver_kernels
   solver/laplacian.cpp
   solver/level.cpp
   solver/poisson.cpp
@@ -21,17 +24,11 @@ halocart_sources(halocart field_kernels
   field/wall_layer.cpp
   io/field_data.cpp
 )
-halocart_sources(halocart probe_kernels
+halocart_sources(halocart probes_and_bindings
   probe/injection.cpp
   probe/interpolator.cpp
   probe/probes.cpp
   probe/query.cpp
-)
-# Only an MPI with Fortran support need have what the Fortran module's helpers call.
-if(halocart_with_fortran)
-  set(fortran_support bindings/fortran/support.cpp)
-endif()
-halocart_sources(halocart bindings
   bindings/c_checkpoints.cpp
   bindings/c_fields.cpp
   bindings/c_grids.cpp

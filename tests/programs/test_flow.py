@@ -165,6 +165,7 @@ def test_an_unstable_step_is_refused_at_a_restart_too(tmp_path):
 def test_a_restart_knows_its_output_though_the_steps_get_shorter(tmp_path, kept):
     flow = App("flow", tmp_path, STIRRED)
     changes = ["flow.force=[40,0,0]", "time.end=0.25", "output.snapshot_every=2"]
+    changes.append("flow.tolerance=1e-3")
     changes.append(f"output.checkpoint_every={3 if kept else 1000}")
     output = flow.run(*changes)
     whole = files_in(output)

@@ -142,15 +142,16 @@ struct Shift {
 struct UnevenShift {
   explicit UnevenShift(MPI_Comm comm)
       : u(grid_on(comm), "u"), next(u.like("next")), add(u.grid(), "add", {.halo = 0}) {
-    hc::detail::state_of(u.grid()).thresholds.time_tile = {4};
     u.fill(Labels{});
     add.fill(2);
   }
   static hc::Grid grid_on(MPI_Comm comm) {
     const int rank = hc::detail::rank_in(comm);
     const std::array<Index, 4> cuts{0, 8, 29, 40};
-    return hc::Grid::adopt(comm, {.cells = {40, 9, 8}, .periodic = {true, true, true}},
-                           {{cuts[rank], 0, 0}, {cuts[rank + 1], 9, 8}});
+    hc::Grid grid = hc::Grid::adopt(comm, {.cells = {40, 9, 8}, .periodic = {true, true, true}},
+                                    {{cuts[rank], 0, 0}, {cuts[rank + 1], 9, 8}});
+    hc::detail::state_of(grid).thresholds.time_tile = {4};  // before any field is laid out
+    return grid;
   }
   /// Takes nine steps.
   void operator()() const {

@@ -18,8 +18,11 @@ int world_rank() {
 void sleepy_barrier() {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  const auto start = std::chrono::steady_clock::now();
   for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    // Waking costs time too, so the longer the test has taken, the longer they sleep.
+    const auto waited = std::chrono::steady_clock::now() - start;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1) + waited / 100);
   }
 }
 
