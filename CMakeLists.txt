@@ -24,6 +24,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # or make would compile one static library after another
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)

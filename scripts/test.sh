@@ -13,16 +13,13 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-# Makes or updates the environment of the `newest` preset, and enters it as a user of conda would.
+# Makes the environment of the `newest` preset anew, and enters it as a user of conda would.
 enter_newest() {
   local prefix=$cache/newest
-  if [[ -d $prefix/conda-meta ]]; then
-    conda_forge update --prefix "$prefix" --all
-  else
-    # Kokkos and libcsv, which conda-forge lacks, were compiled against a C library of 2.34 or later.
-    conda_create "$prefix" {gcc,gxx,gfortran}_linux-64 'sysroot_linux-64>=2.34' cmake openmpi \
-      'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libpng zlib gtest gmock rapidcheck
-  fi
+  rm -rf "$prefix" # an update would trade the parallel HDF5 for a serial one
+  # Kokkos and libcsv, which conda-forge lacks, were compiled against a C library of 2.34 or later.
+  conda_create "$prefix" {gcc,gxx,gfortran}_linux-64 'sysroot_linux-64>=2.34' cmake openmpi \
+    'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libpng zlib gtest gmock rapidcheck
   ln -sf /usr/include/csv.h "$prefix/include"
   ln -sf /usr/lib/*/libcsv.a "$prefix/lib"
   export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH

@@ -60,7 +60,7 @@ void detail::start_kokkos_until_mpi_ends(MPI_Comm comm) {
   start_kokkos_together(comm, argc, argv);
   if (running) return;
   // MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
-  const auto end_kokkos = [](MPI_Comm, int, void*, void*) {
+  const auto end_kokkos = [](MPI_Comm, int, void*, void*) -> int {
     if (Kokkos::is_initialized()) Kokkos::finalize();
     return MPI_SUCCESS;
   };

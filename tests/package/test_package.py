@@ -94,8 +94,7 @@ def test_what_does_not_fit_stops_the_configure_step(prefix, tmp_path, components
     assert words in run(library_user(tmp_path, components), *command, succeeds=False)
 
 
-HDF5_2_CONFIG = """set(HDF5_VERSION 2.2.0)
-set(HDF5_PROVIDES_PARALLEL ON)
+HDF5_2_CONFIG = """set(HDF5_PROVIDES_PARALLEL ON)
 set(HDF5_INCLUDE_DIR /usr/include/hdf5/{kind})
 file(GLOB library /usr/lib/*/hdf5/{kind}/libhdf5.so)
 add_library(hdf5-shared SHARED IMPORTED)
@@ -106,6 +105,8 @@ set_target_properties(hdf5-shared PROPERTIES IMPORTED_LOCATION ${{library}})
 @pytest.mark.parametrize("kind, words", [("openmpi", "done"), ("mpich", "belongs to another MPI")])
 def test_an_hdf5_2_with_a_cmake_file_of_its_own_is_checked(prefix, tmp_path, kind, words):
     (tmp_path / "hdf5-config.cmake").write_text(HDF5_2_CONFIG.format(kind=kind))
+    version = "set(PACKAGE_VERSION 2.2.0)\nset(PACKAGE_VERSION_COMPATIBLE TRUE)\n"
+    (tmp_path / "hdf5-config-version.cmake").write_text(version)
     command = ["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DHDF5_DIR={tmp_path}"]
     printed = run(library_user(tmp_path), *command, succeeds=kind == "openmpi")
     assert 'found suitable version "2.2.0"' in printed and words in printed
@@ -126,12 +127,16 @@ def test_the_cpu_is_this_one_unless_the_user_has_chosen_another(prefix, tmp_path
         assert re.findall(r"-march=(\S+)", commands)[-1] == expected
 
 
-def test_each_header_compiles_alone(prefix):
-    strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude"]
-    cxx = ["mpicxx.openmpi", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-fopenmp-simd", "-xc++"]
-    commands = [["mpicc.openmpi", "-std=c99", "-xc", "include/halocart/halocart.h"]]
-    for header in (prefix / "include").rglob("*.h*"):
-        commands.append([*cxx, "-isystem/usr/include/trilinos", f"-include{header}", "/dev/null"])
+def test_each_header_compiles_alone(prefix, tmp_path):
+    (tmp_path / "empty.cpp").touch()
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude"]
+    cxx = ["env", "OMPI_CXX=ccache g++", "mpicxx.openmpi", "-std=c++20", "-DOMPI_SKIP_MPICXX"]
+    cxx += ["-fopenmp-simd", "-isystem/usr/include/trilinos", "-c", tmp_path / "empty.cpp"]
+    commands = [
+        ["mpicc.openmpi", "-std=c99", "-fsyntax-only", "-xc", "include/halocart/halocart.h"]
+    ]
+    for n, header in enumerate(sorted((prefix / "include").rglob("*.h*"))):
+        commands.append([*cxx, "-include", header.relative_to(prefix), "-o", tmp_path / f"{n}.o"])
     assert len(commands) > 40
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda command: run(prefix, *command, *strict), commands))
