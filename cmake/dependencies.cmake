@@ -50,6 +50,7 @@ set(CMAKE_REQUIRED_QUIET ON)
 # Not HDF5_IS_PARALLEL, which a CMake that is older than HDF5 2 leaves unset for it.
 set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
 check_symbol_exists(H5_HAVE_PARALLEL H5pubconf.h HALOCART_PARALLEL_HDF5)
+unset(CMAKE_REQUIRED_INCLUDES)  # they may hold the mpi.h of another MPI
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
 check_cxx_symbol_exists(OPEN_MPI mpi.h HALOCART_OPEN_MPI)
 cmake_pop_check_state()

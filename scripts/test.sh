@@ -16,7 +16,8 @@ source "$(dirname "$0")/common.sh"
 # Makes the environment of the `newest` preset anew, and enters it as a user of conda would.
 enter_newest() {
   local prefix=$cache/newest
-  rm -rf "$prefix" # an update would trade the parallel HDF5 for a serial one
+  # An update would trade the parallel HDF5 for a serial one, and CMake remembers the old compiler.
+  rm -rf "$prefix" build-newest
   # Kokkos and libcsv, which conda-forge lacks, were compiled against a C library of 2.34 or later.
   conda_create "$prefix" {gcc,gxx,gfortran}_linux-64 'sysroot_linux-64>=2.34' cmake openmpi \
     'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libpng zlib gtest gmock rapidcheck
@@ -42,7 +43,7 @@ prepare() {
 
 build() {
   cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
-  cmake --build "build-$preset" --parallel "$(build_jobs)" --target "$1"
+  cmake --build "build-$preset" --parallel "$(build_jobs)"
 }
 
 run_tests() {
@@ -57,17 +58,17 @@ fi
 case $preset in
   checked)
     stage "checked: install" prepare "${open_mpi_packages[@]}"
-    stage "checked: build" build tested-programs
+    stage "checked: build" build
     stage "checked: test" run_tests "$@"
     ;;
   openmp)
     stage "openmp: install" prepare "${mpich_packages[@]}"
-    stage "openmp: build" build all
+    stage "openmp: build" build
     stage "openmp: test" run_tests "$@"
     ;;
   cuda)
     stage "cuda: install" prepare "${mpich_packages[@]}"
-    stage "cuda: build" build all
+    stage "cuda: build" build
     ;;
   package)
     # MPICH and the second Kokkos serve as what does not fit.
@@ -79,7 +80,7 @@ case $preset in
   newest)
     stage "newest: install" prepare
     stage "newest: environment" enter_newest
-    stage "newest: build" build all
+    stage "newest: build" build
     stage "newest: test" run_tests "$@"
     ;;
   *)

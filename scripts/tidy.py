@@ -9,6 +9,7 @@ checkout, so another checkout of the same sources gains too.
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 import subprocess
@@ -54,11 +55,9 @@ def states(build: Path, files: list[Path]) -> dict[Path, str]:
     }
 
 
-def check(build: Path, file: Path, state: str) -> bool:
+def check(build: Path, file: Path) -> bool:
     result = subprocess.run([TIDY, "--quiet", "-p", build, file], capture_output=True, text=True)
-    if result.returncode == 0:
-        (PASSED / state).touch()
-    else:
+    if result.returncode != 0:
         print(f"{file}:\n{result.stdout}{result.stderr}", flush=True)
     return result.returncode == 0
 
@@ -72,8 +71,14 @@ def main(build: Path, files: list[Path]) -> int:
     due = [file for file in files if not (PASSED / known[file]).exists()]
     print(f"clang-tidy: {len(due)} of {len(files)} files are new or changed", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda file: check(build, file, known[file]), due))
-    return 0 if all(passed) else 1
+        verdicts = list(pool.map(functools.partial(check, build), due))
+    passed = list(itertools.compress(due, verdicts))
+    # A file that was edited meanwhile may have been checked in either state.
+    checksum_of.cache_clear()
+    for file, state in states(build, passed).items():
+        if state == known[file]:
+            (PASSED / state).touch()
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

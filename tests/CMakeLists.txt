@@ -105,7 +105,7 @@ elseif(NOT HALOCART_SANITIZE)
 endif()
 
 # Two jobs of Open MPI 4 that start together may collide in the directory of their sessions.
-string(MD5 build_id ${PROJECT_BINARY_DIR})
+string(MD5 build_id "${user}${PROJECT_BINARY_DIR}")
 string(SUBSTRING ${build_id} 0 8 build_id)
 set(session_directory OMPI_MCA_orte_tmpdir_base=/tmp/halocart-tests-${build_id})
 
@@ -124,16 +124,3 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 add_subdirectory(fuzz)
-
-# All that the tests run under the sanitizers, where compiling takes longest.
-add_custom_target(tested-programs)
-get_property(here DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
-get_property(fuzzers DIRECTORY fuzz PROPERTY BUILDSYSTEM_TARGETS)
-list(REMOVE_ITEM here tested-programs)
-add_dependencies(tested-programs ${here} ${fuzzers} halocart-flow halocart-heat halocart-tool
-                 halocart-wave benchmark-heat)
-foreach(example average diffusion-c diffusion-fortran embedded manual manual-app reaction tracers)
-  if(TARGET example-${example})
-    add_dependencies(tested-programs example-${example})
-  endif()
-endforeach()

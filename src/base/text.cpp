@@ -23,6 +23,8 @@ std::string bytes_text(double bytes) {
 
 // libc++ has no from_chars for doubles before version 20, and strtod follows the user's locale.
 std::optional<double> parse_number(const std::string& words) {
+  // Some libraries' streams take hexadecimal numbers, "inf" and "nan" too.
+  if (words.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;
   // Making a stream costs more than reading a number, and a point list has millions.
   thread_local std::istringstream stream = [] {
     std::istringstream made;
@@ -32,8 +34,8 @@ std::optional<double> parse_number(const std::string& words) {
   stream.clear();
   stream.str(words);
   double number = 0;
-  stream >> std::noskipws >> number;
-  if (stream.fail() || !stream.eof() || !std::isfinite(number)) return std::nullopt;
+  stream >> number;
+  if (stream.fail() || !stream.eof()) return std::nullopt;
   return number;
 }
 

@@ -112,9 +112,9 @@ def attempt_each(app, command_lines, ranks=3):
     return [subprocess.CompletedProcess([], int(status), "", printed) for printed, status in ends]
 
 
-def expect_refused(app, cases, *arguments):
+def expect_refused(app, cases, *arguments, ranks=3):
     """`cases` maps changes of the config to words that each one's message must have."""
-    results = attempt_each(app, [app.words(change, *arguments) for change in cases])
+    results = attempt_each(app, [app.words(change, *arguments) for change in cases], ranks)
     for (change, words), result in zip(cases.items(), results, strict=True):
         assert words in refusal(result, 2), change
 

@@ -30,7 +30,6 @@ WRONG_CONFIGS = {
     "grid.cells=[8,8]": "grid.cells must be three whole numbers",
     "grid.cells=[8,8": "--set grid.cells=[8,8: ",
     "grid.cells=[1e6,1e6,1e6]": "the limit is",
-    "grid.ranks=[2,2,2]": "must multiply to 3",
     "grid.periodic=[1,0,0]": "three of true or false",
     "time.steps=2.5": "time.steps must be a whole number, but is 2.5",
     "time.dt=0.1": "unstable; the limit is 0.00666",
@@ -59,8 +58,10 @@ WRONG_CONFIGS = {
 }
 
 
-def test_a_wrong_config(heat):
-    expect_refused(heat, WRONG_CONFIGS, "--overwrite")
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_wrong_config(heat, ranks):
+    cases = WRONG_CONFIGS | {"grid.ranks=[2,2,2]": f"must multiply to {ranks}"}
+    expect_refused(heat, cases, "--overwrite", ranks=ranks)
     assert files_in(heat.directory / "out") == heat.before
 
 
@@ -85,8 +86,9 @@ HINDRANCES = [
 ]
 
 
-def test_a_run_that_cannot_start(heat):
-    results = attempt_each(heat, [heat.words(*arguments) for arguments, _, _ in HINDRANCES])
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_run_that_cannot_start(heat, ranks):
+    results = attempt_each(heat, [heat.words(*arguments) for arguments, _, _ in HINDRANCES], ranks)
     for (arguments, status, words), result in zip(HINDRANCES, results, strict=True):
         assert words in refusal(result, status), arguments
     assert files_in(heat.directory / "out") == heat.before

@@ -34,7 +34,7 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   static constexpr int chunk = std::clamp(2 * line, 16, 64);
 
   static constexpr bool has_complex_field = (Cursor<Arguments>::is_complex_valued || ...);
-  /// Time tiling saves memory traffic, which does not limit a complex kernel that stays scalar.
+  /// Time tiling saves memory traffic, but arithmetic is what limits a complex kernel.
   static constexpr bool can_tile_time = !gpu_build && !has_complex_field;
 
   static void run(const Tile& tile) {
