@@ -31,6 +31,12 @@ def checksum_of(path: str | Path) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
+def checksum_of_lines(lines: list[str]) -> str:
+    """The checkout's path goes before the lines are sorted, since it would change their order."""
+    portable = sorted(line.replace(str(TOP), "") for line in lines)
+    return hashlib.sha256("\n".join(portable).encode()).hexdigest()
+
+
 def states(build: Path, files: list[Path]) -> dict[Path, str]:
     """For each of the files that the build compiles, the checksum that stands for its state."""
     entries = json.loads((build / "compile_commands.json").read_text())
@@ -45,14 +51,9 @@ def states(build: Path, files: list[Path]) -> dict[Path, str]:
     scan = output_of(SCAN, "-compilation-database", database, "-format=experimental-full")
     for unit in json.loads(scan)["translation-units"]:
         command = unit["commands"][0]
-        paths = sorted(map(os.path.normpath, command["file-deps"]))
+        paths = map(os.path.normpath, command["file-deps"])
         seen[command["input-file"]] += [f"{path} {checksum_of(path)}" for path in paths]
-    return {
-        Path(file): hashlib.sha256(
-            "\n".join(sorted(lines)).replace(str(TOP), "").encode()
-        ).hexdigest()
-        for file, lines in seen.items()
-    }
+    return {Path(file): checksum_of_lines(lines) for file, lines in seen.items()}
 
 
 def check(build: Path, file: Path) -> bool:
