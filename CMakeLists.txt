@@ -11,7 +11,6 @@ option(HALOCART_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LE
 option(HALOCART_INSTALL "Add the rules to install and to package" ${PROJECT_IS_TOP_LEVEL})
 option(HALOCART_PEERS "Build the comparison with AMReX, PETSc and hypre" OFF)
 option(HALOCART_TESTS "Build the tests" OFF)
-option(HALOCART_CHECKED "Check stencil offsets, ghosts and collective calls at run time" OFF)
 option(HALOCART_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(HALOCART_WERROR "Treat compiler warnings as errors" OFF)
 option(HALOCART_DEVICE_PATHS "Let a CPU build take the paths of a GPU build, to test them" OFF)

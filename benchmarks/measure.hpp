@@ -104,11 +104,12 @@ void streaming_copy(const hc::Field<T>& from, const hc::Field<T>& to) {
   constexpr hc::Index line = 64 / sizeof(T);
   const hc::Index plane = from.strides()[2] / line * line;
   const T* source = from.data();
-  T* target = to.data();
+  const auto scope = to.modify();
+  T* target = scope.data();
   if constexpr (hc::detail::gpu_build) {
     using Flat = Kokkos::View<T*, hc::MemorySpace>;
     const auto count = static_cast<std::size_t>(plane * from.block().extent(2));
-    Kokkos::deep_copy(Flat(target, count), Flat(from.data(), count));
+    Kokkos::deep_copy(Flat(target, count), Kokkos::View<const T*, hc::MemorySpace>(source, count));
   } else {
     const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace> planes(0, from.block().extent(2));
     Kokkos::parallel_for("copy", planes, [=](hc::Index k) {
@@ -119,7 +120,6 @@ void streaming_copy(const hc::Field<T>& from, const hc::Field<T>& to) {
       hc::detail::end_streaming();
     });
   }
-  to.mark_modified();
 }
 
 }  // namespace benchmark

@@ -7,7 +7,15 @@ set(HALOCART_ARCH auto CACHE STRING
 
 # A fused multiply-add rounds differently, and a compiler may fuse in the vector loop but not in its
 # remainder; the split would then show. With errno set, sqrt keeps a loop from vectorising.
-set(halocart_flags -ffp-contract=off -fno-math-errno -fopenmp-simd)
+# Reordered arithmetic would show it too, and undo the exact sum. These come after CMAKE_CXX_FLAGS,
+# so they overrule -ffast-math, -Ofast and Intel's default model.
+set(halocart_flags -fno-fast-math -ffp-contract=off -fno-math-errno -fopenmp-simd)
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  # Its vector forms of sin, exp and the like round unlike the scalar ones.
+  list(PREPEND halocart_flags -fp-model=precise -fimf-arch-consistency=true -Wno-overriding-option)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL NVHPC)
+  set(halocart_flags -Kieee -Mnofma)
+endif()
 set(halocart_arch "${HALOCART_ARCH}")
 if(halocart_arch STREQUAL "auto")
   # An active conda environment sets -march=nocona, a CPU of 2004, which is not the user's choice.
@@ -30,7 +38,7 @@ endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
   list(APPEND halocart_flags -O3)
 endif()
-if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
   # Not every kernel can be vectorised, and that is no fault of its author.
   list(APPEND halocart_flags -Wno-pass-failed)
 elseif(Kokkos_ENABLE_CUDA)

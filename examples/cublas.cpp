@@ -35,8 +35,8 @@ void rotate(cublasHandle_t cublas, const hc::Field<double>& u, double cosine, do
   const auto count = static_cast<int>(nx + (ny - 1) * y + (nz - 1) * z);
   // On halocart's stream it follows the stencil before it, and precedes the next, with no fence.
   check(cublasSetStream(cublas, u.execution_space().cuda_stream()));
-  check(cublasDrot(cublas, count, u.data(), 1, u.data() + component, 1, &cosine, &sine));
-  u.mark_modified();
+  const auto scope = u.modify();
+  check(cublasDrot(cublas, count, scope.data(), 1, scope.data() + component, 1, &cosine, &sine));
 }
 
 }  // namespace

@@ -72,6 +72,7 @@ class Plate : public app::Simulation {
     }
     heaters_.move_to(positions);
     walls_.set(temperature_, 0);
+    set_walls(0);
   }
 
   [[nodiscard]] std::vector<hc::AnyField> fields() const override { return {temperature_}; }
@@ -88,12 +89,9 @@ class Plate : public app::Simulation {
     const auto [dx, dy, dz] = spacing_;
     const double rate = diffusivity_ * steps.dt;
     for (std::int64_t n = 0; n < steps.count; ++n) {
-      const double time = steps.time(n);
-      walls_.update(temperature_, time);
-      // These come second, so that they replace what [boundary] says of the same walls.
-      for (const CooledWall& cooled : cooled_) cool(temperature_, cooled);
       diffuse(temperature_, next_, rate / (dx * dx), rate / (dy * dy), rate / (dz * dz));
-      add_heat(time, steps.dt);
+      add_heat(steps.time(n), steps.dt);
+      set_walls(steps.time(n + 1));
     }
   }
 
@@ -105,10 +103,17 @@ class Plate : public app::Simulation {
 
   void restore(const hc::Metadata& saved) override {
     supplied_ = std::get<double>(saved.user.at("supplied"));
+    set_walls(saved.time);
   }
 
  private:
   [[nodiscard]] double cell_volume() const { return spacing_[0] * spacing_[1] * spacing_[2]; }
+
+  void set_walls(double time) const {
+    walls_.update(temperature_, time);
+    // These come second, so that they replace what [boundary] says of the same walls.
+    for (const CooledWall& cooled : cooled_) cool(temperature_, cooled);
+  }
 
   void add_heat(double time, double dt) {
     std::vector<double> rises;

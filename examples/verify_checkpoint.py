@@ -58,9 +58,10 @@ def metadata_checksum(file: h5py.File) -> int:
 
 def is_sound(path: str) -> bool:
     with h5py.File(path) as file:
+        walls = [wall for field in file.get("walls", {}).values() for wall in field.values()]
         return metadata_checksum(file) == int(file.attrs["checksum"]) and all(
-            field_checksum(field[...]) == int(field.attrs["checksum"])
-            for field in file["fields"].values()
+            field_checksum(dataset[...]) == int(dataset.attrs["checksum"])
+            for dataset in [*file["fields"].values(), *walls]
         )
 
 

@@ -3,7 +3,7 @@
 #
 #   scripts/test.sh [checked|openmp|cuda|package|newest] [arguments for ctest]
 #
-# checked (the default): Open MPI and Debian's Kokkos, with run-time checks and sanitizers.
+# checked (the default): Open MPI and Debian's Kokkos, with sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
 # cuda: MPICH and Kokkos with CUDA; only compiled and linked, since its programs need a GPU's driver.
 # package: makes the Debian package, and uses halocart from outside: the package, a git URL, the

@@ -7,6 +7,9 @@ add_library(halocart)
 halocart_sources(halocart stencil_and_solver_kernels
   stencil/device_totals.cpp
   stencil/finite.cpp
+  stencil/guarded_run.cpp
+  stencil/presets.cpp
+  stencil/slips.cpp
   stencil/reductions.cpp
   solver/laplacian.cpp
   solver/level.cpp
@@ -44,18 +47,22 @@ halocart_sources(halocart grid HOST_ONLY
   geometry/grid_axis.cpp
   geometry/routes.cpp
   geometry/split.cpp
+  geometry/wall_weights.cpp
   geometry/weights.cpp
   runtime/agreement.cpp
   runtime/memory.cpp
   grid/grid.cpp
+  grid/periods.cpp
   probe/all_gather.cpp
   probe/owner_reduction.cpp
   probe/point_sets.cpp
   solver/coarsening.cpp
   solver/merger.cpp
+  solver/wall_values.cpp
 )
 halocart_sources(halocart field HOST_ONLY
   field/any_field.cpp
+  field/deposits.cpp
   field/fill_walls.cpp
   field/gather.cpp
   field/halo_messages.cpp
@@ -68,12 +75,14 @@ halocart_sources(halocart field HOST_ONLY
 halocart_sources(halocart stencil HOST_ONLY
   stencil/advance.cpp
   stencil/exact_sum.cpp
+  stencil/kernel_checks.cpp
   stencil/plane_ring.cpp
   stencil/row_ends.cpp
   stencil/sweep.cpp
   stencil/tiling.cpp
   stencil/time_tiles.cpp
   stencil/totals.cpp
+  stencil/turns.cpp
   stencil/validation.cpp
   stencil/wavefront.cpp
 )
@@ -85,12 +94,15 @@ halocart_sources(halocart io HOST_ONLY
   io/hdf5_log.cpp
   io/header.cpp
   io/parallel_file.cpp
+  io/replacing.cpp
   io/snapshot_index.cpp
   io/snapshots.cpp
   io/state_file.cpp
   io/stored_checksum.cpp
   io/stored_file.cpp
   io/stored_probes.cpp
+  io/wall_data.cpp
+  io/wall_header.cpp
   io/xdmf.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
@@ -98,9 +110,7 @@ target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(halocart PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE HDF5::HDF5 ${CMAKE_DL_LIBS})
 target_compile_features(halocart PUBLIC cxx_std_20)
 target_compile_options(halocart PUBLIC "$<BUILD_INTERFACE:${halocart_flags}>")
-target_compile_definitions(halocart PUBLIC
-  $<$<BOOL:${HALOCART_CHECKED}>:HALOCART_CHECKED>
-  $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)
+target_compile_definitions(halocart PUBLIC $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)
 if(HALOCART_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(halocart PUBLIC ${sanitizers} -fno-omit-frame-pointer)

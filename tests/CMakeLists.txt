@@ -30,24 +30,30 @@ halocart_sources(mpi-tests field
   grid/grid_test.cpp
   field/field_test.cpp
   field/halo_test.cpp
+  field/modify_test.cpp
   field/wall_test.cpp
   field/wrap_test.cpp
 )
 halocart_sources(mpi-tests stencil
   stencil/advance_test.cpp
   stencil/apply_test.cpp
-  stencil/checks_test.cpp
   stencil/device_test.cpp
   stencil/reduce_test.cpp
   solver/poisson_test.cpp
+)
+halocart_sources(mpi-tests checks
+  stencil/checks_test.cpp
+  stencil/slips_test.cpp
 )
 halocart_sources(mpi-tests probe_and_io
   support/device_watch.cpp
   support/main.cpp
   probe/probe_test.cpp
   probe/property_test.cpp
+  probe/walls_test.cpp
   io/checkpoint_test.cpp
   io/format_test.cpp
+  io/replacing_test.cpp
   io/stored_test.cpp
   bindings/c_test.cpp
 )

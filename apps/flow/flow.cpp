@@ -172,9 +172,12 @@ class Flow : public app::Simulation {
            std::max({length_of(grid, 0), length_of(grid, 1), length_of(grid, 2)});
   }
 
+  /// `set_walls` has seen to it that only rounding is out of balance.
   void solve(const Field& unknown, double absolute_tolerance) const {
     solver_.solve(unknown, divergence_,
-                  {.tolerance = tolerance_, .absolute_tolerance = absolute_tolerance});
+                  {.tolerance = tolerance_,
+                   .absolute_tolerance = absolute_tolerance,
+                   .remove_imbalance = true});
   }
 
   void project() const {

@@ -81,6 +81,7 @@ class Heat : public app::Simulation {
         spacing_(setup.spacing),
         temperature_(setup.grid, "temperature", {.halo = setup.probe_halo}),
         next_(temperature_.like("next")) {
+    temperature_.set_boundary(hc::neumann(0.0));  // where the config names no condition
     walls_.set(temperature_, 0);
   }
 
@@ -92,6 +93,8 @@ class Heat : public app::Simulation {
   }
 
   void initialise() override { initial_.fill(temperature_); }
+
+  void restore(const hc::Metadata& saved) override { walls_.update(temperature_, saved.time); }
 
   void advance(const app::Steps& steps) override {
     const double rate = diffusivity_ * steps.dt;
@@ -106,6 +109,7 @@ class Heat : public app::Simulation {
         diffuse_stretched(at_once, temperature_, next_, rate);
       }
     }
+    walls_.update(temperature_, steps.time(steps.count));  // for probes and files
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {

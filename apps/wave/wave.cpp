@@ -109,6 +109,7 @@ class Wave : public app::Simulation {
       inverse_squares_[axis] = is_flat ? 0 : 1 / (spacing_[axis] * spacing_[axis]);
     }
     sources_.set_medium(speed_, spacing_[0] * spacing_[1] * spacing_[2]);
+    pressure_.set_boundary(hc::neumann(0.0));  // where the config names no condition
     walls_.set(pressure_, 0);
   }
 
@@ -125,9 +126,12 @@ class Wave : public app::Simulation {
   /// The medium starts at rest, as new fields do.
   void initialise() override {}
 
+  void restore(const hc::Metadata& saved) override { walls_.update(pressure_, saved.time); }
+
   void advance(const app::Steps& steps) override {
     const auto [x, y, z] = inverse_squares_;
     x == y&& y == z ? take<true>(steps) : take<false>(steps);
+    walls_.update(pressure_, steps.time(steps.count));  // for probes and files
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {

@@ -39,7 +39,7 @@ program diffusion
   end do
   step = 0
 
-  call halocart_create_grid(grid, cart, cells, first, last, periodic=[.true., .true., .true.])  ! +
+  call halocart_create_grid(grid, cart, cells, first, last)  ! +
   call halocart_wrap(field, grid, "u", u)  ! +
   points(:, 1) = [0.5_real64, 0.5_real64, 0.5_real64]  ! +
   points(:, 2) = [0.1_real64, 0.2_real64, 0.3_real64]  ! +

@@ -56,7 +56,8 @@ typedef struct halocart_grid_options {
 halocart_status halocart_grid_create(MPI_Comm comm, const halocart_grid_options* options,
                                      halocart_grid** grid);
 /// Takes your split: this rank has `count` cells from `first` on. The blocks may be uneven and in
-/// any order, but must tile the grid, with each cut running through all of it. Collective.
+/// any order, but must tile the grid, with each cut running through all of it. A periodic
+/// Cartesian communicator is refused unless the options make an axis periodic. Collective.
 halocart_status halocart_grid_adopt(MPI_Comm comm, const halocart_grid_options* options,
                                     const int64_t first[3], const int64_t count[3],
                                     halocart_grid** grid);
@@ -177,7 +178,8 @@ halocart_status halocart_probes_max(const halocart_probes* probes, int width, in
                                     double* numbers);
 
 /// The transpose of sampling: adds weight times amount to the values around each point. Every rank
-/// passes all amounts. Collective, without communication.
+/// passes all amounts; if they differ, the first call fails and a later one aborts the job.
+/// Collective; after the first call it waits for neighbours only.
 halocart_status halocart_probes_inject(const halocart_probes* probes, const halocart_field* field,
                                        int64_t size, const double* amounts);
 
@@ -188,13 +190,14 @@ halocart_status halocart_query(int field_count, halocart_field* const* fields, i
 
 // Checkpoints: one HDF5 file, whatever the number of ranks. `data` may be null.
 
-/// The file appears, or replaces an older one, only when it is whole and on disk. The step, time
-/// and data are those of the rank with cell (0, 0, 0). Collective.
+/// The file appears, or replaces an older one, only when it is whole and on disk. A state with more
+/// NaN or infinite numbers than the older one does not replace it. The step, time and data must be
+/// the same on all ranks. Collective.
 halocart_status halocart_write_checkpoint(const char* path, int field_count,
                                           halocart_field* const* fields, int64_t step, double time,
                                           const halocart_user_data* data);
-/// Loads the fields by name, without their ghosts. After an error they are as they were. `step` and
-/// `time` may be null. Collective.
+/// Loads the fields by name, and exchanges the ghosts of wrapped ones. After an error they are as
+/// they were. `step` and `time` may be null. Collective.
 halocart_status halocart_read_checkpoint(const char* path, int field_count,
                                          halocart_field* const* fields, int64_t* step, double* time,
                                          halocart_user_data* data);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/library.hpp"
+#include "grid/grid_state.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -24,6 +25,17 @@ std::optional<T> saved(const Metadata& metadata, const char* key) {
 }
 
 }  // namespace
+
+TimeStep time_step_of(const Simulation& simulation) {
+  const TimeStep step = simulation.time_step();
+  if (!same_on_all_ranks(state_of(simulation.fields().at(0).grid()).graph,
+                         checksum_of(step.preferred, step.limit))) {
+    fail(
+        "the app's time_step() differs between the ranks; compute it with a reduction, such as "
+        "hc::max, and not from one rank's block");
+  }
+  return step;
+}
 
 Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& proposal)
     : table_(table),
@@ -59,7 +71,7 @@ void Clock::require_stable(const TimeStep& proposal) const {
 
 void Clock::adapt(const Simulation& simulation) {
   if (!adaptive_) return;
-  const TimeStep proposal = simulation.time_step();
+  const TimeStep proposal = time_step_of(simulation);
   if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
   require_a_step();
   find_last_step();

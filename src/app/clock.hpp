@@ -61,4 +61,7 @@ class Clock {
   std::optional<double> shortened_to_;
 };
 
+/// What the simulation proposes. Throws Error unless that is the same on all ranks. Collective.
+TimeStep time_step_of(const Simulation& simulation);
+
 }  // namespace halocart::app::detail

@@ -127,6 +127,11 @@ bool Recorder::record() {
     const Stopwatch stopwatch(seconds_.history);
     std::vector<double> values;
     for (const Quantity& quantity : simulation_.report()) values.push_back(quantity.value);
+    if (!same_on_all_ranks(comm_, checksum_of(values))) {
+      fail(
+          "the app's report() differs between the ranks, so the history would depend on the split; "
+          "compute each quantity with a reduction, such as hc::sum");
+    }
     log(history_log_.get(), values);
     finite = finite && all_finite(values);
     on_root(comm_, [&] {

@@ -42,7 +42,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
   config.refuse_unknown_keys();
   agreed_grid("the app's fields", output.directory, saved_fields(*simulation));
   choose_snapshot_fields(config.table("output"), simulation->fields(), output);
-  const Clock clock(config.table("time"), time, simulation->time_step());
+  const Clock clock(config.table("time"), time, time_step_of(*simulation));
   return {grid, std::move(simulation), clock, time, std::move(probes), std::move(output), *inputs};
 }
 

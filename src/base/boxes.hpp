@@ -58,6 +58,19 @@ constexpr Box with_range(Box box, int axis, Index lower, Index upper) {
   return box;
 }
 
+/// The parts of `box` that make it up together with `hole`, which lies within it. Most of their
+/// points are in whole rows. Any of them may be empty.
+constexpr std::array<Box, 6> around(const Box& hole, Box box) {
+  std::array<Box, 6> parts;
+  std::size_t filled = 0;
+  for (int axis = 2; axis >= 0; --axis) {
+    parts[filled++] = with_range(box, axis, box.lower[axis], hole.lower[axis]);
+    parts[filled++] = with_range(box, axis, hole.upper[axis], box.upper[axis]);
+    box = with_range(box, axis, hole.lower[axis], hole.upper[axis]);
+  }
+  return parts;
+}
+
 /// A box cut into pieces of one size, numbered with x fastest.
 class Pieces {
  public:

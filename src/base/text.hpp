@@ -15,6 +15,11 @@ namespace halocart::detail {
 
 inline constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
+/// As in "x_lower", for wall number `2 * axis + side`.
+inline std::string wall_name(int wall) {
+  return std::string(axis_names[wall / 2]) + (wall % 2 == 0 ? "_lower" : "_upper");
+}
+
 inline std::string to_text(std::string_view words) { return std::string(words); }
 template <std::integral T>
 std::string to_text(T number) {

@@ -39,6 +39,7 @@ std::optional<bool> switch_in(const char* variable) {
 
 Tuning from_environment() {
   Tuning chosen;
+  chosen.check = switch_in("HALOCART_CHECK").value_or(false);
   chosen.emulate_device = switch_in("HALOCART_EMULATE_DEVICE").value_or(false);
 #ifndef HALOCART_DEVICE_PATHS
   if (chosen.emulate_device)

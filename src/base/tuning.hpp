@@ -11,6 +11,7 @@ inline constexpr Index deepest_time_tile = 16;
 
 /// What the environment overrides; docs/performance.md lists the variables.
 struct Tuning {
+  bool check = false;
   bool emulate_device = false;
   std::optional<bool> gpu_aware_mpi;
   /// The threads along x in a block, and the points that each walks along z.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstring>
 
 #include <halocart/base/value_type.hpp>
 
@@ -28,5 +30,29 @@ inline constexpr std::array<ValueInfo, 10> value_infos{{{"int8", 1, 1},
                                                         {"complex128", 16, 2}}};
 
 constexpr const ValueInfo& info(ValueType type) { return value_infos[static_cast<int>(type)]; }
+
+/// The number at `bytes`, in host memory. Of a complex value, that is one part.
+inline double scalar_as_double(ValueType type, const std::byte* bytes) {
+  const auto as = [&](auto number) {
+    std::memcpy(&number, bytes, sizeof(number));
+    return static_cast<double>(number);
+  };
+  switch (type) {
+    case ValueType::int8:
+      return as(std::int8_t{});
+    case ValueType::uint8:
+      return as(std::uint8_t{});
+    case ValueType::int32:
+      return as(std::int32_t{});
+    case ValueType::uint32:
+      return as(std::uint32_t{});
+    case ValueType::int64:
+      return as(std::int64_t{});
+    case ValueType::uint64:
+      return as(std::uint64_t{});
+    default:
+      return info(type).scalar_bytes() == sizeof(float) ? as(0.0F) : as(0.0);
+  }
+}
 
 }  // namespace halocart::detail

@@ -4,7 +4,9 @@
 
 #include "base/boxes.hpp"
 #include "base/with_type.hpp"
+#include "field/deposits.hpp"
 #include "field/halo_update.hpp"
+#include "field/wall_layer.hpp"
 
 namespace halocart {
 namespace detail {
@@ -42,6 +44,28 @@ void add_values(const FieldState& field, const Box& box, const std::byte* from,
   with_type(field.type, [&]<class T>(T) { add_values_of<T>(field, box, from, steps); });
 }
 
+/// Adds each ghost beyond a wall to its mirror image, which may be another rank's value, or a ghost
+/// beyond another wall.
+void fold_walls(const FieldState& field) {
+  const Layout& layout = field.layout;
+  Box across = intersect(
+      layout.allocated,
+      grown(layout.own, {field.options.halo[0], field.options.halo[1], field.options.halo[2]}));
+  for (int axis = 0; axis < 3; ++axis) {
+    // From the outside in: a halo may be wider than the domain.
+    for (int depth = field.options.halo[axis]; depth > 0; --depth) {
+      for (int side = 0; side < 2; ++side) {
+        if (!layout.at_wall[axis][side]) continue;
+        const auto [ghost, mirror] = reflection_of(field, axis, side, depth);
+        add_values(field, with_range(across, axis, mirror, mirror + 1),
+                   field.address(with_range(across, axis, ghost, ghost + 1).lower), layout.strides);
+      }
+    }
+    across =
+        with_range(across, axis, layout.within_walls.lower[axis], layout.within_walls.upper[axis]);
+  }
+}
+
 void zero_ghosts(const FieldState& field) {
   const Box& all = field.layout.allocated;
   for (int axis = 0; axis < 3; ++axis) {
@@ -67,10 +91,20 @@ void accumulate_halos(const FieldList& fields) {
     detail::FieldState& field = detail::state_of(handle);
     if (field.shared_faces)
       detail::fail("accumulate_halos cannot take field '", field.name, "', which has shared faces");
+    if (field.storage.ghosts == detail::Ghosts::copies_over_users && !field.is_exposed()) {
+      detail::fail("accumulate_halos: a stencil or a probe has overwritten the ghosts of field '",
+                   field.name,
+                   "' since its last modify(), and with them any deposits; accumulate before "
+                   "reading the field");
+    }
     const detail::Layers ghosts = detail::Coverage{}.missing(field.whole_halo());
     work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
   }
 
+  for (const detail::HaloPart& part : work.parts) {
+    if (!part.field->is_exposed()) detail::ready_for_deposits(*part.field);
+    detail::fold_walls(*part.field);
+  }
   work.messages.send(work.parts, detail::HaloMessages::Direction::from_ghosts, false);
   for (const auto& [field, routes] : work.parts) {
     for (const detail::Routes::Copy& copy : routes->copies) {
@@ -85,6 +119,7 @@ void accumulate_halos(const FieldList& fields) {
   for (const detail::HaloPart& part : work.parts) {
     detail::zero_ghosts(*part.field);
     detail::after_write(*part.field);
+    part.field->storage.ghosts = detail::Ghosts::zeros;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <halocart/field/field_core.hpp>
 
 #include "base/boxes.hpp"
-#include "field/field_state.hpp"
+#include "field/deposits.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"
 
@@ -52,6 +52,7 @@ FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_t
                        const FieldOptions& chosen, const Layout& laid_out)
     : handle(on),
       grid(state_of(on)),
+      serial(++grid.fields_made),
       name(std::move(field_name)),
       type(value_type),
       options(chosen),
@@ -78,7 +79,15 @@ AxisTable host_axis(const FieldState& field, int axis) { return axis_table(field
 
 void after_write(FieldState& field) {
   field.storage.exchanged = {};
+  if (field.storage.ghosts == Ghosts::asked_for) field.storage.ghosts = Ghosts::copies;
   after_wall_change(field);
+}
+
+std::shared_ptr<const void> open_for_writing(FieldState& field) {
+  field.grid.check_call("modify", field.name);
+  if (!field.is_exposed()) ready_for_deposits(field);
+  field.storage.exchanged = field.walled = {};
+  return field.storage.scopes;
 }
 
 void rebind(FieldState& field, void* array) {
@@ -155,7 +164,10 @@ Box AnyField::domain() const { return state_->domain(); }
 Box AnyField::block() const { return state_->layout.block; }
 std::array<Index, 4> AnyField::strides() const { return state_->layout.strides; }
 
-void AnyField::mark_modified() const { detail::after_write(*state_); }
+void AnyField::mark_modified() const {
+  state_->storage.ghosts = detail::Ghosts::users;
+  detail::after_write(*state_);
+}
 
 void swap_values(const AnyField& a, const AnyField& b) {
   detail::common_grid("swap_values", {a, b}).check_call("swap_values", a.name(), b.name());

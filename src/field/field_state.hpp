@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <halocart/field/any_field.hpp>
+#include <halocart/field/field_core.hpp>
 
 #include "base/buffer.hpp"
 #include "base/value_info.hpp"
@@ -18,12 +18,24 @@ namespace halocart::detail {
 
 struct Walls;
 
+/// What a field's ghosts hold, as deposits.hpp needs to know. Alike on every rank.
+enum class Ghosts : std::uint8_t {
+  zeros,
+  copies,
+  asked_for,          ///< the fresh copies of `exchange_halos`, which the user may want to read
+  users,              ///< whatever the user has written, deposits perhaps
+  copies_over_users,  ///< a stencil or a probe has overwritten that
+};
+
 /// What `swap_values` exchanges.
 struct Storage {
   Buffer memory;
   std::byte* origin = nullptr;
   /// The ghosts that equal their owner's values. Alike on every rank.
   Coverage exchanged;
+  Ghosts ghosts = Ghosts::zeros;
+  /// Each open `modify()` scope holds a copy.
+  std::shared_ptr<const void> scopes = std::make_shared<bool>();
 };
 
 struct FieldState {
@@ -32,6 +44,7 @@ struct FieldState {
 
   Grid handle;
   GridState& grid;
+  std::int64_t serial;  ///< counts the grid's fields from 1, alike on every rank
   std::string name;
   ValueType type;
   FieldOptions options;
@@ -52,6 +65,8 @@ struct FieldState {
   bool has_rows = true;  ///< the stride along x is 1
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
+  /// Whether the user may write the values at any time, so that no ghost can count as fresh.
+  [[nodiscard]] bool is_exposed() const { return wrapped || storage.scopes.use_count() > 1; }
   [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
   [[nodiscard]] std::byte* address(const Index3& local) const {
     return storage.origin + offset_of(local, layout.strides) * value_bytes;
@@ -63,7 +78,6 @@ struct FieldState {
   [[nodiscard]] int kind() const {
     return static_cast<int>(options.location) + (shared_faces ? 8 : 0);
   }
-  static constexpr int kinds = 16;
   /// Every ghost that the field has.
   [[nodiscard]] Reach whole_halo() const;
 };
@@ -72,9 +86,6 @@ struct FieldState {
 std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
                                        void* array, const WrapOptions& wrap,
                                        const std::optional<Widths>& sides);
-
-/// Makes ghosts stale, and restores the values stored on Dirichlet walls.
-void after_write(FieldState& field);
 
 // The two halves of `swap_values`.
 void require_swappable(const FieldState& a, const FieldState& b);

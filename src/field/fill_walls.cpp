@@ -23,11 +23,11 @@ void fill_ghost_layer(const FieldState& field, const Box& across, int axis, int 
     }
     layers.flush();
     const Index mirror_depth = std::abs(mirror - ghost) - depth;
-    condition.custom(
-        {field.storage.origin, layout.strides[1], layout.strides[2], layout.strides[3],
-         (side == 0 ? 1 : -1) * layout.strides[axis],
-         std::max(layout.own.upper[axis], mirror_depth + 1), depth, c, device_positions(field)},
-        ghosts);
+    condition.custom({field.storage.origin, layout.strides[1], layout.strides[2], layout.strides[3],
+                      (side == 0 ? 1 : -1) * layout.strides[axis],
+                      std::max(layout.own.upper[axis], mirror_depth + 1), depth, c,
+                      field.options.components, device_positions(field)},
+                     ghosts);
   }
 }
 

@@ -118,24 +118,48 @@ void HaloMessages::post() {
   // The one fence of an exchange. Besides the packing, it ends the last exchange's unpacking, which
   // reads what is about to be overwritten.
   wait_for_device();
+  expected_words_.clear();
   walk(false, nothing, [&](int neighbour, Index offset, Index bytes) {
-    MPI_Irecv(incoming_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
+    expected_words_.push_back(words_in(bytes));
+    MPI_Irecv(incoming_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, MPI_ANY_TAG,
               grid_.graph, &requests_.emplace_back());
   });
   walk(true, nothing, [&](int neighbour, Index offset, Index bytes) {
-    MPI_Isend(outgoing_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, halo_tag,
+    MPI_Isend(outgoing_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, tag(),
               grid_.graph, &requests_.emplace_back());
   });
+}
+
+int HaloMessages::tag() const {
+  constexpr int tags = 32'000;  // every MPI has those up to 32767
+  return first_halo_tag + static_cast<int>(calls_ % tags);
+}
+
+void HaloMessages::require_expected(const MPI_Status& status, std::size_t request) const {
+  if (request >= expected_words_.size()) return;
+  int words = 0;
+  MPI_Get_count(&status, MPI_UINT64_T, &words);
+  if (status.MPI_TAG == tag() && words == expected_words_[request]) return;
+  abort_job(text("its halo exchange is out of step with that of rank ", status.MPI_SOURCE,
+                 "; all ranks must make the same collective calls, modify() and fill() among them. "
+                 "Run with HALOCART_CHECK=1 to find the call"));
 }
 
 void HaloMessages::poll() {
   int done = 0;
-  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
-  if (done != 0) requests_.clear();
+  statuses_.resize(requests_.size());
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
+  if (done == 0) return;
+  for (std::size_t n = 0; n < requests_.size(); ++n) require_expected(statuses_[n], n);
+  requests_.clear();
 }
 
 void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use) {
-  for (MPI_Request& request : requests_) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  for (std::size_t n = 0; n < requests_.size(); ++n) {
+    MPI_Status status;
+    MPI_Wait(&requests_[n], &status);
+    require_expected(status, n);
+  }
   requests_.clear();
 
   walk(

@@ -27,6 +27,10 @@ class HaloMessages {
 
   const Routes& routes(Location location, const Layers& ghosts);
 
+  /// Counts a collective call that may exchange halos. Its messages carry that count, so a rank
+  /// notices when a neighbour has left out an exchange that it makes itself.
+  void begin_call() { ++calls_; }
+
   /// Packs and sends; toward ghosts, it also makes the copies within the block where `with_copies`.
   /// `parts` must last until they are received.
   void send(std::span<const HaloPart> parts, Direction direction, bool with_copies);
@@ -52,6 +56,8 @@ class HaloMessages {
 
   void copy_within_block() const;
   void post();
+  [[nodiscard]] int tag() const;
+  void require_expected(const MPI_Status& status, std::size_t request) const;
 
   GridState& grid_;
   std::deque<KnownRoutes> known_;
@@ -61,7 +67,10 @@ class HaloMessages {
   /// Kernels use both where they are, also in pinned host memory.
   Buffer outgoing_;
   Buffer incoming_;
-  std::vector<MPI_Request> requests_;
+  std::vector<MPI_Request> requests_;  ///< the receives come first
+  std::vector<MPI_Status> statuses_;
+  std::vector<int> expected_words_;  ///< for each receive
+  std::int64_t calls_ = 0;
 };
 
 }  // namespace halocart::detail

@@ -4,6 +4,7 @@
 
 #include "base/boxes.hpp"
 #include "base/stopwatch.hpp"
+#include "field/deposits.hpp"
 #include "field/host_copies.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"
@@ -103,16 +104,18 @@ HaloWorkspace& HaloWorkspace::of(GridState& grid) {
 }
 
 HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::of(grid)) {
+  work_.messages.begin_call();
   work_.parts.clear();
   work_.walls.clear();
 }
 
 void HaloUpdate::need(FieldState& field, const Reach& reach) {
-  if (field.wrapped) field.walled = {};
+  if (field.is_exposed() && !field.wrapped) after_wall_change(field);
   const Reach wanted = field.walled.widened(complete(field, reach));
   need_copies(field, wanted);
   if (field.walled.covers(wanted)) return;
-  field.walled = field.walled.with(wanted);
+  // A custom wall may read anything that its kernel has captured.
+  if (!field.is_exposed() && !field.walls->any_custom()) field.walled = field.walled.with(wanted);
   work_.walls.push_back({&field, wanted});
 }
 
@@ -121,7 +124,7 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
   waiting_ = widest(waiting_, wanted.widths);
   Coverage& exchanged = field.storage.exchanged;
   Layers missing = exchanged.missing(wanted);
-  if (!field.wrapped) exchanged = exchanged.with(wanted);  // its owner writes without telling
+  if (!field.is_exposed()) exchanged = exchanged.with(wanted);
   if (missing == Layers{}) return;
   if (field.shared_faces) missing.shared = SharedFaces::kept;
   work_.parts.push_back({&field, &work_.messages.routes(field.options.location, missing)});
@@ -167,8 +170,15 @@ void HaloUpdate::finish() {
   for (const auto& [field, reach] : work_.walls) fill_walls_by_neighbours(*field, reach);
 }
 
-void after_overwrite(FieldState& field) {
+void after_fill(FieldState& field) {
+  after_overwrite(field);
+  // No `modify()` will come before the next deposit.
+  if (field.is_exposed()) ready_for_deposits(field);
+}
+
+void after_overwrite(FieldState& field, bool whole) {
   after_write(field);
+  if (whole) discard_ghosts(field);
   if (!field.shared_faces) return;
   HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
   const HaloPart part{
@@ -179,7 +189,7 @@ void after_overwrite(FieldState& field) {
 }
 
 void check_ghosts(FieldState& field) {
-  if (!checked || field.storage.exchanged == Coverage{}) return;
+  if (field.grid.checking != Checking::everything || field.storage.exchanged == Coverage{}) return;
   HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
   const HaloPart part{&field,
                       &messages.routes(field.options.location, field.storage.exchanged.layers())};
@@ -189,7 +199,8 @@ void check_ghosts(FieldState& field) {
   agree(field.grid.graph, [&] {
     if (ghost_checksum(part) == before) return;
     fail("ghosts of field '", field.name, "' on rank ", field.grid.rank,
-         " differ from their owner's values; call mark_modified() after writing through data()");
+         " differ from their owner's values; write only inside a modify() scope, or call "
+         "mark_modified() afterwards");
   });
 }
 
@@ -199,7 +210,8 @@ void halocart::exchange_halos(const FieldList& fields) {
   detail::GridState& grid = detail::common_grid("exchange_halos", fields);
   for (const AnyField& field : fields) {
     grid.check_call("exchange_halos", field.name());
-    field.mark_modified();
+    detail::after_write(detail::state_of(field));
+    detail::state_of(field).storage.ghosts = detail::Ghosts::asked_for;
   }
   detail::HaloUpdate update(grid);
   for (const AnyField& field : fields) {

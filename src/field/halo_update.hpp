@@ -50,7 +50,7 @@ class HaloUpdate {
   bool pending_ = false;
 };
 
-/// In a checked build, throws Error where ghosts that count as fresh differ from their owners'
+/// With HALOCART_CHECK=1, throws Error where ghosts that count as fresh differ from their owners'
 /// values. Collective.
 void check_ghosts(FieldState& field);
 

@@ -107,7 +107,7 @@ void fill_from_host(FieldState& field, FunctionRef<void(const Position&, int, vo
       upload(field, pieces[n], values.data(), dense_strides(pieces[n].extents()));
     }
   });
-  after_overwrite(field);
+  after_fill(field);
 }
 
 }  // namespace halocart::detail

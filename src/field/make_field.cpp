@@ -95,7 +95,7 @@ std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueTy
     const Layout layout(grid.geometry, grid.part, options, bytes, deep_margin(grid));
     field = std::make_shared<FieldState>(on, std::move(name), type, options, layout);
     // Fields that start at the same place in a page would compete for the same cache sets.
-    const Index shift = Index{cache_line} * (grid.fields_made++ * 23 % 64);
+    const Index shift = Index{cache_line} * ((field->serial - 1) * 23 % 64);
     field->storage.memory.reserve(field->name.c_str(), shift + layout.size * bytes);
     field->storage.origin = field->storage.memory.data() + shift + layout.origin * bytes;
     field->walls = model != nullptr ? std::make_shared<Walls>(*model->walls)

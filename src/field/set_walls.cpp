@@ -1,4 +1,4 @@
-// Stores wall conditions.
+// Stores wall conditions, and looks them up.
 
 #include <cstring>
 
@@ -21,6 +21,7 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
     fail("set_boundary: field '", field.name, "' has shared faces, so its walls are yours to set");
   const auto [first, last] = chosen_components("set_boundary", component, field);
   auto& conditions = field.walls->conditions;
+  ++field.grid.walls_set;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
       if (wall != Wall::all && static_cast<int>(wall) != 2 * axis + side) continue;
@@ -32,6 +33,8 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
       for (int c = first; c < last; ++c) {
         change(conditions[c][axis][side], axis, side, conditions[first][axis][side]);
         conditions[c][axis][side].kind = kind;
+        conditions[c][axis][side].set_for = field.serial;
+        conditions[c][axis][side].set_at = field.grid.walls_set;
       }
     }
   }
@@ -56,6 +59,30 @@ void tabulate(const FieldState& field, int axis, int side, std::vector<std::byte
 }
 
 }  // namespace
+
+PrescribedWalls prescribed_walls(const FieldState& field, int component) {
+  PrescribedWalls walls{};
+  for (int wall = 0; wall < 6; ++wall) {
+    const WallCondition& condition = field.walls->conditions[component][wall / 2][wall % 2];
+    if (condition.set_at == 0 || condition.kind == WallKind::custom) continue;
+    walls[wall / 2][wall % 2] =
+        condition.kind == WallKind::dirichlet ? Prescribed::value : Prescribed::gradient;
+  }
+  return walls;
+}
+
+double prescribed_at(const FieldState& field, int component, int wall, Index3 local, int part) {
+  const WallCondition& condition = field.walls->conditions[component][wall / 2][wall % 2];
+  const std::byte* g = condition.constant.data();
+  if (condition.varies) {
+    const Box& plane = condition.plane;
+    local[wall / 2] = plane.lower[wall / 2];
+    g = condition.table.values.data() +
+        offset_of(relative_to(local, plane.lower), dense_strides(plane.extents())) *
+            field.value_bytes;
+  }
+  return scalar_as_double(field.type, g + Index{part} * info(field.type).scalar_bytes());
+}
 
 Box wall_plane(const FieldState& field, int axis, int side) {
   const Layout& layout = field.layout;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
@@ -7,11 +8,16 @@
 #include <halocart/field/field_core.hpp>
 
 #include "field/field_state.hpp"
+#include "geometry/wall_weights.hpp"
 
 namespace halocart::detail {
 
 struct WallCondition {
   WallKind kind = WallKind::neumann;
+  /// The serial number of the field that it was set for, which `like` copies, and a count of the
+  /// grid's calls of `set_boundary` by then. Both are 0 for a wall that was never set.
+  std::int64_t set_for = 0;
+  std::int64_t set_at = 0;
   /// `g` is this value, unless it varies.
   alignas(16) std::array<std::byte, 16> constant{};
   bool varies = false;
@@ -33,9 +39,23 @@ struct Walls {
     }
   }
 
+  [[nodiscard]] bool any_custom() const {
+    return std::ranges::any_of(conditions, [](const auto& component) {
+      return std::ranges::any_of(component, [](const std::array<WallCondition, 2>& sides) {
+        return sides[0].kind == WallKind::custom || sides[1].kind == WallKind::custom;
+      });
+    });
+  }
+
   /// By component, then by axis and side.
   std::vector<std::array<std::array<WallCondition, 2>, 3>> conditions;
 };
+
+/// What probes and sources go by: the walls that were set to `dirichlet` or `neumann`.
+PrescribedWalls prescribed_walls(const FieldState& field, int component);
+/// `g` of wall number `2 * axis + side`, beside a local index, whose entry for that axis does not
+/// matter. `part` is 1 for the imaginary part.
+double prescribed_at(const FieldState& field, int component, int wall, Index3 local, int part);
 
 /// The local indices of the layer of values on or next to a wall, ghosts around it included. It is
 /// empty where this rank has no part in the wall.

@@ -6,14 +6,22 @@
 #include "base/text.hpp"
 
 namespace halocart::detail {
-namespace {
 
-/// The value just below the point. A point on a value belongs to the interval below it.
 Index value_below(const GridAxis& axis, bool staggered, const AxisPoint& point) {
   if (point.on_face) return point.cell - 1;
   return staggered || point.coordinate > axis.coordinate(false, point.cell) ? point.cell
                                                                             : point.cell - 1;
 }
+
+double lagrange_weight(std::span<const double> nodes, Index n, double x) {
+  double weight = 1;
+  for (Index m = 0; m < std::ssize(nodes); ++m) {
+    if (m != n) weight *= (x - nodes[m]) / (nodes[n] - nodes[m]);
+  }
+  return weight;
+}
+
+namespace {
 
 Index nearest_value(const GridAxis& axis, bool staggered, const AxisPoint& point) {
   // Faces are nearest to the points between two centres, and centres to those between two faces.
@@ -44,10 +52,7 @@ Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPo
   for (Index n = 0; n < size; ++n) nodes[n] = axis.coordinate(staggered, first + n);
   Weights weights;
   for (Index n = 0; n < size; ++n) {
-    double weight = 1;
-    for (Index m = 0; m < size; ++m) {
-      if (m != n) weight *= (point.coordinate - nodes[m]) / (nodes[n] - nodes[m]);
-    }
+    const double weight = lagrange_weight(std::span(nodes).first(size), n, point.coordinate);
     if (weight == 0) continue;
     weights.index[weights.count] = first + n;
     weights.weight[weights.count++] = weight;

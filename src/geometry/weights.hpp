@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include <halocart/geometry/interpolation.hpp>
 
@@ -16,8 +17,14 @@ struct Weights {
   int count = 0;
 };
 
-/// Lagrange weights, from global coordinates alone. Near a wall the support shifts inward, so no
-/// wall ghost is part of it.
+/// The value just below the point. A point on a value belongs to the interval below it.
+Index value_below(const GridAxis& axis, bool staggered, const AxisPoint& point);
+
+/// At `x`, the polynomial that is 1 at node `n` and 0 at the others.
+double lagrange_weight(std::span<const double> nodes, Index n, double x);
+
+/// Lagrange weights, from global coordinates alone. Near a wall the support shifts inward, and the
+/// values are extrapolated; wall_weights.hpp has the weights for walls that were set.
 Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPoint& point,
                               Interpolation method);
 

@@ -2,7 +2,7 @@
 
 #include "base/execution.hpp"
 #include "base/tuning.hpp"
-#include "grid/grid_state.hpp"
+#include "grid/periods.hpp"
 
 namespace halocart {
 namespace detail {
@@ -52,6 +52,7 @@ GridState::GridState(MPI_Comm ordered, Geometry shape)
   std::array<int, 3> periodic{};
   for (int axis = 0; axis < 3; ++axis) periodic[axis] = geometry.axes[axis].periodic() ? 1 : 0;
   MPI_Cart_create(ordered, 3, parts.data(), periodic.data(), 0, cartesian.receive());
+  MPI_Comm_set_name(cartesian, cartesian_name);
 
   // Arrays of full size are never null, which some MPIs refuse even for no neighbours.
   std::array<int, 26> edges{};
@@ -64,6 +65,10 @@ GridState::GridState(MPI_Comm ordered, Geometry shape)
   MPI_Comm_set_errhandler(graph, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_split_type(ordered, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
   thresholds = agreed_thresholds(ordered, node);
+  // A launcher may pass the variable to the ranks of its own node only.
+  bool check = tuning().check;
+  MPI_Allreduce(MPI_IN_PLACE, &check, 1, MPI_C_BOOL, MPI_LOR, ordered);
+  if (check) checking = Checking::everything;
 }
 
 GridState& state_of(const Grid& grid) { return *grid.state_; }
@@ -71,6 +76,8 @@ Grid grid_of(std::shared_ptr<GridState> state) { return Grid(std::move(state)); 
 
 Grid adopt_grid(MPI_Comm comm, const GridOptions& options, const Box& block, Counting counting) {
   Axes axes = agreed_axes(comm, options);
+  // Fortran, which counts from 1, can tell whether the option was given.
+  if (counting == Counting::from_zero) require_periods_given(comm, options);
   std::vector<Box> blocks(size_of(comm));
   MPI_Allgather(&block, sizeof(Box), MPI_BYTE, blocks.data(), sizeof(Box), MPI_BYTE, comm);
   Split split = Split::from_blocks(options.cells, blocks, counting);

@@ -35,7 +35,15 @@ struct Thresholds {
   std::array<Index, 4> time_tile{};
 };
 
-enum Tag : std::uint8_t { halo_tag = 1, gather_tag, merge_tag };
+/// How closely kernels and calls are checked. It is the same on all ranks.
+enum class Checking : std::uint8_t {
+  samples,     ///< even a kernel's first call is guarded in a few rows only, to test the fast loops
+  usual,       ///< see KernelChecks
+  everything,  ///< HALOCART_CHECK=1: every point, and the ranks compare their calls and ghosts
+};
+
+/// Halos take the tags from `first_halo_tag` up.
+enum Tag : std::uint8_t { gather_tag = 1, merge_tag, first_halo_tag };
 
 struct GridState {
   /// `ordered` has its ranks in the order of the split.
@@ -53,25 +61,26 @@ struct GridState {
   Communicator node;  ///< the ranks that share memory with this one
 
   Thresholds thresholds;
-  int fields_made = 0;
+  Checking checking = Checking::usual;
+  std::int64_t fields_made = 0;
+  std::int64_t walls_set = 0;
   /// With fewer steps in a call, the last `advance` would have gained less.
   std::int64_t steps_that_pay = 1;
   std::int64_t exchanges = 0;  ///< how often ghosts had to be fetched
   double halo_seconds = 0;     ///< spent on ghosts: packing, waiting and walls
 
   // Buffers that grow to their steady size and stay.
-  SharedBuffer staging;    ///< between a device and the user's arrays
-  SharedBuffer violation;  ///< for the kernels of a checked build
+  SharedBuffer staging;  ///< between a device and the user's arrays
   std::shared_ptr<HaloWorkspace> halo;
   std::shared_ptr<SweepWorkspace> sweep;
   std::shared_ptr<AdvanceWorkspace> advance;
 
-  /// In a checked build, throws Error unless all ranks make this call on `subject` with the same
+  /// With HALOCART_CHECK=1, throws Error unless all ranks make this call on `subject` with the same
   /// arguments. Otherwise it costs nothing.
   template <class... Arguments>
   void check_call(std::string_view call, std::string_view subject,
                   const Arguments&... arguments) const {
-    if constexpr (checked) {
+    if (checking == Checking::everything) {
       require_same_call(graph, text(call, "('", subject, "')"), checksum_of(arguments...));
     }
   }

@@ -8,6 +8,7 @@
 #include "io/parallel_file.hpp"
 #include "io/state_file.hpp"
 #include "io/stored_checksum.hpp"
+#include "io/stored_file.hpp"
 
 namespace halocart {
 namespace detail {
@@ -105,7 +106,11 @@ void write_checkpoint(const std::filesystem::path& path, const FieldList& fields
   const detail::GridState& grid = detail::agreed_grid("write_checkpoint", path, fields);
   std::vector<detail::Extract> extracts;
   for (const AnyField& field : fields) extracts.push_back(detail::whole_of(field));
-  detail::write_state(path, grid, detail::checkpoint_kind, metadata, extracts, options.hints);
+  detail::write_state(path, grid, detail::checkpoint_kind, metadata, extracts, options.hints,
+                      [&](const detail::WrittenFile& written) {
+                        if (!options.allow_non_finite)
+                          detail::protect_checkpoint(path, grid, written);
+                      });
 }
 
 Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
@@ -117,11 +122,13 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
   std::vector<std::uint64_t> checksums;
   detail::agree_on_damage(grid.graph, [&] {
     if (grid.rank != 0) return;
-    header = detail::read_header(path);
+    const detail::StoredFile stored_file(path);
+    header = stored_file.info();
     detail::require_same_grid(header, grid.geometry, path);
     for (const AnyField& field : fields) {
       const FieldInfo& stored = detail::field_named(header, field.name(), path);
       detail::require_same_kind(stored, field, path);
+      stored_file.verify_walls(MPI_COMM_SELF, stored);
       checksums.push_back(stored.checksum);
     }
   });
@@ -134,8 +141,11 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
     detail::verify_values(grid.graph, path, file.field(field.name()), expected,
                           grid.thresholds.piece_bytes);
   }
-  for (const AnyField& field : fields)
+  for (const AnyField& field : fields) {
     detail::read_values(detail::state_of(field), file.field(field.name()));
+    // The code that owns the array may read its ghosts without asking.
+    if (detail::state_of(field).wrapped) exchange_halos(field);
+  }
   return detail::from_root(grid.graph, header);
 }
 

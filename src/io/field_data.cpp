@@ -36,22 +36,6 @@ void transfer(Call call, hid_t dataset, const Box& box, ValueType type, int comp
   h5::check(call(dataset, h5::type_of(type), in_memory, in_file, collective, values));
 }
 
-/// The indices in the dataset of the values that this rank has.
-Box own_share(const Extract& extract) {
-  const Box& block = extract.field->layout.block;
-  const FieldInfo& stored = extract.stored;
-  Box share;
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto values_before = [&](Index index) {
-      const Index distance = std::max<Index>(index - stored.first[axis], 0);
-      return std::min(ceil_div(distance, stored.stride[axis]), stored.count[axis]);
-    };
-    share.lower[axis] = values_before(block.lower[axis]);
-    share.upper[axis] = values_before(block.upper[axis]);
-  }
-  return share;
-}
-
 struct Narrow {
   float* to;
   const double* from;
@@ -64,7 +48,7 @@ struct Narrow {
 };
 
 /// Puts a box of the dataset into `to`, where the fields live.
-void pack(const Extract& extract, const Box& box, std::byte* to) {
+void pack_values(const Extract& extract, const Box& box, std::byte* to) {
   const FieldState& field = *extract.field;
   const FieldInfo& stored = extract.stored;
   const int parts = info(field.type).scalars / info(stored.type).scalars;
@@ -137,27 +121,50 @@ Extract whole_of(const AnyField& field) {
            .count = field.domain().extents()}};
 }
 
-std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path) {
-  const FieldState& field = *extract.field;
+Box own_share(const Extract& extract) {
+  const Box& block = extract.field->layout.block;
   const FieldInfo& stored = extract.stored;
-  const Pieces pieces = staging_pieces(field, own_share(extract));
-  const SharedBuffer buffer = staging_for(field, pieces);
+  Box share;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto values_before = [&](Index index) {
+      const Index distance = std::max<Index>(index - stored.first[axis], 0);
+      return std::min(ceil_div(distance, stored.stride[axis]), stored.count[axis]);
+    };
+    share.lower[axis] = values_before(block.lower[axis]);
+    share.upper[axis] = values_before(block.upper[axis]);
+  }
+  return share;
+}
+
+std::uint64_t write_pieces(const FieldState& field, const Pieces& pieces, const FieldInfo& stored,
+                           hid_t dataset, const Path& path, FunctionRef<Packed(const Box&)> pack) {
   const std::string purpose = text("write ", quoted(path), " (is the disk or the quota full?)");
   std::uint64_t sum = 0;
   for_each_piece(field, pieces, purpose, [&](const Box& box) {
-    if (!box.empty()) {
-      pack(extract, box, buffer.device());
-      sum +=
-          (fields_on_device() ? checksum_on_device : checksum_of_box)(stored, box, buffer.device());
-      buffer.to_host(box.count() * stored.components * info(stored.type).bytes);
-    }
-    transfer(H5Dwrite, dataset, box, stored.type, stored.components, buffer.host());
+    const auto [values, checksum] = pack(box);
+    sum += checksum;
+    transfer(H5Dwrite, dataset, box, stored.type, stored.components, values);
     // The disk works while the next piece is packed. A file system that many nodes share has its
     // own write-behind, so one rank is enough.
     if (field.grid.rank == 0) start_sync(path);
   });
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, field.grid.graph);
   return sum;
+}
+
+std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path) {
+  const FieldState& field = *extract.field;
+  const FieldInfo& stored = extract.stored;
+  const Pieces pieces = staging_pieces(field, own_share(extract));
+  const SharedBuffer buffer = staging_for(field, pieces);
+  return write_pieces(field, pieces, stored, dataset, path, [&](const Box& box) {
+    if (box.empty()) return Packed{buffer.host(), 0};
+    pack_values(extract, box, buffer.device());
+    const std::uint64_t sum =
+        (fields_on_device() ? checksum_on_device : checksum_of_box)(stored, box, buffer.device());
+    buffer.to_host(box.count() * stored.components * info(stored.type).bytes);
+    return Packed{buffer.host(), sum};
+  });
 }
 
 void read_values(FieldState& field, hid_t dataset) {

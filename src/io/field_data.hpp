@@ -8,6 +8,7 @@
 
 #include <halocart/io/checkpoint.hpp>
 
+#include "base/boxes.hpp"
 #include "field/field_state.hpp"
 #include "io/hdf5.hpp"
 
@@ -22,6 +23,20 @@ struct Extract {
 };
 
 Extract whole_of(const AnyField& field);
+
+/// The indices in the dataset of the values that this rank has.
+Box own_share(const Extract& extract);
+
+/// A box of a dataset in host memory, in the order of the file, and what it adds to the checksum.
+struct Packed {
+  std::byte* values;
+  std::uint64_t checksum;
+};
+
+/// Writes this rank's pieces of a dataset that belongs to `field`, and returns the checksum of all
+/// ranks' pieces. `pack` may get an empty box. Collective.
+std::uint64_t write_pieces(const FieldState& field, const Pieces& pieces, const FieldInfo& stored,
+                           hid_t dataset, const Path& path, FunctionRef<Packed(const Box&)> pack);
 
 /// Returns the checksum of what it wrote to the file at `path`. Collective.
 std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path);

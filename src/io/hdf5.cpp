@@ -84,7 +84,8 @@ Handle unfilled() {
 }
 
 Handle open_field(hid_t file, const std::string& name) {
-  return Handle(H5Dopen2(file, text("/fields/", name).c_str(), H5P_DEFAULT));
+  const std::string path = name.starts_with('/') ? name : "/fields/" + name;
+  return Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
 }
 
 Handle create_group(hid_t parent, const char* name) {

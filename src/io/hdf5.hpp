@@ -73,6 +73,7 @@ std::string mpi_name_of(const Path& path);
 Handle timeless(hid_t property_class);
 /// For a dataset that gets its place in the file at once, and no values.
 Handle unfilled();
+/// `name` is that of a field, or the whole path of one of its walls.
 Handle open_field(hid_t file, const std::string& name);
 Handle create_group(hid_t parent, const char* name);
 Handle create_dataset(hid_t parent, const std::string& name, hid_t type, hid_t space,

@@ -50,6 +50,14 @@ std::vector<T> read_list(hid_t object, const std::string& name, std::size_t coun
   return values;
 }
 
+void add_user_data(Checksum& sum, const UserData& user) {
+  sum.add(user.size());
+  for (const auto& [name, value] : user) {
+    sum.add(name, value.index());
+    std::visit([&](const auto& held) { sum.add(held); }, value);
+  }
+}
+
 std::uint64_t metadata_checksum(const FileInfo& file) {
   Checksum sum;
   sum.add(format_version, file.kind, file.step, file.time, file.faces, file.periodic,
@@ -59,20 +67,20 @@ std::uint64_t metadata_checksum(const FileInfo& file) {
             std::string_view(name_of(field.location)), field.components, field.checksum);
     if (file.kind == snapshot_kind) sum.add(field.count, field.first, field.stride);
   }
-  sum.add(file.user.size());
-  for (const auto& [name, value] : file.user) {
-    sum.add(name, value.index());
-    std::visit([&](const auto& held) { sum.add(held); }, value);
-  }
+  add_user_data(sum, file.user);
   return sum.value();
 }
 
 /// A little more than the file will have.
-Index bytes_needed(const FileInfo& file) {
+Index bytes_needed(const FileInfo& file, const std::vector<StoredWall>& walls) {
   constexpr Index structures = 4096;  // for each object
   Index bytes = 8 * (structures + file.cells[0] + file.cells[1] + file.cells[2]);
-  for (const FieldInfo& field : file.fields) {
+  const auto add_dataset = [&](const FieldInfo& field) {
     bytes += structures + Box{{}, field.count}.count() * field.components * info(field.type).bytes;
+  };
+  for (const StoredWall& wall : walls) add_dataset(wall.values);
+  for (const FieldInfo& field : file.fields) {
+    add_dataset(field);
     if (file.kind == snapshot_kind)
       bytes += 8 * (field.count[0] + field.count[1] + field.count[2]) + structures;
   }
@@ -228,6 +236,12 @@ FileInfo read_version_1(hid_t root) {
 
 }  // namespace
 
+std::uint64_t checksum_of_metadata(const Metadata& metadata) {
+  Checksum sum;
+  add_user_data(sum.add(metadata.step, metadata.time), metadata.user);
+  return sum.value();
+}
+
 Index3 values_of(const FileInfo& file, Location location) {
   Index3 values = file.cells;
   for (int axis = 0; axis < 3; ++axis)
@@ -254,10 +268,10 @@ const FieldInfo& field_named(const FileInfo& file, const std::string& name, cons
   fail(quoted(path), " has no field '", name, "', only ", names);
 }
 
-void write_header(const Path& path, const FileInfo& info) {
+void write_header(const Path& path, const FileInfo& info, const std::vector<StoredWall>& walls) {
   // HDF5 cannot close a file on a full disk, so try for the space before it starts. Creating the
   // file gives the space up again.
-  reserve_space(path, bytes_needed(info));
+  reserve_space(path, bytes_needed(info, walls));
   try {
     Handle root = h5::create_file(path);
     h5::write_text(root, "format", format_name);
@@ -267,6 +281,7 @@ void write_header(const Path& path, const FileInfo& info) {
     write_value(root, "time", info.time);
     write_value(root, "checksum", std::uint64_t{0});
     write_groups(root, info);
+    create_walls(root, walls);
     root.close();
   } catch (const Error& error) {
     fail("cannot write ", quoted(path), ": ", error.what());
@@ -274,7 +289,7 @@ void write_header(const Path& path, const FileInfo& info) {
   reserve_space(path, static_cast<Index>(std::filesystem::file_size(path)));
 }
 
-void seal_header(const Path& path, const FileInfo& info) {
+void seal_header(const Path& path, const FileInfo& info, const std::vector<StoredWall>& walls) {
   const auto set_checksum = [](hid_t object, std::uint64_t checksum) {
     check(H5Awrite(Handle(H5Aopen(object, "checksum", H5P_DEFAULT)), H5T_NATIVE_UINT64, &checksum));
   };
@@ -282,6 +297,8 @@ void seal_header(const Path& path, const FileInfo& info) {
     Handle root = h5::open_file(path, H5F_ACC_RDWR);
     for (const FieldInfo& field : info.fields)
       set_checksum(h5::open_field(root, field.name), field.checksum);
+    for (const StoredWall& wall : walls)
+      set_checksum(h5::open_field(root, wall.values.name), wall.values.checksum);
     set_checksum(root, metadata_checksum(info));
     root.close();
   } catch (const Error& error) {

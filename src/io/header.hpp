@@ -6,7 +6,7 @@
 #include <halocart/io/checkpoint.hpp>
 
 #include "base/text.hpp"
-#include "io/hdf5.hpp"
+#include "io/wall_header.hpp"
 
 namespace halocart::detail {
 
@@ -14,10 +14,13 @@ namespace halocart::detail {
 inline constexpr const char* checkpoint_kind = "checkpoint";
 inline constexpr const char* snapshot_kind = "snapshot";
 
+/// A checksum of the step, the time and the user's values.
+std::uint64_t checksum_of_metadata(const Metadata& metadata);
+
 /// Makes the file, with disk space reserved for the values, which are yet to be written.
-void write_header(const Path& path, const FileInfo& info);
+void write_header(const Path& path, const FileInfo& info, const std::vector<StoredWall>& walls);
 /// Puts the checksums in, once the values are written.
-void seal_header(const Path& path, const FileInfo& info);
+void seal_header(const Path& path, const FileInfo& info, const std::vector<StoredWall>& walls);
 
 /// Throws Error where the file is missing or newer, and DamagedFile where it is anything else.
 FileInfo read_header(const Path& path);

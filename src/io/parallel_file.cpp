@@ -62,7 +62,9 @@ h5::Handle ParallelFile::dataset(const std::string& name) const {
 }
 
 h5::Handle ParallelFile::field(const std::string& name) const {
-  return dataset(text("/fields/", name));
+  h5::Handle opened;
+  collectively("read", [&] { opened = h5::open_field(file_, name); });
+  return opened;
 }
 
 void ParallelFile::sync_and_close() {

@@ -84,8 +84,12 @@ std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& 
     choice.add(stored.type, stored.count, stored.first, stored.stride);
   detail::require_same_call(grid.graph, "Snapshots::write", choice.value());
 
-  const FileInfo file =
-      detail::write_state(path, grid, detail::snapshot_kind, metadata, extracts, options_.hints);
+  const FileInfo file = detail::write_state(
+      path, grid, detail::snapshot_kind, metadata, extracts, options_.hints,
+      [&](const detail::WrittenFile& written) {
+        detail::protect_snapshot(path, grid, written, last_step_ == metadata.step);
+      });
+  last_step_ = metadata.step;
   detail::on_root(grid.graph, [&] { index_->end_with(file); });
   return path;
 }

@@ -5,6 +5,7 @@
 #include "io/header.hpp"
 #include "io/parallel_file.hpp"
 #include "io/stored_checksum.hpp"
+#include "io/wall_data.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -21,19 +22,47 @@ FileInfo describe(const Geometry& geometry, const char* kind, const Metadata& me
 }
 
 /// On a full disk, Open MPI's I/O layer reports success for every write.
-void read_back(const Path& path, const GridState& grid, const FileInfo& header,
-               const Hints& hints) {
+WrittenFile read_back(const Path& path, const GridState& grid, const FileInfo& header,
+                      const std::vector<StoredWall>& walls, const Hints& hints) {
   try {
     agree_on_damage(grid.graph, [&] {
       if (grid.rank == 0) read_header(path);
     });
     const ParallelFile file(path, H5F_ACC_RDONLY, grid.graph, hints);
-    for (const FieldInfo& field : header.fields)
-      verify_values(grid.graph, path, file.field(field.name), field, grid.thresholds.piece_bytes);
+    const auto verify = [&](const FieldInfo& dataset) {
+      return verify_values(grid.graph, path, file.field(dataset.name), dataset,
+                           grid.thresholds.piece_bytes);
+    };
+    WrittenFile written{header, {}};
+    for (const FieldInfo& field : header.fields) written.non_finite.push_back(verify(field));
+    for (const StoredWall& wall : walls) verify(wall.values);
+    return written;
   } catch (const DamagedFile& error) {
     fail("a file did not read back as it was written; is the disk or the quota full? ",
          error.what());
   }
+}
+
+/// The walls of all extracts. Throws Error unless the ranks agree on all that is not a field's
+/// value.
+std::vector<StoredWall> agreed_walls(const GridState& grid, const Path& path,
+                                     const Metadata& metadata,
+                                     const std::vector<Extract>& extracts) {
+  if (!same_on_all_ranks(grid.graph, checksum_of_metadata(metadata))) {
+    fail("the step, the time or the user data for ", quoted(path),
+         " differ between the ranks, and a file keeps only one version; pass the same on every "
+         "rank, and gather what each has of its own into a list");
+  }
+  std::vector<StoredWall> walls;
+  Checksum layout;
+  for (const Extract& extract : extracts) {
+    for (StoredWall& wall : walls_to_store(extract)) {
+      layout.add(wall.values.name, wall.values.count, wall.prescribed);
+      walls.push_back(std::move(wall));
+    }
+  }
+  require_same_call(grid.graph, "set_boundary", layout.value());
+  return walls;
 }
 
 }  // namespace
@@ -57,11 +86,13 @@ const GridState& agreed_grid(const char* call, const Path& path, const FieldList
 }
 
 FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
-                     const Metadata& metadata, std::vector<Extract> extracts, const Hints& hints) {
+                     const Metadata& metadata, std::vector<Extract> extracts, const Hints& hints,
+                     FunctionRef<void(const WrittenFile&)> approve) {
   const ProfiledRegion region("halocart write");
   const h5::Quiet quiet;
   std::ranges::sort(extracts, {}, [](const Extract& extract) { return extract.stored.name; });
   FileInfo header = describe(grid.geometry, kind, metadata, extracts);
+  std::vector<StoredWall> walls = agreed_walls(grid, path, metadata, extracts);
   const Path partial = partial_of(path);
   std::error_code ignored;
   try {
@@ -71,19 +102,23 @@ FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
       // The ranks of a killed job may still be writing to what it left.
       std::filesystem::remove(partial, ignored);
       if (!hints.empty()) create_with_hints(partial, hints);
-      write_header(partial, header);
+      write_header(partial, header, walls);
     });
     ParallelFile file(partial, H5F_ACC_RDWR, grid.graph, hints);
     for (std::size_t n = 0; n < extracts.size(); ++n) {
       FieldInfo& field = header.fields[n];
       field.checksum = write_values(extracts[n], file.field(field.name), partial);
+      for (StoredWall& wall : walls) {
+        if (wall.field != field.name) continue;
+        wall.values.checksum = write_wall(extracts[n], wall, file.field(wall.values.name), partial);
+      }
     }
     file.sync_and_close();
     on_root(grid.graph, [&] {
-      seal_header(partial, header);
+      seal_header(partial, header, walls);
       sync_to_disk(partial);
     });
-    read_back(partial, grid, header, hints);
+    approve(read_back(partial, grid, header, walls, hints));
     on_root(grid.graph, [&] { replace_durably(partial, path); });
   } catch (const Error&) {
     if (grid.rank == 0) std::filesystem::remove(partial, ignored);

@@ -24,6 +24,25 @@ std::uint64_t checksum_of_run(const std::byte* bytes, Index count, Index first) 
   return sum;
 }
 
+template <class Word>
+Index count_non_finite(const std::byte* bytes, Index count, Word exponent) {
+  Index found = 0;
+  for (Index n = 0; n < count; ++n) {
+    Word word{};
+    std::memcpy(&word, bytes + n * sizeof(Word), sizeof(Word));
+    found += (word & exponent) == exponent ? 1 : 0;
+  }
+  return found;
+}
+
+Index non_finite_among(const FieldInfo& field, Index points, const std::byte* values) {
+  const Index count = points * field.components * info(field.type).scalars;
+  if (field.type < ValueType::float32) return 0;
+  return info(field.type).scalar_bytes() == 4
+             ? count_non_finite<std::uint32_t>(values, count, 0x7f800000)
+             : count_non_finite<std::uint64_t>(values, count, 0x7ff0000000000000);
+}
+
 }  // namespace
 
 std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std::byte* values) {
@@ -42,11 +61,11 @@ std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std:
   return sum;
 }
 
-void verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
-                   Index piece_bytes) {
+Index verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
+                    Index piece_bytes) {
   const Index point_bytes = Index{field.components} * info(field.type).bytes;
   const Pieces pieces = Pieces::of_at_most({{}, field.count}, piece_bytes / point_bytes);
-  std::uint64_t sum = 0;
+  std::array<std::uint64_t, 2> sums{};  // the checksum, and the count to return
   agree_on_damage(comm, [&] {
     std::vector<std::byte> values(pieces[0].count() * point_bytes);
     const auto [first, last] = share_of(pieces.count(), rank_in(comm), size_of(comm));
@@ -58,12 +77,14 @@ void verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldIn
       } catch (const Error& error) {
         fail_damaged(path, ": field '", field.name, "' cannot be read: ", error.what());
       }
-      sum += checksum_of_box(field, pieces[n], values.data());
+      sums[0] += checksum_of_box(field, pieces[n], values.data());
+      sums[1] += non_finite_among(field, pieces[n].count(), values.data());
     }
   });
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, comm);
-  if (sum != field.checksum)
+  MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_UINT64_T, MPI_SUM, comm);
+  if (sums[0] != field.checksum)
     fail_damaged(path, ": the values of field '", field.name, "' do not match their checksum");
+  return static_cast<Index>(sums[1]);
 }
 
 void agree_on_damage(MPI_Comm comm, FunctionRef<void()> work) {

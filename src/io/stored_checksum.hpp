@@ -12,9 +12,9 @@ namespace halocart::detail {
 std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std::byte* values);
 
 /// The ranks each read a share of the dataset, in pieces of `piece_bytes`. Throws DamagedFile
-/// unless it has the field's checksum. Collective.
-void verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
-                   Index piece_bytes);
+/// unless it has the field's checksum. Returns how many numbers are NaN or infinite. Collective.
+Index verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
+                    Index piece_bytes);
 
 /// As `agree`, but a DamagedFile stays one. Collective.
 void agree_on_damage(MPI_Comm comm, FunctionRef<void()> work);

@@ -66,10 +66,30 @@ std::vector<double> StoredFile::coordinates(const FieldInfo& field, int axis) co
   return coordinates_of(info_, field, axis);
 }
 
-void StoredFile::verify(MPI_Comm comm, const FieldInfo& field) const {
+std::vector<StoredWall> StoredFile::walls(const FieldInfo& field) const {
   const h5::Quiet quiet;
-  verify_values(comm, path_, h5::open_field(open_->file, field.name), field,
-                Thresholds{}.piece_bytes);
+  try {
+    return read_walls(open_->file, field);
+  } catch (const Error& error) {
+    fail_damaged(path_, ": the walls of field '", field.name, "' cannot be read: ", error.what());
+  }
+}
+
+void StoredFile::verify_walls(MPI_Comm comm, const FieldInfo& field) const {
+  const h5::Quiet quiet;
+  std::vector<StoredWall> stored;
+  agree_on_damage(comm, [&] { stored = walls(field); });
+  for (const StoredWall& wall : stored) {
+    verify_values(comm, path_, h5::open_field(open_->file, wall.values.name), wall.values,
+                  Thresholds{}.piece_bytes);
+  }
+}
+
+Index StoredFile::verify(MPI_Comm comm, const FieldInfo& field) const {
+  const h5::Quiet quiet;
+  verify_walls(comm, field);
+  return verify_values(comm, path_, h5::open_field(open_->file, field.name), field,
+                       Thresholds{}.piece_bytes);
 }
 
 std::vector<double> StoredFile::read(const FieldInfo& field, const Box& box) const {

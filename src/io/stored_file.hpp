@@ -9,6 +9,7 @@
 #include <halocart/io/checkpoint.hpp>
 
 #include "io/files.hpp"
+#include "io/stored_wall.hpp"
 
 namespace halocart::detail {
 
@@ -24,7 +25,7 @@ struct StoredNumber {
 
 /// A checkpoint or snapshot that this process reads by itself, with no grid and no Kokkos. Indices
 /// count the values that the file holds. A point has its components together, and a complex value
-/// is two numbers. Only `verify` is collective, and only it checks the values.
+/// is two numbers. Only the calls that verify are collective, and only they check values.
 class StoredFile {
  public:
   /// Throws Error unless the metadata are sound.
@@ -34,9 +35,14 @@ class StoredFile {
   [[nodiscard]] const FileInfo& info() const { return info_; }
   [[nodiscard]] const FieldInfo& field(const std::string& name) const;
   [[nodiscard]] std::vector<double> coordinates(const FieldInfo& field, int axis) const;
+  /// Their `values` can be read like a field's.
+  [[nodiscard]] std::vector<StoredWall> walls(const FieldInfo& field) const;
 
-  /// Throws DamagedFile on every rank unless the values have their checksum.
-  void verify(MPI_Comm comm, const FieldInfo& field) const;
+  /// Throws DamagedFile on every rank unless the field's values and walls have their checksums.
+  /// Returns how many of the field's numbers are NaN or infinite.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a failure throws, so the count may be dropped
+  Index verify(MPI_Comm comm, const FieldInfo& field) const;
+  void verify_walls(MPI_Comm comm, const FieldInfo& field) const;
 
   [[nodiscard]] std::vector<double> read(const FieldInfo& field, const Box& box) const;
   /// The same without rounding 64-bit integers.

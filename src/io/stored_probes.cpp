@@ -3,9 +3,7 @@
 #include "base/boxes.hpp"
 #include "base/strided.hpp"
 #include "base/text.hpp"
-#include "geometry/geometry.hpp"
-#include "geometry/staggering.hpp"
-#include "geometry/weights.hpp"
+#include "base/value_info.hpp"
 #include "io/stored_file.hpp"
 
 namespace halocart::detail {
@@ -14,85 +12,153 @@ namespace {
 /// Bounds the memory: a cubic point needs 64 values.
 constexpr std::size_t numbers_at_once = 16384;
 
-/// Its indices are offsets in the dataset, which add up over the axes.
-using Support = std::array<Weights, 3>;
+/// Scattered values of one dataset. Until `load`, it only notes which ones are asked for, so that
+/// one read can fetch them all.
+class ScatteredValues {
+ public:
+  ScatteredValues() = default;
+  explicit ScatteredValues(const FieldInfo& dataset) : dataset_(&dataset) {}
 
-Support support_of(const StoredFile& file, const Axes& axes, const FieldInfo& field,
-                   const Point& point, Interpolation method) {
-  Support support;
-  for (int axis = 0; axis < 3; ++axis) {
-    const GridAxis& along = axes[axis];
-    const std::optional<AxisPoint> located = along.locate(point[axis]);
-    if (!located) {
-      fail("the point ", point, " is outside the domain, where ", axis_names[axis], " runs from ",
-           along.lower(), " to ", along.upper());
+  double at(const Index3& place, int number) {
+    // A wall's dataset has one place along the axes on which it does not vary.
+    const auto& [nx, ny, nz] = dataset_->count;
+    const Index offset =
+        offset_of({place[0] % nx, place[1] % ny, place[2] % nz}, dense_strides(dataset_->count));
+    if (numbers_.empty()) {
+      offsets_.push_back(offset);
+      return 0;
     }
-    const bool staggered = on_faces(field.location, axis);
-    support[axis] = interpolation_weights(along, staggered, *located, method);
-    for (Index& index : std::span(support[axis].index.data(), support[axis].count)) {
-      const Index global = wrap(index, along.values(staggered));
-      const auto [place, rest] = std::div(global - field.first[axis], field.stride[axis]);
-      if (rest != 0 || place < 0 || place >= field.count[axis]) {
-        fail("the point ", point, " needs the values at ", axis_names[axis], " = ",
-             along.coordinate(staggered, global), ", which the snapshot ", quoted(file.path()),
-             " leaves out; probe a checkpoint, or use nearest interpolation");
+    const Index row = std::ranges::lower_bound(offsets_, offset) - offsets_.begin();
+    return numbers_[row * numbers_per_point(*dataset_) + number];
+  }
+
+  void load(const StoredFile& file) {
+    if (offsets_.empty()) return;
+    std::ranges::sort(offsets_);
+    offsets_.erase(std::unique(offsets_.begin(), offsets_.end()), offsets_.end());
+    numbers_ = file.read(*dataset_, offsets_);
+  }
+
+ private:
+  const FieldInfo* dataset_ = nullptr;
+  std::vector<Index> offsets_;
+  std::vector<double> numbers_;
+};
+
+class StoredSampler {
+ public:
+  StoredSampler(const StoredFile& file, const FieldInfo& field, Interpolation method)
+      : file_(file),
+        field_(field),
+        method_(method),
+        axes_{axis_of(0), axis_of(1), axis_of(2)},
+        stored_walls_(file.walls(field)),
+        prescribed_(field.components) {
+    for (const StoredWall& wall : stored_walls_) {
+      for (int c = 0; c < field.components; ++c)
+        prescribed_[c][wall.wall / 2][wall.wall % 2] = wall.prescribed[c];
+    }
+  }
+
+  void sample(std::span<const Point> points, std::vector<double>& results) {
+    values_ = ScatteredValues(field_);
+    for (const StoredWall& wall : stored_walls_) walls_[wall.wall] = ScatteredValues(wall.values);
+    std::vector<double> unknown;
+    for (const Point& point : points) sample_at(point, unknown);
+    values_.load(file_);
+    for (ScatteredValues& wall : walls_) wall.load(file_);
+    for (const Point& point : points) sample_at(point, results);
+  }
+
+ private:
+  [[nodiscard]] GridAxis axis_of(int axis) const {
+    return {axis, file_.info().faces[axis], file_.info().periodic[axis]};
+  }
+
+  [[nodiscard]] GridPoint located(const Point& point) const {
+    GridPoint inside;
+    for (int axis = 0; axis < 3; ++axis) {
+      const GridAxis& along = axes_[axis];
+      const std::optional<AxisPoint> found = along.locate(point[axis]);
+      if (!found) {
+        fail("the point ", point, " is outside the domain, where ", axis_names[axis], " runs from ",
+             along.lower(), " to ", along.upper());
       }
-      index = place * dense_strides(field.count)[axis];
+      inside[axis] = *found;
     }
+    return inside;
   }
-  return support;
-}
 
-/// Adds in the order of Interpolator, and so gives its bits.
-template <class Value>
-double weighted_sum(const Support& support, const Value& value_at) {
-  const auto& [x, y, z] = support;
-  double in_volume = -0.0;
-  for (int k = 0; k < z.count; ++k) {
-    double in_plane = -0.0;
-    for (int j = 0; j < y.count; ++j) {
-      double in_row = -0.0;
-      for (int i = 0; i < x.count; ++i)
-        in_row += x.weight[i] * value_at(x.index[i] + y.index[j] + z.index[k]);
-      in_plane += y.weight[j] * in_row;
+  /// Where the file has the value with this index. It is 0 along `normal`, if that is an axis.
+  [[nodiscard]] Index3 place_of(const Index3& index, const Point& point, int normal = -1) const {
+    Index3 places{};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis == normal) continue;
+      const bool staggered = on_faces(field_.location, axis);
+      const Index global = wrap(index[axis], axes_[axis].values(staggered));
+      const auto [place, rest] = std::div(global - field_.first[axis], field_.stride[axis]);
+      if (rest != 0 || place < 0 || place >= field_.count[axis]) {
+        fail("the point ", point, " needs the values at ", axis_names[axis], " = ",
+             axes_[axis].coordinate(staggered, global), ", which the snapshot ",
+             quoted(file_.path()), " leaves out; probe a checkpoint, or use nearest interpolation");
+      }
+      places[axis] = place;
     }
-    in_volume += z.weight[k] * in_plane;
+    return places;
   }
-  return in_volume;
-}
+
+  /// Adds in the order of Interpolator, and so gives its bits.
+  double weighted_sum(const PointWeights& weights, const Point& point, int number) {
+    const Weights& x = weights.along[0].values;
+    const Weights& y = weights.along[1].values;
+    const Weights& z = weights.along[2].values;
+    double in_volume = -0.0;
+    for (int k = 0; k < z.count; ++k) {
+      double in_plane = -0.0;
+      for (int j = 0; j < y.count; ++j) {
+        double in_row = -0.0;
+        for (int i = 0; i < x.count; ++i) {
+          in_row += x.weight[i] *
+                    values_.at(place_of({x.index[i], y.index[j], z.index[k]}, point), number);
+        }
+        in_plane += y.weight[j] * in_row;
+      }
+      in_volume += z.weight[k] * in_plane;
+    }
+    return in_volume + weights.part_of_walls([&](int wall, const Index3& index) {
+      return walls_[wall].at(place_of(index, point, wall / 2), number);
+    });
+  }
+
+  void sample_at(const Point& point, std::vector<double>& results) {
+    const GridPoint inside = located(point);
+    const int scalars = info(field_.type).scalars;
+    for (int c = 0; c < field_.components; ++c) {
+      const PointWeights weights(axes_, field_.location, inside, method_, prescribed_[c]);
+      for (int part = 0; part < scalars; ++part)
+        results.push_back(weighted_sum(weights, point, c * scalars + part));
+    }
+  }
+
+  const StoredFile& file_;
+  const FieldInfo& field_;
+  Interpolation method_;
+  Axes axes_;
+  std::vector<StoredWall> stored_walls_;
+  std::vector<PrescribedWalls> prescribed_;  ///< by component
+  ScatteredValues values_;
+  std::array<ScatteredValues, 6> walls_;
+};
 
 }  // namespace
 
 std::vector<double> sample_stored(const StoredFile& file, const FieldInfo& field,
                                   std::span<const Point> points, Interpolation method) {
-  const auto axis = [&](int n) {
-    return GridAxis(n, file.info().faces[n], file.info().periodic[n]);
-  };
-  const Axes axes{axis(0), axis(1), axis(2)};
-  const int width = numbers_per_point(field);
-  const std::size_t batch = numbers_at_once / width;
+  StoredSampler sampler(file, field, method);
+  const std::size_t batch = numbers_at_once / numbers_per_point(field);
   std::vector<double> results;
-  for (std::size_t first = 0; first < points.size(); first += batch) {
-    std::vector<Support> supports;
-    std::vector<Index> offsets;
-    for (const Point& point : points.subspan(first, std::min(batch, points.size() - first))) {
-      weighted_sum(supports.emplace_back(support_of(file, axes, field, point, method)),
-                   [&](Index offset) {
-                     offsets.push_back(offset);
-                     return 0.0;
-                   });
-    }
-    std::ranges::sort(offsets);
-    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-    const std::vector<double> numbers = file.read(field, offsets);
-    for (const Support& support : supports) {
-      for (int n = 0; n < width; ++n) {
-        results.push_back(weighted_sum(support, [&](Index offset) {
-          return numbers[(std::ranges::lower_bound(offsets, offset) - offsets.begin()) * width + n];
-        }));
-      }
-    }
-  }
+  for (std::size_t first = 0; first < points.size(); first += batch)
+    sampler.sample(points.subspan(first, std::min(batch, points.size() - first)), results);
   return results;
 }
 

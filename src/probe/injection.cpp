@@ -20,11 +20,11 @@ struct HeldWeights {
 
 /// The weights of the values that this rank holds.
 HeldWeights held_weights(const FieldState& field, int axis, const AxisPoint& point,
-                         Interpolation method) {
+                         Interpolation method, const PrescribedWalls& walls) {
   const GridAxis& along = field.grid.geometry.axes[axis];
   const bool staggered = on_faces(field.options.location, axis);
   const Index values = along.values(staggered);
-  const Weights all = interpolation_weights(along, staggered, point, method);
+  const Weights all = weights_with_walls(along, staggered, point, method, walls[axis]).values;
   HeldWeights held;
   for (int n = 0; n < all.count; ++n) {
     for (Index local = wrap(all.index[n] - field.layout.block.lower[axis], values);
@@ -42,16 +42,15 @@ struct AddShares {
   const Injection::Share* shares;
   const double* amounts;
   S* origin;
-  Index x_step, y_step, z_step, component_step;
-  int components, scalars;
+  Index x_step, y_step, z_step;
+  Index width;  ///< the amounts for each point
+  int scalars;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
     const Injection::Target target = targets[n];
-    const Index width = Index{components} * scalars;
-    for (Index w = 0; w < width; ++w) {
-      const Index value =
-          target.i * x_step + target.j * y_step + target.k * z_step + w / scalars * component_step;
-      S& number = origin[value * scalars + w % scalars];
+    const Index value = target.i * x_step + target.j * y_step + target.k * z_step;
+    for (Index w = 0; w < scalars; ++w) {
+      S& number = origin[value * scalars + w];
       for (Index s = target.first_share; s < targets[n + 1].first_share; ++s) {
         number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w]);
       }
@@ -60,20 +59,22 @@ struct AddShares {
 };
 
 template <class S>
-void add_shares(const FieldState& field, const Table<Injection::Target>& targets,
+void add_shares(const FieldState& field, Index component, const Table<Injection::Target>& targets,
                 const Table<Injection::Share>& shares, const double* amounts) {
   const Strides& strides = field.layout.strides;
+  const int scalars = info(field.type).scalars;
   for_each_point(
       "halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
-      AddShares<S>{targets.device(), shares.device(), amounts,
-                   reinterpret_cast<S*>(field.storage.origin), strides[0], strides[1], strides[2],
-                   strides[3], field.options.components, info(field.type).scalars});
+      AddShares<S>{targets.device(), shares.device(), amounts + component * scalars,
+                   reinterpret_cast<S*>(field.storage.origin) + component * strides[3] * scalars,
+                   strides[0], strides[1], strides[2], Index{field.options.components} * scalars,
+                   scalars});
 }
 
 }  // namespace
 
 void Injection::plan(const FieldState& field, const std::vector<Point>& points,
-                     Interpolation method) {
+                     Interpolation method, const PrescribedWalls& walls) {
   struct Entry {
     Index value;
     Index order;
@@ -84,9 +85,9 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
   for (Index point = 0; point < std::ssize(points); ++point) {
     const std::optional<GridPoint> located = field.grid.geometry.locate(points[point]);
     if (!located) continue;
-    const HeldWeights x = held_weights(field, 0, (*located)[0], method);
-    const HeldWeights y = held_weights(field, 1, (*located)[1], method);
-    const HeldWeights z = held_weights(field, 2, (*located)[2], method);
+    const HeldWeights x = held_weights(field, 0, (*located)[0], method, walls);
+    const HeldWeights y = held_weights(field, 1, (*located)[1], method, walls);
+    const HeldWeights z = held_weights(field, 2, (*located)[2], method, walls);
     loop_over({{}, {x.count, y.count, z.count}}, [&](Index i, Index j, Index k) {
       entries.push_back({offset_of({x.index[i], y.index[j], z.index[k]}, dense),
                          std::ssize(entries),
@@ -114,11 +115,11 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
   targets_.publish();
 }
 
-void Injection::add_to(const FieldState& field, const double* amounts) const {
+void Injection::add_to(const FieldState& field, int component, const double* amounts) const {
   if (info(field.type).scalar_bytes() == sizeof(float)) {
-    add_shares<float>(field, targets_, shares_, amounts);
+    add_shares<float>(field, component, targets_, shares_, amounts);
   } else {
-    add_shares<double>(field, targets_, shares_, amounts);
+    add_shares<double>(field, component, targets_, shares_, amounts);
   }
 }
 

@@ -5,12 +5,13 @@
 
 #include <halocart/geometry/interpolation.hpp>
 
-#include "field/field_state.hpp"
+#include "field/walls.hpp"
 
 namespace halocart::detail {
 
-/// What point sources add to the values that this rank stores, at one location. Each value gets its
-/// shares in input order from the one rank that stores it, so the split cannot show.
+/// What point sources add to the values that this rank stores, at one location and between one set
+/// of walls. Each value gets its shares in input order from the one rank that stores it, so the
+/// split cannot show.
 class Injection {
  public:
   struct Share {
@@ -23,13 +24,12 @@ class Injection {
     Index first_share;
   };
 
-  [[nodiscard]] bool planned() const { return !targets_.values.empty(); }
-  void clear() { targets_.values.clear(); }
   /// Points outside the domain are passed over.
-  void plan(const FieldState& field, const std::vector<Point>& points, Interpolation method);
+  void plan(const FieldState& field, const std::vector<Point>& points, Interpolation method,
+            const PrescribedWalls& walls);
 
   /// `amounts` has the field's numbers for each point, in device memory.
-  void add_to(const FieldState& field, const double* amounts) const;
+  void add_to(const FieldState& field, int component, const double* amounts) const;
 
  private:
   Table<Share> shares_;

@@ -4,6 +4,7 @@
 
 #include "base/boxes.hpp"
 #include "base/with_type.hpp"
+#include "field/deposits.hpp"
 #include "field/halo_update.hpp"
 #include "geometry/staggering.hpp"
 #include "geometry/weights.hpp"
@@ -11,23 +12,26 @@
 namespace halocart::detail {
 namespace {
 
-Interpolator::Taps local_taps(const FieldState& field, int axis, const AxisPoint& point,
-                              Interpolation method) {
+/// Turns the global indices of an axis's weights into local ones.
+void localise(Weights& weights, const FieldState& field, int axis, const AxisPoint& point) {
   const Geometry& geometry = field.grid.geometry;
   const GridAxis& along = geometry.axes[axis];
-  const Weights weights =
-      interpolation_weights(along, on_faces(field.options.location, axis), point, method);
   Index first = field.layout.block.lower[axis];
   if (point.cell < first) first -= along.cells();  // the last block owns the seam from below
   const bool wraps = along.periodic() && !geometry.split.divides(axis);
+  for (Index& index : std::span(weights.index).first(weights.count)) {
+    index -= first;
+    if (wraps && (index < 0 || index >= field.layout.held.upper[axis]))
+      index = wrap(index, along.cells());
+  }
+}
+
+Interpolator::Taps taps_of(const AxisWeights& along) {
   Interpolator::Taps taps{};
-  taps.count = weights.count;
-  for (int n = 0; n < weights.count; ++n) {
-    const Index index = weights.index[n] - first;
-    const bool is_held = index >= 0 && index < field.layout.held.upper[axis];
-    taps.index[n] =
-        static_cast<std::int32_t>(wraps && !is_held ? wrap(index, along.cells()) : index);
-    taps.weight[n] = weights.weight[n];
+  taps.count = along.values.count;
+  for (int n = 0; n < taps.count; ++n) {
+    taps.index[n] = static_cast<std::int32_t>(along.values.index[n]);
+    taps.weight[n] = along.values.weight[n];
   }
   return taps;
 }
@@ -59,6 +63,7 @@ struct InterpolateAt {
   /// The first and last rows along y and z, which for linear weights are all.
   void prefetch(const Interpolator::Support& support) const {
     const auto& [x, y, z, point] = support;
+    if (y.count == 0 || z.count == 0) return;
     for (const Index k : {z.index[0], z.index[z.count - 1]}) {
       for (const Index j : {y.index[0], y.index[y.count - 1]})
         __builtin_prefetch(origin + x.index[0] * x_step + j * y_step + k * z_step);
@@ -86,20 +91,27 @@ struct InterpolateAt {
 };
 
 template <class S>
-void interpolate(const FieldState& field, const Table<Interpolator::Support>& supports,
-                 double* results, Index width) {
+void interpolate(const FieldState& field, int component,
+                 const Table<Interpolator::Support>& supports, double* results, Index width) {
   const Index scalars = info(field.type).scalars;
   const Strides& strides = field.layout.strides;
-  for (int c = 0; c < field.options.components; ++c) {
-    for (Index part = 0; part < scalars; ++part) {
-      const S* origin =
-          reinterpret_cast<const S*>(field.storage.origin) + c * strides[3] * scalars + part;
-      for_each_point(
-          "halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
-          InterpolateAt<S>{supports.device(), origin, strides[0] * scalars, strides[1] * scalars,
-                           strides[2] * scalars, results + c * scalars + part, width,
-                           std::ssize(supports.values)});
-    }
+  for (Index part = 0; part < scalars; ++part) {
+    const S* origin =
+        reinterpret_cast<const S*>(field.storage.origin) + component * strides[3] * scalars + part;
+    for_each_point(
+        "halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
+        InterpolateAt<S>{supports.device(), origin, strides[0] * scalars, strides[1] * scalars,
+                         strides[2] * scalars, results + part, width, std::ssize(supports.values)});
+  }
+}
+
+/// Calls `visit(field, component, column)`. The column is that of the component's first number.
+template <class Visit>
+void for_each_component(const FieldList& fields, const Visit& visit) {
+  Index column = 0;
+  for (const AnyField& field : fields) {
+    for (int c = 0; c < field.components(); ++c, column += info(field.type()).scalars)
+      visit(state_of(field), c, column);
   }
 }
 
@@ -145,19 +157,26 @@ void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation 
     check_ghosts(state_of(field));
   }
   HaloUpdate update(grid);
-  for (const AnyField& field : fields) update.need_copies(state_of(field), reach_in(field));
+  for (const AnyField& field : fields) {
+    note_copies(state_of(field));
+    update.need_copies(state_of(field), reach_in(field));
+  }
   update.start();
   update.finish();
 }
 
 void Interpolator::clear() {
   points_.clear();
-  for (Table<Support>& table : supports_) table.values.clear();
+  plans_.outdate();
 }
 
-const Table<Interpolator::Support>& Interpolator::supports(const FieldState& field) {
-  Table<Support>& table = supports_[field.kind()];
-  if (table.values.size() == points_.size()) return table;
+const Interpolator::Plan& Interpolator::plan_for(const FieldState& field, int component) {
+  return plans_.of(field, component, [&](Plan& plan, const PrescribedWalls& walls) {
+    make_plan(plan, field, walls);
+  });
+}
+
+void Interpolator::make_plan(Plan& plan, const FieldState& field, const PrescribedWalls& walls) {
   // Scattered points miss the cache and the page tables; sorted by plane, they do so far less.
   const Box cells = field.grid.geometry.split.block(field.grid.part);
   const auto plane_of = [&](const GridPoint& point) {
@@ -166,15 +185,20 @@ const Table<Interpolator::Support>& Interpolator::supports(const FieldState& fie
   places_.assign(cells.extent(2) + 1, 0);
   for (const GridPoint& point : points_) ++places_[plane_of(point)];
   std::exclusive_scan(places_.begin(), places_.end(), places_.begin(), Index{0});
-  table.values.resize(points_.size());
+  plan.supports.values.resize(points_.size());
+  plan.near_walls.clear();
   for (Index n = 0; n < std::ssize(points_); ++n) {
-    const auto& [x, y, z] = points_[n];
-    table.values[places_[plane_of(points_[n])]++] = {local_taps(field, 0, x, method_),
-                                                     local_taps(field, 1, y, method_),
-                                                     local_taps(field, 2, z, method_), n};
+    const GridPoint& point = points_[n];
+    PointWeights weights(field.grid.geometry.axes, field.options.location, point, method_, walls);
+    for (int axis = 0; axis < 3; ++axis) {
+      localise(weights.along[axis].values, field, axis, point[axis]);
+      localise(weights.plain[axis], field, axis, point[axis]);
+    }
+    const auto& [x, y, z] = weights.along;
+    plan.supports.values[places_[plane_of(point)]++] = {taps_of(x), taps_of(y), taps_of(z), n};
+    if (weights.uses_walls()) plan.near_walls.emplace_back(n, weights);
   }
-  or_abort([&] { table.publish(); });
-  return table;
+  or_abort([&] { plan.supports.publish(); });
 }
 
 std::span<double> Interpolator::run(const FieldList& fields) {
@@ -182,14 +206,24 @@ std::span<double> Interpolator::run(const FieldList& fields) {
   const Index width = numbers_per_point(fields);
   const Index count = std::ssize(points_) * width;
   or_abort([&] { results_.reserve("halocart probe values", count * 8); });
-  auto* column = results_.device<double>();
-  for (const AnyField& handle : fields) {
-    const FieldState& field = state_of(handle);
-    with_type(field.type,
-              [&]<class T>(T) { interpolate<Scalar<T>>(field, supports(field), column, width); });
-    column += numbers_per_point(handle);
-  }
+  for_each_component(fields, [&](const FieldState& field, int c, Index column) {
+    with_type(field.type, [&]<class T>(T) {
+      interpolate<Scalar<T>>(field, c, plan_for(field, c).supports,
+                             results_.device<double>() + column, width);
+    });
+  });
   results_.to_host(count * 8);
+  // What the walls prescribe is known on the host.
+  for_each_component(fields, [&](const FieldState& field, int c, Index column) {
+    for (const auto& [point, weights] : plan_for(field, c).near_walls) {
+      for (int part = 0; part < info(field.type).scalars; ++part) {
+        results_.host<double>()[point * width + column + part] +=
+            weights.part_of_walls([&](int wall, const Index3& local) {
+              return prescribed_at(field, c, wall, local, part);
+            });
+      }
+    }
+  });
   return {results_.host<double>(), static_cast<std::size_t>(count)};
 }
 

@@ -8,7 +8,7 @@
 
 #include <halocart/probe/probes.hpp>
 
-#include "field/field_state.hpp"
+#include "probe/plans.hpp"
 
 namespace halocart::detail {
 
@@ -48,12 +48,18 @@ class Interpolator {
   std::span<double> run(const FieldList& fields);
 
  private:
-  const Table<Support>& supports(const FieldState& field);
+  struct Plan {
+    Table<Support> supports;  ///< sorted by z plane
+    /// The points to which walls add a part, with weights by local index.
+    std::vector<std::pair<Index, PointWeights>> near_walls;
+  };
+
+  const Plan& plan_for(const FieldState& field, int component);
+  void make_plan(Plan& plan, const FieldState& field, const PrescribedWalls& walls);
 
   Interpolation method_;
   std::vector<GridPoint> points_;
-  /// By kind of field, each sorted by z plane; made at first use.
-  std::array<Table<Support>, FieldState::kinds> supports_;
+  Plans<Plan> plans_;
   std::vector<Index> places_;  ///< for sorting
   SharedBuffer results_;
 };

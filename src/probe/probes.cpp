@@ -29,26 +29,54 @@ struct ProbeState {
   Interpolator interpolator;
   OwnerReduction reduction;
   AllGather gather;
-  std::array<Injection, FieldState::kinds> injections;  ///< by kind of field; planned at first use
+  Plans<Injection> injections;
   Table<double> amounts;
+  bool has_injected = false;
 };
 
 namespace {
 
-/// Asks the neighbours only, so that planning stays local on any number of ranks.
-void require_same_points(const GridState& grid, const std::vector<Point>& points,
-                         const ProbeOptions& options) {
-  const std::uint64_t mine = checksum_of(points, options.interpolation, options.outside);
-  if (checked) return require_same_call(grid.graph, "Probes", mine);
-  if (grid.neighbours.empty()) return;
+/// A neighbour whose checksum is not `mine`, if there is one. Since only neighbours are asked, the
+/// cost stays the same on any number of ranks.
+std::optional<int> neighbour_that_differs(const GridState& grid, std::uint64_t mine) {
+  if (grid.neighbours.empty()) return std::nullopt;
   std::array<std::uint64_t, 26> theirs{};
   MPI_Neighbor_allgather(&mine, 1, MPI_UINT64_T, theirs.data(), 1, MPI_UINT64_T, grid.graph);
   for (std::size_t n = 0; n < grid.neighbours.size(); ++n) {
-    if (theirs[n] == mine) continue;
+    if (theirs[n] != mine) return grid.neighbours[n];
+  }
+  return std::nullopt;
+}
+
+void require_same_points(const GridState& grid, const std::vector<Point>& points,
+                         const ProbeOptions& options) {
+  const std::uint64_t mine = checksum_of(points, options.interpolation, options.outside);
+  if (grid.checking == Checking::everything) return require_same_call(grid.graph, "Probes", mine);
+  if (const std::optional<int> other = neighbour_that_differs(grid, mine)) {
     abort_job(text(
-        "its probes differ from those of rank ", grid.neighbours[n],
+        "its probes differ from those of rank ", *other,
         "; every rank must pass the same points and options. For a rank's own points, use query"));
   }
+}
+
+/// At the first call all ranks compare their amounts, so a slip is an Error. Later a time step
+/// waits for its neighbours only.
+void require_same_amounts(ProbeState& state, const AnyField& field) {
+  const GridState& grid = state.grid;
+  Checksum mine;
+  for (const double amount : state.amounts.values) mine.add(amount + 0.0);  // -0 is as good as 0
+  const auto complaint = [&] {
+    return text("inject into '", field.name(),
+                "' got amounts that differ between the ranks; every rank must pass all amounts, "
+                "whether or not it owns their points");
+  };
+  if (state.has_injected && grid.checking != Checking::everything) {
+    if (neighbour_that_differs(grid, mine.value())) abort_job(complaint());
+    return;
+  }
+  grid.check_call("inject", field.name());
+  if (!same_on_all_ranks(grid.graph, mine.value())) fail(complaint());
+  state.has_injected = true;
 }
 
 Owners owners_of(const ProbeState& state, Index point) {
@@ -107,7 +135,7 @@ void Probes::move_to(const std::vector<Point>& points) const {
   state.gather.clear();
   state.interpolator.clear();
   state.reduction.clear();
-  for (detail::Injection& injection : state.injections) injection.clear();
+  state.injections.outdate();
   for (Index n = 0; n < std::ssize(points); ++n) {
     const std::optional<detail::GridPoint> located = geometry.locate(points[n]);
     if (!located) {
@@ -184,7 +212,7 @@ void detail::inject(const Probes& probes, const AnyField& field, const void* amo
   std::vector<double>& numbers = state.amounts.values;
   numbers.resize(count * info(field.type()).scalars);
   if (count > 0) std::memcpy(numbers.data(), amounts, numbers.size() * sizeof(double));
-  state.grid.check_call("inject", field.name(), numbers);
+  require_same_amounts(state, field);
   if (field.grid() != state.handle) {
     fail("field '", field.name(), "' is not on the grid that the probes were made for");
   }
@@ -194,11 +222,13 @@ void detail::inject(const Probes& probes, const AnyField& field, const void* amo
   }
   const ProfiledRegion region("halocart sources");
   or_abort([&] { state.amounts.publish(); });
-  Injection& injection = state.injections[state_of(field).kind()];
-  if (!injection.planned())
-    injection.plan(state_of(field), state.points, state.options.interpolation);
-  injection.add_to(state_of(field), state.amounts.device());
-  field.mark_modified();
+  FieldState& target = state_of(field);
+  const auto plan = [&](Injection& injection, const PrescribedWalls& walls) {
+    injection.plan(target, state.points, state.options.interpolation, walls);
+  };
+  for (int c = 0; c < field.components(); ++c)
+    state.injections.of(target, c, plan).add_to(target, c, state.amounts.device());
+  after_write(target);
 }
 
 }  // namespace halocart

@@ -76,6 +76,9 @@ std::vector<Question> questions_for(const GridState& grid, const std::vector<Poi
 std::vector<double> query(const FieldList& fields, const std::vector<Point>& points,
                           const ProbeOptions& options) {
   detail::GridState& grid = detail::common_grid("query", fields);
+  detail::Checksum call;
+  for (const AnyField& field : fields) call.add(field.name());
+  detail::require_same_call(grid.graph, "query", call.add(options.interpolation).value());
   detail::prepare_for_probes(grid, fields, options.interpolation);
   const int width = detail::numbers_per_point(fields);
 

@@ -54,11 +54,15 @@ void on_root(MPI_Comm comm, FunctionRef<void()> work) {
   });
 }
 
+bool same_on_all_ranks(MPI_Comm comm, std::uint64_t checksum) {
+  std::array common{checksum, ~checksum};
+  MPI_Allreduce(MPI_IN_PLACE, common.data(), 2, MPI_UINT64_T, MPI_BAND, comm);
+  return common[0] == ~common[1];
+}
+
 void require_same_call(MPI_Comm comm, std::string_view what, std::uint64_t arguments) {
   const std::uint64_t mine = checksum_of(what, arguments);
-  std::array common{mine, ~mine};
-  MPI_Allreduce(MPI_IN_PLACE, common.data(), 2, MPI_UINT64_T, MPI_BAND, comm);
-  if (common[0] == ~common[1]) return;
+  if (same_on_all_ranks(comm, mine)) return;
 
   std::uint64_t roots = mine;
   broadcast(comm, roots);

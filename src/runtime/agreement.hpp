@@ -36,6 +36,8 @@ void broadcast(MPI_Comm comm, T& value, int root = 0) {
   }
 }
 
+bool same_on_all_ranks(MPI_Comm comm, std::uint64_t checksum);
+
 /// Throws Error unless all ranks are in the call `what`, with the same checksum of its arguments.
 void require_same_call(MPI_Comm comm, std::string_view what, std::uint64_t arguments);
 

@@ -7,6 +7,7 @@
 
 #include "field/walls.hpp"
 #include "solver/level.hpp"
+#include "solver/wall_values.hpp"
 
 namespace halocart {
 namespace detail {
@@ -23,6 +24,8 @@ namespace {
 
 /// The products of smaller residuals would underflow.
 constexpr double negligible = 1e-120;
+/// A problem that balances may miss that by some h^2 once it is discretised.
+constexpr double tolerated_imbalance = 0.01;
 
 /// A cell's part of the domain's volume.
 struct Share {
@@ -35,41 +38,91 @@ struct Share {
   double scale = 1;
 };
 
-/// What the walls' values add to the operator along one axis.
+/// What the walls' values add to the operator along one axis, where `u` is the constant `level`.
 struct WallTerm {
-  WallTerm(const Grid& grid, const FixedWalls& walls, int axis)
+  WallTerm(const Grid& grid, const FixedWalls& walls, int axis, double level)
       : first(grid.periodic()[axis] ? -1 : 0),
         last(grid.periodic()[axis] ? -1 : grid.cells()[axis] - 1),
         lower_sign(walls[axis][0] ? -1 : 1),
-        upper_sign(walls[axis][1] ? -1 : 1) {}
+        upper_sign(walls[axis][1] ? -1 : 1),
+        lower_offset(walls[axis][0] ? 2 * level : 0),
+        upper_offset(walls[axis][1] ? 2 * level : 0) {}
 
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Laplacian::Along& a, Index i, double below,
                                                 double value, double above) const {
-    return (i == first ? 1 : 0) * a.lower[i] * (lower_sign * value - below) +
-           (i == last ? 1 : 0) * a.upper[i] * (upper_sign * value - above);
+    return (i == first ? 1 : 0) * a.lower[i] * (lower_sign * value - below + lower_offset) +
+           (i == last ? 1 : 0) * a.upper[i] * (upper_sign * value - above + upper_offset);
   }
   Index first, last;
   double lower_sign, upper_sign;
+  double lower_offset, upper_offset;
 };
 
 struct Start {
   double residual;  ///< of the guess
-  double of_zero;
+  double of_level;
 };
 
-Start first_residual(const Laplacian& a, const FixedWalls& walls, const Field<double>& u,
-                     const Field<double>& f, const Field<double>& residual) {
+/// The means of what drives the equation where no wall fixes `u`: `f`, less the flux through the
+/// walls.
+struct Balance {
+  double net;
+  double gross;  ///< with all parts counted as positive
+};
+
+Balance balance_of(const Laplacian& a, const Field<double>& u, const Field<double>& f) {
   const Share share(u.grid());
-  const WallTerm x(u.grid(), walls, 0);
-  const WallTerm y(u.grid(), walls, 1);
-  const WallTerm z(u.grid(), walls, 2);
+  const WallTerm x(u.grid(), {}, 0, 0);
+  const WallTerm y(u.grid(), {}, 1, 0);
+  const WallTerm z(u.grid(), {}, 2, 0);
+  Balance balance{};
+  reduce(
+      "halocart balance", read(u, star(1)), read(f), position(), sum_into(balance.net),
+      sum_into(balance.gross),
+      KOKKOS_LAMBDA(In<double> v, In<double> given, Position p, Out<double> net,
+                    Out<double> gross) {
+        const double along_x = x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0));
+        const double along_y = y(a.y, p.j, v(0, -1, 0), v(), v(0, 1, 0));
+        const double along_z = z(a.z, p.k, v(0, 0, -1), v(), v(0, 0, 1));
+        net() = (given() + along_x + along_y + along_z) * share(p);
+        gross() = (fabs(given()) + fabs(along_x) + fabs(along_y) + fabs(along_z)) * share(p);
+      });
+  return balance;
+}
+
+/// The constant against whose residual the solver measures its progress. It moves with the solution
+/// when a constant is added to that, so the number of iterations does not. Throws Error where the
+/// equation has no solution.
+double level_of(const Laplacian& a, const Field<double>& u, const Field<double>& f,
+                const SolveOptions& options) {
+  if (const std::optional<double> level = middle_of_wall_values(state_of(u))) return *level;
+  if (options.shift == 0 && options.remove_imbalance) return 0;
+  const auto [net, gross] = balance_of(a, u, f);
+  if (options.shift > 0) return 0 - net / options.shift;
+  if (std::abs(net) > std::max(tolerated_imbalance * gross, options.absolute_tolerance)) {
+    fail("cannot solve for '", u.name(),
+         "': with no Dirichlet wall and no shift, the integral of '", f.name(),
+         "' must equal the flux through the walls, but its mean is off by ", net,
+         "; set a dirichlet wall, or pass {.remove_imbalance = true} to take that constant off '",
+         f.name(), "'");
+  }
+  return 0;
+}
+
+Start first_residual(const Laplacian& a, const FixedWalls& walls, double level, double shift,
+                     const Field<double>& u, const Field<double>& f,
+                     const Field<double>& residual) {
+  const Share share(u.grid());
+  const WallTerm x(u.grid(), walls, 0, level);
+  const WallTerm y(u.grid(), walls, 1, level);
+  const WallTerm z(u.grid(), walls, 2, level);
   Start squares{};
   reduce(
       "halocart first residual", read(u, star(1)), read(f), write(residual), position(),
-      sum_into(squares.residual), sum_into(squares.of_zero),
+      sum_into(squares.residual), sum_into(squares.of_level),
       KOKKOS_LAMBDA(In<double> v, In<double> given, Out<double> r, Position p, Out<double> rr,
                     Out<double> bb) {
-        const double b = given() + x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0)) +
+        const double b = given() + shift * level + x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0)) +
                          y(a.y, p.j, v(0, -1, 0), v(), v(0, 1, 0)) +
                          z(a.z, p.k, v(0, 0, -1), v(), v(0, 0, 1));
         const double left = -given() - a(v, p);
@@ -77,7 +130,7 @@ Start first_residual(const Laplacian& a, const FixedWalls& walls, const Field<do
         rr() = left * left * share(p);
         bb() = b * b * share(p);
       });
-  return {std::sqrt(squares.residual), std::sqrt(squares.of_zero)};
+  return {std::sqrt(squares.residual), std::sqrt(squares.of_level)};
 }
 
 double mean_of(const Field<double>& field) {
@@ -145,7 +198,8 @@ double take_step(double length, const Field<double>& direction, const Field<doub
 void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
               const SolveOptions& options) {
   state_of(grid).check_call("solve", u.name(), f.name(), options.shift, options.tolerance,
-                            options.absolute_tolerance, options.max_iterations);
+                            options.absolute_tolerance, options.max_iterations,
+                            options.remove_imbalance);
   if (u == f) fail("the solver needs two fields, but got '", u.name(), "' twice");
   for (const AnyField& field : {u, f}) {
     if (field.grid() != grid)
@@ -184,19 +238,20 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
   const Field<double>& residual = level.rhs;
   const Laplacian a = level.laplacian(options.shift);
   const bool singular = options.shift == 0 && walls == FixedWalls{};
+  const double constant = level_of(a, u, f, options);
 
   // A large part of the guess that is not in the solution would leave its rounding errors there.
   if (singular) subtract(u, mean_of(u));
-  Start start = first_residual(a, walls, u, f, residual);
-  if (!std::isfinite(start.residual) || !std::isfinite(start.of_zero)) {
+  Start start = first_residual(a, walls, constant, options.shift, u, f, residual);
+  if (!std::isfinite(start.residual) || !std::isfinite(start.of_level)) {
     fail("cannot solve for '", u.name(), "': it, its walls or '", f.name(),
          "' hold NaN, or numbers whose squares are infinite");
   }
-  if (start.residual > start.of_zero || start.of_zero == 0) {
-    u.fill(0.0);
-    start = first_residual(a, walls, u, f, residual);
+  if (start.residual > start.of_level || start.of_level == 0) {
+    u.fill(constant);
+    start = first_residual(a, walls, constant, options.shift, u, f, residual);
   }
-  if (start.of_zero == 0) return {};
+  if (start.of_level == 0) return {};
   Convergence result{.residual = start.residual};
   if (singular) {
     result.imbalance = -mean_of(residual);
@@ -204,16 +259,16 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
     result.residual = std::sqrt(product(residual, residual));
   }
   const double goal =
-      std::max({options.tolerance * start.of_zero, options.absolute_tolerance, negligible});
+      std::max({options.tolerance * start.of_level, options.absolute_tolerance, negligible});
 
   double last_alignment = 0;
   for (;; ++result.iterations) {
-    result.relative_residual = result.residual / start.of_zero;
+    result.relative_residual = result.residual / start.of_level;
     if (result.residual <= goal) break;
     if (result.iterations >= options.max_iterations || !std::isfinite(result.residual)) {
       fail("the solver for '", u.name(), "' has not converged after ", result.iterations,
            " iterations: the relative residual is ", result.relative_residual, ", and should be ",
-           goal / start.of_zero, "; raise max_iterations or the tolerance");
+           goal / start.of_level, "; raise max_iterations or the tolerance");
     }
     level.cycle(options.shift);
     const double alignment = product(residual, level.solution);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "field/halo_update.hpp"
@@ -7,6 +8,7 @@
 #include "stencil/binding.hpp"
 #include "stencil/validation.hpp"
 #include "stencil/wavefront.hpp"
+#include "stencil/workspace.hpp"
 
 namespace halocart::detail {
 
@@ -80,7 +82,7 @@ class Advance {
     if (!grid_.advance) grid_.advance = std::make_shared<AdvanceWorkspace>();
   }
 
-  /// It rests only on what is the same on all ranks.
+  /// Uses only global sizes, so every rank makes the same plan without a message.
   TimeTiles plan() {
     const Thresholds& thresholds = grid_.thresholds;
     TimeTileProblem& problem = grid_.advance->problem;
@@ -102,19 +104,20 @@ class Advance {
     }
     const auto [depth, rows, columns, planes] = thresholds.time_tile;
     const bool fits_cache = Box{{}, problem.block}.count() * point_bytes <= thresholds.cache_bytes;
-    if (fields_on_device() || overrules(next_, u_) || (fits_cache && depth == 0)) return {};
+    if (grid_.checking == Checking::everything || fields_on_device() || overrules(next_, u_) ||
+        (fits_cache && depth == 0))
+      return {};
     return plan_time_tiles(problem, {static_cast<int>(depth), {columns, rows, planes}});
   }
 
-  void take_tiled(int depth, const Index3& tile, const void* kernel, RunPlane run_plane) {
+  void take_tiled(int depth, const Index3& tile, const CompiledKernel& kernel) {
     AdvanceWorkspace& work = *grid_.advance;
-    const KernelChecks checks(label_, arguments_, grid_, next_.layout.own);
     fetch_deep_ghosts(depth);
     Slots slots;
-    bind_fields(arguments_, checks, next_.layout.own, slots);
+    bind_fields(arguments_, kernel, next_.layout.own, slots);
     const StepBlock block{depth,
-                          kernel,
-                          run_plane,
+                          kernel.object,
+                          kernel.run_plane,
                           arguments_,
                           std::span(slots).first(arguments_.size()),
                           host_positions(next_),
@@ -135,8 +138,7 @@ class Advance {
       const auto [first, last] = share_of(tiles.count(), thread, threads);
       for (Index n = first; n < last; ++n) work.threads[thread].run(block, tiles[n]);
     });
-    after_write(next_);
-    checks.conclude();
+    after_overwrite(next_);
   }
 
   void swap() { swap_storage(u_, next_); }
@@ -185,24 +187,30 @@ class Advance {
 }  // namespace
 
 void advance_steps(std::string_view label, std::int64_t steps, std::span<const Argument> arguments,
-                   const void* kernel, void (*run_tile)(const Tile&), RunPlane run_plane,
-                   int chunk) {
+                   const CompiledKernel& kernel) {
   const ProfiledRegion region("halocart advance");
   Advance advance(label, arguments);
   GridState& grid = advance.grid();
   grid.check_call("advance", label, steps);
   if (steps < 0) fail("stencil '", label, "' cannot advance by ", steps, " steps");
-  const TimeTiles plan = run_plane != nullptr ? advance.plan() : TimeTiles{};
+  const TimeTiles plan = kernel.run_plane != nullptr ? advance.plan() : TimeTiles{};
   grid.steps_that_pay = plan.depth > 1 ? 3 * plan.depth + 1 : 1;
-  // The last step is a plain one, which leaves the step before it in `next`.
+  // The last step is a plain one, which leaves the step before it in `next`. Time tiles have no
+  // guard, so that step is checked for them, and the first step of a new kernel is plain too.
+  KnownKernels& known = SweepWorkspace::of(grid).known;
+  bool is_new = known.find(known.key_of(label, arguments, kernel)) == nullptr;
+  Index unchecked = 0;
   for (Index left = steps; left > 0; advance.swap()) {
-    const Index depth = left > 1 ? ceil_div(left - 1, ceil_div(left - 1, plan.depth)) : 1;
+    const Index depth =
+        left > 1 && !is_new ? ceil_div(left - 1, ceil_div(left - 1, plan.depth)) : 1;
+    unchecked += depth;
     if (depth > 1) {
-      advance.take_tiled(static_cast<int>(depth), plan.size, kernel, run_plane);
+      advance.take_tiled(static_cast<int>(depth), plan.size, kernel);
     } else {
-      sweep(label, nullptr, arguments, kernel, run_tile, chunk);
+      sweep(label, nullptr, arguments, kernel, std::exchange(unchecked, 0));
     }
     left -= depth;
+    is_new = false;
   }
 }
 

@@ -11,12 +11,12 @@ namespace halocart::detail {
 using Slots = std::array<Slot, max_arguments>;
 
 /// Tells a kernel that visits `points` where the arguments' fields are.
-inline void bind_fields(std::span<const Argument> arguments, const KernelChecks& checks,
+inline void bind_fields(std::span<const Argument> arguments, const CompiledKernel& kernel,
                         const Box& points, Slots& slots) {
   for (std::size_t n = 0; n < arguments.size(); ++n) {
     const Argument& argument = arguments[n];
     Slot& slot = slots[n];
-    static_cast<Guard&>(slot.steps) = checks.guard(n);
+    slot.role = argument.role;
     if (argument.field == nullptr) continue;
     const FieldState& field = *argument.field;
     const Strides& strides = field.layout.strides;
@@ -25,7 +25,7 @@ inline void bind_fields(std::span<const Argument> arguments, const KernelChecks&
     slot.steps.z = strides[2];
     slot.steps.component = strides[3];
     slot.components = field.options.components;
-    slot.streamed = has_streaming_stores && is_only_written(argument, arguments) &&
+    slot.streamed = has_streaming_stores && loses_old_values(argument, arguments, kernel) &&
                     field.layout.aligned && slot.components <= max_streamed_components;
     slot.prefetched = true;
     // In a flat box the rows are the slowest index, so those ahead come from memory.

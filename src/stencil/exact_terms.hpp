@@ -74,6 +74,10 @@ HALOCART_EVERYWHERE void add_term(double term, const Add& add) {
 template <class Add>
 [[gnu::always_inline]] HALOCART_EVERYWHERE inline bool extract(double* terms, Index count,
                                                                Index step, const Add& add) {
+#if defined(__clang__) && !defined(__CUDACC__)
+  // No macro tells build.hpp of clang's -fassociative-math, which would cancel the rounding errors.
+#pragma clang fp reassociate(off)
+#endif
   std::int64_t largest = 0;
   for (Index n = 0; n < count; ++n) {
     const std::int64_t size = bits_of(terms[n * step]) & magnitude_mask;

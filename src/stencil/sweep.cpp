@@ -6,6 +6,7 @@
 #include <halocart/stencil/sweep.hpp>
 
 #include "base/tuning.hpp"
+#include "field/deposits.hpp"
 #include "field/halo_update.hpp"
 #include "geometry/staggering.hpp"
 #include "stencil/binding.hpp"
@@ -37,39 +38,46 @@ Reach reach_of(const FieldState& field, const Shape& shape, const Box& box) {
 class Sweep {
  public:
   Sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
-        const void* kernel, void (*run_tile)(const Tile&))
+        const CompiledKernel& kernel, Index steps)
       : arguments_(arguments),
-        run_tile_(run_tile),
+        kernel_(kernel),
         domain_(validate_sweep(label, box, arguments)),
         grid_(domain_.grid),
         work_(SweepWorkspace::of(grid_)),
         box_(box != nullptr ? *box : domain_.domain()),
         points_(relative_to(intersect(box_, domain_.layout.block), domain_.layout.block.lower)),
-        checks_(label, arguments, grid_, points_),
+        checks_(label, arguments, kernel, grid_, box_, points_, steps),
         halos_(grid_),
         positions_(device_positions(domain_)),
         reductions_(std::ranges::count_if(arguments, is_reduction, &Argument::role)),
         threads_(fields_on_device() || points_.count() < fewest_threaded_points ? 1
                                                                                 : host_threads()),
-        model_{label, kernel, slots_.data(), &positions_, {}, false} {
-    bind_fields(arguments, checks_, points_, slots_);
+        model_{label, kernel.object, slots_.data(), &positions_, {}, false} {
+    bind_fields(arguments, kernel, points_, slots_);
     weigh_fields();
-    if (reductions_ > 0) or_abort([&] { prepare_reducers(); });
+    or_abort([&] {
+      prepare_checkers();
+      if (reductions_ > 0) prepare_reducers();
+    });
   }
 
-  void run(int chunk) {
-    chunk_ = chunk;
+  void run() {
     ask_for_ghosts();
     halos_.start();
-    const auto [interior, rim] = separate_rim(points_, domain_.layout.own, waiting(), chunk);
+    const auto [interior, rim] =
+        separate_rim(points_, domain_.layout.own, waiting(), kernel_.chunk);
     traverse(interior);
     halos_.finish();
     for (const Box& part : rim) traverse(part);
 
     for (const Argument& argument : arguments_) {
-      if (is_written(argument.role)) after_overwrite(*argument.field);
+      if (is_written(argument.role))
+        after_overwrite(*argument.field, argument.role == Role::write && box_ == domain_.domain());
     }
-    checks_.conclude();
+    const auto checkers = std::span(work_.checkers).first(threads_);
+    checks_.conclude(std::ranges::max_element(checkers, {}, [](const Checker& checker) {
+                       return !checker.slip.empty();
+                     })->slip);
     if (reductions_ > 0) deliver_reductions();
   }
 
@@ -94,6 +102,7 @@ class Sweep {
     for (const Argument& argument : arguments_) {
       if (argument.role != Role::read) continue;
       Reach reach = reach_of(*argument.field, argument.shape, box_);
+      if (has_offsets(argument.shape) || reach.diagonals) note_copies(*argument.field);
       const bool reads_corners = std::ranges::any_of(arguments_, [&](const Argument& other) {
         return other.field == argument.field && other.shape.diagonals;
       });
@@ -101,6 +110,14 @@ class Sweep {
           row_ends.take(*argument.field, argument.shape))
         reach.widths[0] = {0, 0};
       halos_.need(*argument.field, reach);
+    }
+  }
+
+  void prepare_checkers() {
+    if (std::ssize(work_.checkers) < threads_) work_.checkers.resize(threads_);
+    for (Checker& checker : std::span(work_.checkers).first(threads_)) {
+      checker.slip.clear();
+      guarded_at_once_ = checker.guarded.prepare(arguments_, kernel_, checks_.guarded().count());
     }
   }
 
@@ -178,17 +195,35 @@ class Sweep {
       const Index k = rows.upper[2] + (diagonals ? upper[2] : 0);
       add(with_range(rows, 1, rows.lower[1] + lower[1], rows.lower[1]), k);
       add(with_range(rows, 1, rows.upper[1], rows.upper[1] + upper[1]), k);
-      add(with_range(rows, 0, rows.upper[0] / chunk_ * chunk_, rows.upper[0] + upper[0]),
+      add(with_range(rows, 0, rows.upper[0] / kernel_.chunk * kernel_.chunk,
+                     rows.upper[0] + upper[0]),
           rows.upper[2] + upper[2]);
     }
     return count;
   }
 
   void visit(const Box& box, Index thread, std::span<const Prefetch> ahead = {}) const {
+    const Box guarded = intersect(box, checks_.guarded());
+    if (guarded.empty()) return run_kernel(box, thread, false, ahead);
+    const Pieces pieces = Pieces::of_at_most(guarded, guarded_at_once_);
+    for (Index n = 0; n < pieces.count(); ++n) run_kernel(pieces[n], thread, true, {});
+    for (const Box& part : around(guarded, box)) {
+      if (!part.empty()) run_kernel(part, thread, false, {});
+    }
+  }
+
+  void run_kernel(const Box& box, Index thread, bool guarded,
+                  std::span<const Prefetch> ahead) const {
+    Checker& checker = work_.checkers[thread];
     Tile tile = model_;
     tile.box = box;
+    const auto run_tile = [&] {
+      if (!checker.slip.empty()) return;
+      if (!guarded) return kernel_.run(tile);
+      checker.slip = checker.guarded.run(tile);
+    };
     if (reductions_ == 0) tile.ahead = ahead;
-    if (reductions_ == 0) return run_tile_(tile);
+    if (reductions_ == 0) return run_tile();
 
     Reducer& reducer = work_.reducers[thread];
     Slots slots = slots_;
@@ -204,7 +239,7 @@ class Sweep {
         slots[n].steps.y = dense[1];
         slots[n].steps.z = dense[2];
       });
-      run_tile_(tile);
+      run_tile();
 
       const Box within_box =
           relative_to(tile.box, relative_to(box_.lower, domain_.layout.block.lower));
@@ -226,7 +261,7 @@ class Sweep {
   }
 
   std::span<const Argument> arguments_;
-  void (*run_tile_)(const Tile&);
+  const CompiledKernel& kernel_;
   FieldState& domain_;
   GridState& grid_;
   SweepWorkspace& work_;
@@ -237,7 +272,7 @@ class Sweep {
   PositionTable positions_;
   Index reductions_;
   int threads_;
-  int chunk_ = 1;
+  Index guarded_at_once_ = 0;
   Index cached_bytes_per_point_ = 0;
   Slots slots_;
   Tile model_;
@@ -246,9 +281,9 @@ class Sweep {
 }  // namespace
 
 void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
-           const void* kernel, void (*run_tile)(const Tile&), int chunk) {
+           const CompiledKernel& kernel, Index steps) {
   const ProfiledRegion region("halocart stencil");
-  Sweep(label, box, arguments, kernel, run_tile).run(chunk);
+  Sweep(label, box, arguments, kernel, steps).run();
 }
 
 }  // namespace halocart::detail

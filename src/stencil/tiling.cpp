@@ -30,23 +30,17 @@ Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads) {
 }
 
 InteriorAndRim separate_rim(const Box& box, const Box& block, const Widths& widths, int chunk) {
-  InteriorAndRim parts{box, {}};
-  Box& rest = parts.interior;
-  std::size_t filled = 0;
-  // From z down, so that most of the rim has whole rows.
-  for (int axis = 2; axis >= 0; --axis) {
+  Box interior;
+  for (int axis = 0; axis < 3; ++axis) {
     const Index unit = axis == 0 ? chunk : 1;
     const auto [below, above] = widths[axis];
-    const Index from = rest.lower[axis];
-    const Index to = rest.upper[axis];
-    const Index lower = std::clamp(round_up(block.lower[axis] + below, unit), from, to);
-    const Index upper =
+    const Index to = box.upper[axis];
+    const Index lower = std::clamp(round_up(block.lower[axis] + below, unit), box.lower[axis], to);
+    interior.lower[axis] = lower;
+    interior.upper[axis] =
         above == 0 ? to : std::clamp((block.upper[axis] - above) / unit * unit, lower, to);
-    parts.rim[filled++] = with_range(rest, axis, from, lower);
-    parts.rim[filled++] = with_range(rest, axis, upper, to);
-    rest = with_range(rest, axis, lower, upper);
   }
-  return parts;
+  return {interior, around(interior, box)};
 }
 
 }  // namespace halocart::detail

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "stencil/device_totals.hpp"
+#include "stencil/guarded_run.hpp"
+#include "stencil/kernel_checks.hpp"
 #include "stencil/row_ends.hpp"
 #include "stencil/totals.hpp"
 
@@ -12,6 +14,12 @@ struct alignas(cache_line) Reducer {
   Totals totals;
 };
 
+/// What one thread needs to check a kernel, and the first slip that it has found.
+struct alignas(cache_line) Checker {
+  GuardedRun guarded;
+  std::string slip;
+};
+
 /// What a grid keeps between sweeps.
 struct SweepWorkspace {
   static SweepWorkspace& of(GridState& grid) {
@@ -20,6 +28,8 @@ struct SweepWorkspace {
   }
 
   std::vector<Reducer> reducers;
+  std::vector<Checker> checkers;
+  KnownKernels known;
   DeviceTotals on_device;
   RowEnds row_ends;
 };

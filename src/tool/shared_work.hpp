@@ -57,7 +57,7 @@ std::vector<T> from_all(const T& own) {
 /// checked only where that was `asked` for.
 inline void verify_if_cheap(const StoredFile& file, const FieldInfo& field, bool asked) {
   const Index bytes = Box{{}, field.count}.count() * field.components * info(field.type).bytes;
-  if (asked || bytes <= Index{16} << 20U) return file.verify(MPI_COMM_WORLD, field);
+  if (asked || bytes <= Index{16} << 20U) return void(file.verify(MPI_COMM_WORLD, field));
   if (is_root()) {
     fmt::print(stderr, "halocart: the values were not checked; --verify reads all {} to do so\n",
                bytes_text(static_cast<double>(bytes)));

@@ -34,6 +34,8 @@ program fortran_test
   call test_checkpoint()
   call test_plane()
   call test_mistakes()
+  call test_mistakes_of_one_rank()
+  call test_periods()
 
   call halocart_free(grid)
   call halocart_free(probes)
@@ -154,6 +156,8 @@ contains
     call halocart_set(data, "dt", 0.5_real64)
     call halocart_set(data, "title", "a run ")
     call halocart_write_checkpoint("state.h5  ", field, step=12_int64, time=0.75_real64, data=data)
+    call halocart_read_checkpoint("state.h5", field)
+    call check(abs(u(1, 0, 1) - label(first(1), first(2) - 1, first(3))) <= 0, "ghosts after a read")
     call halocart_free(field)
 
     call halocart_create_grid(even, MPI_COMM_WORLD%MPI_VAL, cells, periodic=[.false., .true., .false.], &
@@ -270,5 +274,65 @@ contains
     if (stat == halocart_ok) call halocart_sample(probes, field, values)
     call check(all(abs(values - 2) < 1e-12_real64), "a component of a derived type")
     call halocart_free(field)
+  end subroutine
+
+  subroutine test_mistakes_of_one_rank()
+    real(real64), allocatable, target :: u(:, :, :)
+    real(real64), allocatable :: mine(:)
+    real(real64) :: values(2, 5), amounts(5)
+    type(halocart_grid) :: other
+    type(halocart_field) :: field
+    type(halocart_probes) :: more
+    integer :: stat, n, extra
+    n = last(1) - first(1) + 1
+    extra = merge(1, 0, me == 5)
+    amounts = 1
+    allocate (u(-1:n, 0:5, 0:4), source=0.0_real64)
+    call halocart_wrap(field, grid, "u", u, stat=stat)
+    call expect(stat, "could hold its first value along x at index 1 or at 0")
+    call halocart_wrap(field, grid, "u", u, first=cells(:3 - extra), stat=stat)
+    call expect(stat, "first needs one number")
+    call halocart_wrap(field, grid, "u", u, first=[0, 1, 1])
+    call halocart_create_grid(other, MPI_COMM_WORLD, cells, first(:3 - extra), last, stat=stat)
+    call expect(stat, "first needs as many entries")
+    call halocart_create_probes(more, grid, points(:3 - extra, :), stat=stat)
+    call expect(stat, "points need the shape")
+    call halocart_move_probes(probes, points(:3 - extra, :), stat)
+    call expect(stat, "points need the shape")
+    call halocart_sample(probes, field, values(:1 + extra, :), stat)
+    call expect(stat, "need the shape (1, points)")
+    call halocart_sample(probes, field, values(1, :5 - extra), stat)
+    call expect(stat, "has room for only 4")
+    call halocart_query(field, points, values(:1 + extra, :), stat=stat)
+    call expect(stat, "need the shape (1, points)")
+    call halocart_inject(probes, field, amounts(:5 - extra), stat)
+    call expect(stat, "must pass all amounts")
+    allocate (mine(size(halocart_owned_indices(probes)) + extra), source=0.0_real64)
+    call halocart_average(probes, mine, stat)
+    call expect(stat, "the values need the shape")
+    call halocart_free(field)
+  end subroutine
+
+  subroutine test_periods()
+    real(real64), allocatable, target :: u(:, :, :)
+    type(MPI_Comm) :: cart
+    type(halocart_grid) :: ring
+    type(halocart_field) :: field
+    integer :: at(3), stat
+    call MPI_Cart_create(MPI_COMM_WORLD, 3, [2, 3, 2], [.true., .false., .false.], .false., cart)
+    call MPI_Cart_coords(cart, me, 3, at)
+    call halocart_create_grid(ring, cart, [4, 6, 4], 2*at + 1, 2*at + 2)
+    allocate (u(0:3, 0:3, 0:3), source=0.0_real64)
+    u(1:2, 1:2, 1:2) = 1
+    call halocart_wrap(field, ring, "u", u)
+    call halocart_exchange_halos(field)
+    call check(all(u(:, 1:2, 1:2) > 0) .and. (u(1, 1, 0) > 0 .eqv. at(3) > 0), "the communicator's periods")
+    call halocart_free(field)
+    call halocart_free(ring)
+    call halocart_create_grid(ring, cart, [4, 6, 4], 2*at(3:1:-1) + 1, 2*at(3:1:-1) + 2, stat=stat)
+    call expect(stat, "cannot be matched to the axes")
+    call halocart_create_grid(ring, cart, [12, 12], stat=stat)
+    call expect(stat, "say which of those are periodic")
+    call MPI_Comm_free(cart)
   end subroutine
 end program

@@ -122,9 +122,7 @@ MPI_TEST(Halo, DepositsInGhostsReachTheirOwners, {1, 1, 1}, {2, 1, 1}, {3, 2, 2}
   }
   hc::accumulate_halos(count);
   hc::accumulate_halos(count);  // the ghosts are empty now
-  EXPECT_EQ(wrong_values(count, [](Index, Index, Index k,
-                                   int c) { return c * (k == 0 || k == 3 ? 18 : 27); }),
-            0);
+  EXPECT_EQ(wrong_values(count, [](Index, Index, Index, int c) { return c * 27; }), 0);
 }
 
 }  // namespace

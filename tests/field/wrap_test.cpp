@@ -196,19 +196,20 @@ MPI_TEST(Wrap, RefusesWhatAnArrayCannotDo, {1, 2, 1}) {
   EXPECT_ERROR("needs a stride of 1 along x", hc::sum(*strided.field));
   EXPECT_ERROR("needs a stride of 1 along x", strided.field->fill(1.0));
   EXPECT_ERROR("cannot be swapped", hc::swap_values(u, u.like("other")));
-  EXPECT_ERROR("does not wrap", u.like("other").rebind(u.data()));
+  const auto scope = u.modify();
+  EXPECT_ERROR("does not wrap", u.like("other").rebind(scope.data()));
   EXPECT_ERROR("beyond its array",
                smooth(u, hc::Field<double>(grid, "v", {.location = hc::Location::y_face})));
   EXPECT_ERROR("leave no room for 12 x 7 x 8 values",
-               hc::Field<double>::wrap(grid, "v", u.data(),
+               hc::Field<double>::wrap(grid, "v", scope.data(),
                                        {.layout = {{1, 10, 70, 0}, hc::Memory::device}}));
   EXPECT_ERROR("null pointer",
-               hc::Field<double>::wrap(grid, "v", grid.rank() == 0 ? u.data() : nullptr,
+               hc::Field<double>::wrap(grid, "v", grid.rank() == 0 ? scope.data() : nullptr,
                                        {.layout = {.memory = hc::Memory::device}}));
   EXPECT_ERROR("beyond a shared face",
                UserArray(grid, {.halo = 4, .location = hc::Location::node, .shared_faces = true}));
   if (hc::detail::fields_on_device()) {
-    EXPECT_ERROR("in host memory", hc::Field<double>::wrap(grid, "v", u.data()));
+    EXPECT_ERROR("in host memory", hc::Field<double>::wrap(grid, "v", scope.data()));
   }
 }
 

@@ -75,4 +75,15 @@ MPI_TEST(Grid, SeveralLiveAtOnceAndOutliveTheirHandles, {2, 2, 1}) {
   EXPECT_ERROR("on one grid", hc::exchange_halos(shared, own));
 }
 
+MPI_TEST(Grid, APeriodicCommunicatorIsNotAdoptedWithWallsAllAround, {1, 1, 1}) {
+  const std::array ones{1, 1, 1};
+  MPI_Comm cartesian = MPI_COMM_NULL;
+  MPI_Cart_create(comm, 3, ones.data(), ones.data(), 0, &cartesian);
+  const hc::Box cell{{}, {1, 1, 1}};
+  EXPECT_ERROR("set `periodic`", hc::Grid::adopt(cartesian, {}, cell));
+  const hc::Grid ring = hc::Grid::adopt(cartesian, {.periodic = {true, false, false}}, cell);
+  EXPECT_FALSE(hc::Grid::adopt(ring.comm(), {}, cell).periodic()[0]);
+  MPI_Comm_free(&cartesian);
+}
+
 }  // namespace

@@ -12,7 +12,10 @@ struct State {
       : grid(comm, {.cells = {13, 7, 5}, .periodic = {false, true, false}, .ranks = ranks}),
         u(grid, "u"),
         z(grid, "z é", {.halo = 0, .location = hc::Location::node, .components = 3}),
-        mask(grid, "mask", {.location = hc::Location::x_face}) {}
+        mask(grid, "mask", {.location = hc::Location::x_face}) {
+    u.set_boundary(hc::neumann([](hc::Position p) { return p.y; }), hc::Wall::x_upper);
+    u.set_boundary(hc::dirichlet(2.0), hc::Wall::z_upper);
+  }
 
   void fill() const {
     u.fill(Noise{});
@@ -118,6 +121,7 @@ MPI_TEST(Checkpoint, NoFlippedBitGivesAWrongState, {1, 1, 1}) {
   const Scratch scratch(comm);
   const hc::Field<double> u(hc::Grid(comm, {.cells = {3, 2, 2}}), "u");
   u.fill(Noise{});
+  u.set_boundary(hc::dirichlet(1.0), hc::Wall::x_lower);
   const hc::Metadata metadata{.step = 3, .time = 0.5, .user = {{"note", "text"}}};
   const fs::path path = scratch / "state.h5";
   hc::write_checkpoint(path, u, metadata);

@@ -2,8 +2,8 @@
 
 #include "grid/grid_state.hpp"
 #include "io/stored_file.hpp"
-#include "support/mpi_test.hpp"
 #include "support/scratch.hpp"
+#include "support/walls.hpp"
 
 namespace {
 
@@ -38,16 +38,20 @@ MPI_TEST(Stored, AFileAnswersProbesWithTheBitsOfTheLiveField, {1, 1, 1}, {3, 2, 
   const Scratch scratch(comm);
   const hc::Grid grid = stretched_grid(comm, ranks);
   const std::vector<hc::Point> points = awkward_points(grid);
+  hc::detail::state_of(grid).thresholds.piece_bytes = 400;
   for (const hc::Location location : all_locations) {
     const hc::Field<double> u(grid, "u", {.halo = 2, .location = location});
     const hc::Field<Kokkos::complex<float>> z(grid, "z",
                                               {.halo = 2, .location = location, .components = 2});
+    set_random_walls(u, static_cast<unsigned>(location));
+    set_random_walls(z, 10 + static_cast<unsigned>(location));
     u.fill(Noise{});
     z.fill(KOKKOS_LAMBDA(hc::Position p, int c) {
       return Kokkos::complex<double>(Noise{}(p, c), Noise{}(p, c + 2));
     });
     hc::write_checkpoint(scratch / "state.h5", {u, z});
     const StoredFile file(scratch / "state.h5");
+    file.verify(comm, file.field("z"));
     for (const auto method :
          {hc::Interpolation::nearest, hc::Interpolation::linear, hc::Interpolation::cubic}) {
       const hc::Probes probes(grid, points, {.interpolation = method});
@@ -57,6 +61,22 @@ MPI_TEST(Stored, AFileAnswersProbesWithTheBitsOfTheLiveField, {1, 1, 1}, {3, 2, 
                                 probes.sample(hc::FieldList(z))));
     }
   }
+}
+
+MPI_TEST(Stored, ASnapshotKeepsTheWallsBesideItsValues, {1, 1, 1}, {3, 2, 2}) {
+  const Scratch scratch(comm);
+  const hc::Grid grid = stretched_grid(comm, ranks);
+  const hc::Field<Kokkos::complex<double>> z(grid, "z");
+  z.set_boundary(hc::dirichlet([](hc::Position p) { return Kokkos::complex<double>(p.x, p.z); }));
+  hc::Snapshots series(scratch / "movie", {.slice = {.z = 0.45}, .stride = {2, 1, 1}});
+  const StoredFile file(series.write(z, {}));
+  EXPECT_EQ(file.walls(file.field("z.re")).size(), 2U);
+  const hc::Point on_wall{0.5, 3, 0.45};
+  const auto probe = [&](const char* name) {
+    return sample_stored(file, file.field(name), {&on_wall, 1}, hc::Interpolation::nearest).at(0);
+  };
+  EXPECT_NEAR(probe("z.re"), 0.5, 1e-15);
+  EXPECT_NEAR(probe("z.im"), 0.45, 1e-15);
 }
 
 /// By this process, so far.

@@ -1,6 +1,8 @@
 """Uses halocart from outside the checkout: from its Debian package, moved, and from a git URL."""
 
+import json
 import re
+import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,7 +86,6 @@ def test_the_library_needs_none_of_the_apps_libraries(prefix, tmp_path):
         ("", "-DMPI_EXECUTABLE_SUFFIX=.mpich", "was built with Open MPI, but"),
         ("", f"-DKokkos_ROOT={Path.home()}/.cache/halocart/kokkos-openmp", "(SERIAL), but"),
         ("", "-DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich", "belongs to another MPI"),
-        ("", "-DHALOCART_CHECKED=ON", "an option of halocart's own build"),
         ("COMPONENTS fortran", "-Wdev", "Fortran among the LANGUAGES"),
         ("COMPONENTS apps", "-Wdev", "The components are app and fortran"),
     ],
@@ -125,6 +126,17 @@ def test_the_cpu_is_this_one_unless_the_user_has_chosen_another(prefix, tmp_path
         run(tmp_path, *command, f"-DCMAKE_CXX_FLAGS={flags}", f"-DHALOCART_ARCH={option}")
         commands = (tmp_path / "build/compile_commands.json").read_text()
         assert re.findall(r"-march=(\S+)", commands)[-1] == expected
+
+
+def test_unsafe_arithmetic_is_overruled_by_the_target_and_refused_without_it(prefix, tmp_path):
+    command = ["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-Ofast"]
+    run(library_user(tmp_path), *command, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    (entry,) = json.loads((tmp_path / "build/compile_commands.json").read_text())
+    flags = shlex.split(entry["command"].split(" -o ")[0])
+    header = ["-fsyntax-only", "-xc++", prefix / "include/halocart/base/build.hpp"]
+    run(tmp_path, *flags, *header)
+    for unsafe in ("-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only"):
+        assert "would depend on the split" in run(tmp_path, *flags, unsafe, *header, succeeds=False)
 
 
 def test_each_header_compiles_alone(prefix, tmp_path):

@@ -139,7 +139,7 @@ MPI_TEST(Probe, CubicsAreExactOnStretchedAxesAtEveryLocationUpToTheWalls, {1, 1,
 MPI_TEST(Probe, ReadsNeitherWallGhostsNorValuesOfWeightZero, {1, 1, 1}, {2, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {8, 1, 1}, .upper = {8, 1, 1}, .ranks = ranks});
   const hc::Field<double> u(grid, "u");
-  u.set_boundary(hc::dirichlet(std::nan("")));
+  u.set_boundary(hc::custom(KOKKOS_LAMBDA(hc::Inner<double>, int, hc::Position) { return 1e9; }));
   u.fill_from_host([](hc::Position p) { return p.i == 3 || p.i == 5 ? std::nan("") : p.x; });
   hc::exchange_halos(u);
   EXPECT_THAT(hc::Probes(grid, {{0, 0, 0}, {4.5, .5, .5}, {8, 1, 1}}).sample(u),
@@ -163,6 +163,12 @@ MPI_TEST(Probe, MistakesAreErrorsOnAllRanks, {2, 1, 1}) {
   EXPECT_ERROR("not on the grid",
                lenient.sample(linear_field(hc::Grid(comm, {.cells = {8, 8, 8}}))));
   EXPECT_ERROR("inject got 1 amounts", lenient.inject(f, {1.0}));
+  const hc::Probes source(grid, {{.5, .5, .5}});
+  EXPECT_ERROR("every rank must pass all amounts", source.inject(f, {1.0 - grid.rank()}));
+  EXPECT_ERROR("every rank must pass all amounts",
+               source.inject(f, std::vector<double>(grid.rank())));
+  EXPECT_ERROR("call query with different arguments",
+               hc::query(f, {}, {static_cast<hc::Interpolation>(grid.rank())}));
 }
 
 MPI_TEST(Probe, AUnitSourceAddsUpToOneOnAFaceAnEdgeAndACorner, {2, 2, 2}) {

@@ -5,13 +5,13 @@
 #include <numeric>
 #include <random>
 
-#include "support/mpi_test.hpp"
+#include "support/walls.hpp"
 
 namespace {
 
 class Case {
  public:
-  Case(int seed, Ranks ranks) : generator_(seed) {
+  Case(int seed, Ranks ranks) : generator_(seed), seed_(seed) {
     probes.interpolation = static_cast<hc::Interpolation>(below(3));
     const int halo = probes.interpolation == hc::Interpolation::cubic ? 2 : 1;
     field = {.halo = halo, .location = all_locations[below(8)], .components = 1 + below(2)};
@@ -33,10 +33,11 @@ class Case {
   }
 
   template <class T>
-  [[nodiscard]] hc::Field<T> noisy_field(MPI_Comm comm, Ranks ranks) const {
+  [[nodiscard]] hc::Field<T> noisy_field(MPI_Comm comm, Ranks ranks, double wall_scale = 1) const {
     hc::GridOptions options = grid;
     options.ranks = ranks;
     hc::Field<T> u(hc::Grid(comm, options), "u", field);
+    set_random_walls(u, seed_, wall_scale);
     u.fill(Noise{});
     return u;
   }
@@ -62,6 +63,7 @@ class Case {
   }
 
   std::mt19937_64 generator_;
+  unsigned seed_;
 };
 
 template <class T>
@@ -98,10 +100,10 @@ MPI_TEST(ProbeProperty, SampleQueryAndInjectHaveTheBitsOfOneRank, {2, 1, 1}, {1,
   }
 }
 
-MPI_TEST(ProbeProperty, InjectIsTheTransposeOfSample, {1, 1, 1}, {2, 2, 2}) {
+MPI_TEST(ProbeProperty, InjectIsTheTransposeOfSampleBetweenWallsOfValueZero, {1, 1, 1}, {2, 2, 2}) {
   for (int seed = 0; seed < 24; ++seed) {
     const Case c(seed, ranks);
-    const hc::Field<double> f = c.noisy_field<double>(comm, ranks);
+    const hc::Field<double> f = c.noisy_field<double>(comm, ranks, 0);
     const hc::Field<double> injected = f.like("injected");
     const hc::Probes probes(f.grid(), c.points, c.probes);
     probes.inject(injected, c.amounts);

@@ -11,13 +11,15 @@ class Careless : public app::Simulation {
  public:
   explicit Careless(const app::Setup& setup)
       : swaps_handles_(setup.config.get("swaps_handles", false)),
+        step_(setup.config.get("local_step", false) ? 1 + setup.grid.rank() : 1),
+        quantity_(setup.config.get("local_report", false) ? setup.grid.rank() : 0),
         u_(setup.grid, "u"),
         other_(setup.grid, setup.config.get<std::string>("name", "other")) {}
 
   [[nodiscard]] std::vector<hc::AnyField> fields() const override { return {u_}; }
   [[nodiscard]] std::vector<hc::AnyField> hidden_fields() const override { return {other_}; }
-  [[nodiscard]] app::TimeStep time_step() const override { return {.preferred = 1}; }
-  [[nodiscard]] std::vector<app::Quantity> report() const override { return {}; }
+  [[nodiscard]] app::TimeStep time_step() const override { return {.preferred = step_}; }
+  [[nodiscard]] std::vector<app::Quantity> report() const override { return {{"q", quantity_}}; }
   void initialise() override {}
 
   void advance(const app::Steps& /*steps*/) override {
@@ -26,6 +28,7 @@ class Careless : public app::Simulation {
 
  private:
   bool swaps_handles_;
+  double step_, quantity_;
   hc::Field<double> u_, other_;
 };
 

@@ -31,6 +31,36 @@ void wrong_count(const hc::Grid& grid) {
   std::printf("%g\n", probes.average(std::vector<double>(1 + grid.rank())).at(0));
 }
 
+/// The branch is first taken at step 50, and in an eighth of the grid.
+void late_slip(const hc::Grid& /*unused*/) {
+  const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {32, 32, 32}}), "u");
+  const hc::Field<double> next = u.like("next");
+  for (int step = 0; step < 100; ++step) {
+    hc::apply(
+        "late", hc::read(u, hc::star(1)), hc::write(next), hc::position(),
+        KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out, hc::Position p) {
+          out() = step >= 50 && p.x < 0.5 && p.y > 0.5 && p.z > 0.5 ? in(1, 1, 0) : in();
+        });
+  }
+}
+
+void late_amounts(const hc::Grid& grid) {
+  const hc::Field<double> u(grid, "u");
+  const hc::Probes source(grid, {{0.5, 0.5, 0.5}});
+  for (const double time : {0.0, 1.0}) source.inject(u, {grid.rank() == 0 ? time : 0.0});
+}
+
+void lone_modify(const hc::Grid& grid) {
+  const hc::Field<double> u(grid, "u");
+  const hc::Field<double> copy = u.like("copy");
+  for (int step = 0; step < 3; ++step) {
+    if (step != 1 || grid.rank() == 1) const auto scope = u.modify();
+    hc::apply(
+        "copy", hc::read(u, hc::star(1)), hc::write(copy),
+        KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out) { out() = in(); });
+  }
+}
+
 /// One field of each kind of word, for an independent reader.
 void mixed_checkpoint(const hc::Grid& /*unused*/) {
   const hc::Grid grid(MPI_COMM_WORLD, {.cells = {5, 4, 3},
@@ -40,6 +70,8 @@ void mixed_checkpoint(const hc::Grid& /*unused*/) {
   const hc::Field<double> x(grid, "x", {.location = hc::Location::x_face});
   const hc::Field<Kokkos::complex<float>> z(grid, "z", {.components = 2});
   const hc::Field<std::int8_t> mask(grid, "mask");
+  x.set_boundary(hc::neumann([](hc::Position p) { return p.x + p.z; }), hc::Wall::z_lower);
+  z.set_boundary(hc::dirichlet(Kokkos::complex<float>(1, 2)), hc::Wall::x_upper, 1);
   x.fill(KOKKOS_LAMBDA(hc::Position p) { return p.x; });
   z.fill(KOKKOS_LAMBDA(hc::Position p, int c) { return Kokkos::complex<double>(p.y, c * p.z); });
   mask.fill(KOKKOS_LAMBDA(hc::Position p) { return -p.k; });
@@ -167,7 +199,8 @@ int main(int argc, char** argv) try {
       {"different_points", different_points}, {"wrong_count", wrong_count},
       {"mixed_checkpoint", mixed_checkpoint}, {"wide_integers", wide_integers},
       {"huge_transfer", huge_transfer},       {"snapshots", snapshots},
-      {"huge_checkpoint", huge_checkpoint}};
+      {"huge_checkpoint", huge_checkpoint},   {"late_slip", late_slip},
+      {"late_amounts", late_amounts},         {"lone_modify", lone_modify}};
   const hc::Runtime runtime(argc, argv);
   scenarios.at(name)(small_grid());
 } catch (const std::exception& error) {

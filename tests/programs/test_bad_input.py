@@ -130,6 +130,15 @@ def test_an_app_with_unfit_names_or_changing_fields(tmp_path):
     assert not list(tmp_path.glob("swapped/checkpoint*"))
 
 
+def test_an_app_whose_step_or_history_differs_between_the_ranks(tmp_path):
+    app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 1\n")
+    app.program = "tests/careless-app"
+    result = app.attempt("careless.local_step=true", ranks=2)
+    assert "time_step() differs between the ranks" in refusal(result, 2)
+    result = app.attempt("careless.local_report=true", ranks=2)
+    assert "report() differs between the ranks" in refusal(result, 1)
+
+
 def test_the_launcher_of_another_mpi_is_noticed(heat):
     # Each MPI ignores the variables of the other family's launcher.
     libraries = subprocess.run(["ldd", BUILD / "bin/halocart-heat"], capture_output=True, text=True)

@@ -14,12 +14,21 @@ from launch import is_sound, launch, optimised_only
         ("lone_exception", "caught: trouble on one rank"),
         ("different_points", "robes"),
         ("wrong_count", "average got 2 numbers, but needs 1"),
+        ("late_slip", "stencil 'late' reads 'u' at offset (1, 1, 0), outside its shape star(1)"),
+        ("late_amounts", "every rank must pass all amounts"),
+        ("lone_modify", "its halo exchange is out of step"),
         ("no_runtime", "make a halocart::Runtime first"),
     ],
 )
 def test_a_failure_ends_the_job_with_its_message(tmp_path, scenario, words):
     result = launch(tmp_path, 2, "tests/scenarios", scenario, limit=60)
     assert result.returncode in (1, 3, 9) and words in result.stderr, result.stderr
+
+
+def test_with_halocart_check_a_late_slip_is_an_error_on_all_ranks(tmp_path, monkeypatch):
+    monkeypatch.setenv("HALOCART_CHECK", "1")
+    result = launch(tmp_path, 2, "tests/scenarios", "late_slip")
+    assert result.returncode == 3 and result.stderr.count("caught: stencil 'late' reads") == 2
 
 
 def test_an_error_on_all_ranks_ends_the_job_in_order(tmp_path):
@@ -48,6 +57,10 @@ def test_h5py_reads_a_checkpoint_and_numpy_gives_its_checksums(tmp_path):
         assert list(file["fields/z"][2, 1, 0]) == [3.5, 3.5 + 5.5j]
         assert file["fields/mask"][2, 0, 0] == -2
         assert file["user"].attrs["note"].decode() == "naïve"
+        assert list(file["walls"]) == ["x", "z"] and list(file["walls/x"]) == ["z_lower"]
+        assert np.array_equal(file["walls/x/z_lower"], np.broadcast_to(np.arange(4, 10), (1, 4, 6)))
+        assert list(file["walls/z/x_upper"].attrs["conditions"]) == [0, 1]
+        assert list(file["walls/z/x_upper"][0, 0, 0]) == [0, 1 + 2j]
         file["fields/mask"][0, 0, 0] = 1
     assert not is_sound(path)
 

@@ -1,7 +1,7 @@
 """What version 1.0.0 computed, this one computes, and the runs that it stored go on.
 
-`released_bits.json` holds checksums of the results of 1.0.0. Change one only where other bits are
-meant, and say so in CHANGELOG.md. Never write `runs_v1` again.
+`released_bits.json` holds checksums of the results of 1.0.0, but for the changes that CHANGELOG.md
+names. Change one only where other bits are meant. Never write `runs_v1` again.
 """
 
 import csv

@@ -38,6 +38,22 @@ z_lower = { dirichlet = 0 }
 lines = [{ name = "r", from = [0, 60, 10], to = [200, 60, 10], count = 5 }]
 """
 
+SHALLOW = """
+[grid]
+cells = [68, 60, 36]
+upper = [680, 600, 360]
+[time]
+end = 0.26
+dt = 0.0005
+[wave]
+speed = 2000
+sources = [{ position = [300, 300, 1], frequency = 15 }]
+[boundary]
+z_lower = { dirichlet = 0 }
+[probes]
+points = [[380, 300, 100]]
+"""
+
 
 def ricker(time, frequency, delay):
     phase = (np.pi * frequency * (time - delay)) ** 2
@@ -61,6 +77,17 @@ def test_traces_match_the_greens_function_on_any_ranks_and_across_a_restart(tmp_
     assert [line.split()[-2] for line in wave.printed.splitlines() if "480)" in line] == ["4", "2"]
     restarted = wave.run("--restart", ranks=3, output="eight") / "probes.csv"
     assert restarted.read_bytes() == one.read_bytes()
+
+
+@optimised_only
+def test_a_source_just_below_a_free_surface_gives_the_direct_wave_less_its_image(tmp_path):
+    wave = App("wave", tmp_path, SHALLOW)
+    rows = rows_of(wave.run(ranks=2) / "probes.csv")
+    exact = 0
+    for sign, depth in ((1, 1), (-1, -1)):
+        distance = np.hypot(80, 100 - depth)
+        exact += sign * ricker(rows[:, 1] - distance / 2000, 15, 0.1) / (4 * np.pi * distance)
+    assert relative_error(rows[:, 2], exact) < 0.01
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])

@@ -104,10 +104,11 @@ std::vector<double> solve_and_check(const hc::Grid& grid, const Problem& problem
   const Field u = with_exact_walls(grid, problem.walls);
   const Field f = noise_on(grid);
   const double of_zero = true_residual(u, f, problem.shift, 0);
-  const hc::Convergence result = hc::PoissonSolver(grid).solve(u, f, {.shift = problem.shift});
+  const hc::Convergence result =
+      hc::PoissonSolver(grid).solve(u, f, {.shift = problem.shift, .remove_imbalance = true});
   EXPECT_LE(result.iterations, most);
-  EXPECT_LE(result.residual, 1e-10 * of_zero);
-  EXPECT_NEAR(result.relative_residual * of_zero, result.residual, 1e-9 * result.residual);
+  EXPECT_LE(result.relative_residual, 1e-10);
+  EXPECT_LE(result.residual, 2e-10 * of_zero);
   EXPECT_NEAR(true_residual(u, f, problem.shift, result.imbalance), result.residual,
               1e-11 * of_zero);
   return all_values(u);
@@ -165,10 +166,42 @@ MPI_TEST(Poisson, ReportsTheImbalanceAndGivesMeanZero, {1, 2, 1}) {
   u.set_boundary(hc::neumann(3.0), hc::Wall::x_upper);  // balances f = 1.5
   u.fill(KOKKOS_LAMBDA(hc::Position p) { return 1e12 * (p.x + p.y); });
   f.fill(2.0);
-  const hc::Convergence result = hc::PoissonSolver(grid).solve(u, f, {.tolerance = 1e-12});
+  const hc::PoissonSolver solver(grid);
+  const double guess = hc::sum(u);
+  EXPECT_ERROR("its mean is off by 0.", solver.solve(u, f));
+  EXPECT_EQ(hc::sum(u), guess);
+  const hc::Convergence result = solver.solve(u, f, {.tolerance = 1e-12, .remove_imbalance = true});
   EXPECT_NEAR(result.imbalance, 0.5, 1e-12);
   EXPECT_NEAR(hc::sum(u), 0, 1e-9);
   EXPECT_NEAR(hc::max(u) - hc::min(u), 0.75 * (1.875 * 1.875 - 0.125 * 0.125), 1e-11);
+  f.fill(1.501);
+  EXPECT_NEAR(solver.solve(u, f).imbalance, 0.001, 1e-12);
+}
+
+MPI_TEST(Poisson, AConstantAddedToTheSolutionChangesNothing, {1, 1, 1}, {1, 2, 1}) {
+  const auto crowded_hard = [](double s) {
+    return 0.5 + 0.5 * std::tanh(3 * (2 * s - 1)) / std::tanh(3);
+  };
+  const hc::Grid grid(
+      comm,
+      {.cells = {1, 128, 1}, .periodic = {true, false, true}, .ranks = ranks, .y = crowded_hard});
+  const hc::PoissonSolver solver(grid);
+  const Field f(grid, "f");
+  const auto solve = [&](double level, double shift, bool fixed) {
+    const Field u(grid, "u");
+    if (fixed) u.set_boundary(hc::dirichlet(level));
+    u.fill(level);
+    f.fill_from_host([&](hc::Position p) { return (fixed ? -1 : -p.y) - shift * level; });
+    const int iterations = solver.solve(u, f, {.shift = shift}).iterations;
+    return std::pair(hc::max(u) - level, iterations);
+  };
+  EXPECT_NEAR(solve(101325, 0, true).first, 0.125, 1e-3);
+  for (const auto& [shift, fixed] :
+       {std::pair(0.0, true), std::pair(2.0, true), std::pair(2.0, false)}) {
+    const auto [rise, iterations] = solve(0, shift, fixed);
+    EXPECT_THAT(solve(101325, shift, fixed),
+                testing::Pair(testing::DoubleNear(rise, 1e-9), iterations));
+  }
 }
 
 MPI_TEST(Poisson, ASecondSolveAllocatesNothing, {2, 1, 1}) {
@@ -186,7 +219,7 @@ MPI_TEST(Poisson, ServesOtherWallsAndWarmStarts, {2, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {20, 12, 10}, .ranks = ranks});
   const hc::PoissonSolver solver(grid);
   const Field f = noise_on(grid);
-  solver.solve(with_exact_walls(grid, "nnnnnn"), f);
+  solver.solve(with_exact_walls(grid, "nnnnnn"), f, {.remove_imbalance = true});
   const Field u = with_exact_walls(grid, "dnnddd");
   solver.solve(u, f);
   EXPECT_TRUE(all_same_bits(all_values(u), solve_and_check(grid, {{}, "dnnddd"}, 12)));
@@ -203,6 +236,7 @@ MPI_TEST(Poisson, RefusesWhatItCannotSolve, {2, 1, 1}) {
   const hc::PoissonSolver solver(grid);
   const Field u(grid, "u");
   const Field f = noise_on(grid);
+  u.set_boundary(hc::dirichlet(0.0), hc::Wall::x_lower);
   EXPECT_ERROR("has not converged after 2 iterations", solver.solve(u, f, {.max_iterations = 2}));
   EXPECT_ERROR("shift must be finite and 0 or more", solver.solve(u, f, {.shift = -1}));
   EXPECT_ERROR("at cell centres",

@@ -60,7 +60,7 @@ Case random_case(std::mt19937& random, Ranks ranks) {
              .location = all_locations[from(0, 1) == 0 ? 0 : from(0, 7)],
              .components = from(1, 2)};
   c.coefficient = from(0, 1) == 0 ? c.field.location : hc::Location::node;
-  c.steps = from(3, 8);
+  c.steps = from(4, 9);
   c.tile = {from(2, 5), from(2, 12), from(0, 1), from(0, 1) == 0 ? 0 : from(3, 7)};
   c.walls = static_cast<unsigned>(random());
   return c;
@@ -170,15 +170,17 @@ MPI_TEST(Advance, ReachesAcrossAnUnevenSplit, {3, 1, 1}) {
 }
 
 MPI_TEST(Advance, TakesOneExchangeForSeveralSteps, {3, 1, 1}) {
-  if (hc::detail::checked || hc::detail::fields_on_device())
-    GTEST_SKIP() << "the checks send messages too, or time is not tiled";
-  EXPECT_EQ(Counters::during(UnevenShift(comm)).messages, 2 * 2 + 1);
+  if (hc::detail::fields_on_device()) GTEST_SKIP() << "time is not tiled";
+  const UnevenShift shift(comm);
+  shift();  // a kernel's first step is never tiled
+  EXPECT_EQ(Counters::during(shift).messages, 2 * 2 + 1);
 }
 
-MPI_TEST(Advance, AllocatesInItsFirstCallOnly, {3, 1, 1}) {
+MPI_TEST(Advance, AllocatesInItsFirstCallsOnly, {3, 1, 1}) {
   if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
   const UnevenShift shift(comm);
   shift();
+  shift();  // the first with tiles of their full depth
   EXPECT_EQ(Counters::during(shift).allocations, 0);
 }
 

@@ -8,6 +8,7 @@ namespace {
 hc::Grid periodic_grid(MPI_Comm comm, Ranks ranks, const hc::Index3& cells, bool streaming) {
   hc::Grid grid(comm, {.cells = cells, .periodic = {true, true, true}, .ranks = ranks});
   hc::detail::state_of(grid).thresholds.cache_bytes = streaming ? 0 : Index{1} << 40U;
+  hc::detail::state_of(grid).checking = hc::detail::Checking::samples;
   return grid;
 }
 

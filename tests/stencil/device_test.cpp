@@ -17,14 +17,25 @@ MPI_TEST(Device, OneLaunchPacksAllAndTheInteriorRunsWhileMessagesTravel, {1, 1, 
   const hc::Field<double> u(grid, "u", {.halo = 2});
   const hc::Field<std::int8_t> mask(grid, "mask", {.components = 3});
   const hc::Field<double> out = u.like("out");
-  std::vector<std::string> events = events_during([&] {
+  const auto step = [&] {
+    u.mark_modified();
+    mask.mark_modified();
     hc::apply(
         "stencil", hc::read(u, hc::star(2)), hc::read(mask, hc::star(1)), hc::update(out),
         KOKKOS_LAMBDA(hc::In<double> in, hc::In<std::int8_t> m, hc::Out<double> to) {
           to() = in(0, 0, 2) * m[2](1, 0, 0);
         });
+  };
+  step();
+  std::vector<std::string> events = events_during(step);
+  // The rows that are guarded take launches of their own, and a copy on each side.
+  std::erase_if(events, [](const std::string& label) {
+    return label.starts_with("Kokkos::") || label == "halocart copy";
   });
-  std::erase_if(events, [](const std::string& label) { return label.starts_with("Kokkos::"); });
+  const auto repeated = [](const std::string& a, const std::string& b) {
+    return a == b && a == "stencil";
+  };
+  events.erase(std::unique(events.begin(), events.end(), repeated), events.end());
   EXPECT_THAT(events, testing::ElementsAre("halocart pack", "MPI_Isend", "halocart walls",
                                            "halocart walls", "stencil", "MPI_Wait", "MPI_Wait",
                                            "halocart unpack", "stencil"));

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/execution.hpp"
+#include "base/tuning.hpp"
 #include "support/device_watch.hpp"
 
 namespace {
@@ -23,7 +24,7 @@ Counters Counters::now() {
 }
 
 bool steps_allocate() {
-  if (halocart::detail::checked || halocart::detail::fields_on_device()) return true;
+  if (halocart::detail::tuning().check || halocart::detail::fields_on_device()) return true;
   const auto launch = [] { halocart::detail::run_tasks("empty", 1, [](halocart::Index) {}); };
   launch();
   return Counters::during(launch).allocations > 0;

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-/// Whether even a steady step allocates: in a checked build, on a device, and with a Kokkos that
+/// Whether even a steady step allocates: with HALOCART_CHECK=1, on a device, and with a Kokkos that
 /// allocates for each launch, as version 5 does.
 bool steps_allocate();
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    __FINITE_MATH_ONLY__
+#error "With -ffast-math or its parts, halocart's results would depend on the split; leave it out."
+#endif
+
 // For functions that kernels call too, in files that need no more of Kokkos.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define HALOCART_EVERYWHERE __attribute__((host, device))
@@ -9,12 +14,6 @@
 #define HALOCART_INLINE_EVERYWHERE HALOCART_EVERYWHERE __attribute__((always_inline)) inline
 
 namespace halocart::detail {
-
-#ifdef HALOCART_CHECKED
-inline constexpr bool checked = true;
-#else
-inline constexpr bool checked = false;
-#endif
 
 inline constexpr int cache_line = 64;
 

@@ -81,7 +81,8 @@ class AnyField {
   /// wrapped, that of x is 1, and that of a periodic y or z axis with one cell is 0.
   [[nodiscard]] std::array<Index, 4> strides() const;
 
-  /// Says that values were written through the pointer. Collective, without communication.
+  /// Says that values were written through a pointer or a view that outlived its `modify()` scope.
+  /// Collective, without communication.
   void mark_modified() const;
 
   friend bool operator==(const AnyField&, const AnyField&) = default;
@@ -134,9 +135,10 @@ void exchange_halos(const AnyField& first, const AnyField& second, const Others&
   exchange_halos({first, second, others...});
 }
 
-/// The reverse of an exchange, for deposits written through `modify()` or the pointer: adds every
-/// ghost to the value that it is a ghost of, and zeroes it. Ghosts beyond walls are dropped. Alone
-/// in halocart, its result depends on the split, in the last bits. Collective.
+/// The reverse of an exchange, for deposits written through `modify()`: adds every ghost to the
+/// value that it is a ghost of, or beyond a wall to its mirror image, and zeroes it. Throws Error
+/// where a stencil or a probe has overwritten the deposits. Alone in halocart, its result depends
+/// on the split, in the last bits. Collective.
 void accumulate_halos(const FieldList& fields);
 
 }  // namespace halocart

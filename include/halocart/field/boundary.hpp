@@ -63,24 +63,28 @@ class Inner {
 
   /// The same line in another component.
   KOKKOS_INLINE_FUNCTION Inner operator[](int component) const {
-    return {first_, step_, component_step_, component, count_};
+    if (component < 0 || component >= components_)
+      Kokkos::abort("halocart: a custom wall reads a component that its field does not have\n");
+    return {first_, step_, component_step_, component, components_, count_};
   }
 
  private:
   template <class Value, class Kernel>
   friend struct detail::CustomGhost;
   KOKKOS_INLINE_FUNCTION Inner(const T* first, Index step, Index component_step, int component,
-                               Index count)
+                               int components, Index count)
       : first_(first),
         step_(step),
         component_step_(component_step),
         component_(component),
+        components_(components),
         count_(count) {}
 
   const T* first_;
   Index step_;
   Index component_step_;
   int component_;
+  int components_;
   Index count_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -21,23 +22,32 @@ using FieldView =
 template <class T>
 class Field;
 
-/// The scope in which a field is written through a view; see Field::modify.
+/// The scope in which a field is written through a view or a pointer; see Field::modify.
 template <class T>
 class Modification {
  public:
   Modification(const Modification&) = delete;
   Modification& operator=(const Modification&) = delete;
-  ~Modification() { field_.mark_modified(); }
+  ~Modification() { detail::after_write(detail::state_of(field_)); }
 
   [[nodiscard]] const FieldView<T>& view() const& { return view_; }
   void view() const&& = delete;  ///< the scope would end before the writes
+  /// The block's first value, in MemorySpace; ghosts lie around it at the field's `strides()`.
+  [[nodiscard]] T* data() const& { return data_; }
+  void data() const&& = delete;
 
  private:
   friend class Field<T>;
-  Modification(const AnyField& field, FieldView<T> view) : field_(field), view_(std::move(view)) {}
+  Modification(const AnyField& field, FieldView<T> view, T* data)
+      : field_(field),
+        open_(detail::open_for_writing(detail::state_of(field))),
+        view_(std::move(view)),
+        data_(data) {}
 
   AnyField field_;
+  std::shared_ptr<const void> open_;
   FieldView<T> view_;
+  T* data_;
 };
 
 /// Values on a grid: float, double, Kokkos::complex of either, or integers of 8, 32 or 64 bits.
@@ -98,10 +108,10 @@ class Field : public AnyField {
     for (int c = 0; c < components(); ++c) {
       detail::for_each_point<detail::is_complex<T>>(
           name(), {{}, block().extents()},
-          detail::FillPoint<T, Given>{given, data() + c * steps[3], steps[1], steps[2], c,
+          detail::FillPoint<T, Given>{given, origin() + c * steps[3], steps[1], steps[2], c,
                                       positions});
     }
-    detail::after_overwrite(detail::state_of(*this));
+    detail::after_fill(detail::state_of(*this));
   }
 
   /// As `fill`, with a host function, which is called from this thread. Where it throws on any
@@ -131,15 +141,15 @@ class Field : public AnyField {
   /// For reading in Kokkos code. Ghosts are fresh after `exchange_halos`. Not collective.
   [[nodiscard]] FieldView<const T> view() const { return writable_view(); }
 
-  /// For writing in Kokkos code: `auto scope = u.modify();`, then use `scope.view()`. The end of
-  /// the scope is collective, without communication.
-  [[nodiscard]] Modification<T> modify() const { return {*this, writable_view()}; }
+  /// For writing in other code: `auto scope = u.modify();`, then use `scope.view()` or
+  /// `scope.data()`. The ghosts start as 0, ready for deposits, unless `exchange_halos` has just
+  /// filled them. While the scope is open, every stencil and probe exchanges them anew. Collective,
+  /// without communication.
+  [[nodiscard]] Modification<T> modify() const { return {*this, writable_view(), origin()}; }
 
-  /// The block's first value, in MemorySpace; ghosts lie around it at `strides()`. Call
-  /// `mark_modified` after writing. `swap_values` changes the pointer. Not collective.
-  [[nodiscard]] T* data() const {
-    return static_cast<T*>(detail::origin_of(detail::state_of(*this)));
-  }
+  /// For reading: the block's first value, in MemorySpace; ghosts lie around it at `strides()`.
+  /// `swap_values` changes the pointer. Not collective.
+  [[nodiscard]] const T* data() const { return origin(); }
 
   /// Where halocart launches its kernels, which may still run when a call returns.
   [[nodiscard]] ExecutionSpace execution_space() const { return {}; }
@@ -148,10 +158,14 @@ class Field : public AnyField {
   Field(const Field& model, std::string name) : AnyField(model, std::move(name)) {}
   explicit Field(std::shared_ptr<detail::FieldState> state) : AnyField(std::move(state)) {}
 
+  [[nodiscard]] T* origin() const {
+    return static_cast<T*>(detail::origin_of(detail::state_of(*this)));
+  }
+
   [[nodiscard]] FieldView<T> writable_view() const {
     const auto steps = strides();
     Kokkos::LayoutStride layout;
-    T* corner = data();
+    T* corner = origin();
     for (int axis = 0; axis < 4; ++axis) {
       const Index ghosts = axis < 3 ? halo()[axis] : 0;
       const Index values = axis < 3 ? block().extent(axis) : components();

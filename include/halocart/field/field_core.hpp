@@ -22,9 +22,15 @@ void rebind(FieldState& field, void* array);
 
 /// Throws Error unless neighbours along x are neighbours in memory, as kernels need.
 void require_rows(std::string_view call, const FieldState& field);
-/// Follows halocart's own writes to the values that a rank stores: as `mark_modified`, and the
-/// second copies of shared faces get the new values too.
-void after_overwrite(FieldState& field);
+/// Follows halocart's own writes to the values that a rank stores: the ghosts turn stale, and the
+/// second copies of shared faces get the new values too. `whole` says that no old value is left.
+void after_overwrite(FieldState& field, bool whole = true);
+/// The same after `fill`, which also readies a user's array for deposits.
+void after_fill(FieldState& field);
+/// Makes the ghosts stale. They stay so for as long as the result lives.
+std::shared_ptr<const void> open_for_writing(FieldState& field);
+/// Makes ghosts stale, and restores the values stored on Dirichlet walls.
+void after_write(FieldState& field);
 
 void copy_in(FieldState& field, const void* source, const ArrayLayout& layout);
 void copy_out(const FieldState& field, void* target, const ArrayLayout& layout);
@@ -42,7 +48,7 @@ struct GhostLayer {
   Index inward;    ///< the step along the wall's axis, away from the wall
   Index readable;  ///< how many values are defined from the wall inward
   int depth;
-  int component;
+  int component, components;
   PositionTable positions;
 };
 

@@ -18,7 +18,7 @@ struct CustomGhost {
   KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
     T* ghost = static_cast<T*>(layer.origin) + i + j * layer.y_step + k * layer.z_step;
     const Inner<T> inner(ghost + layer.depth * layer.inward, layer.inward, layer.component_step,
-                         layer.component, layer.readable);
+                         layer.component, layer.components, layer.readable);
     ghost[layer.component * layer.component_step] =
         convert<T>(kernel(inner, layer.depth, layer.positions.at_ghost(i, j, k)));
   }

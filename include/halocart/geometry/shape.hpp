@@ -26,4 +26,11 @@ constexpr Shape box(int radius) {
   return offsets({-radius, -radius, -radius}, {radius, radius, radius});
 }
 
+namespace detail {
+
+constexpr bool has_offsets(const Shape& shape) {
+  return shape.lower != std::array{0, 0, 0} || shape.upper != std::array{0, 0, 0};
+}
+
+}  // namespace detail
 }  // namespace halocart

@@ -53,6 +53,8 @@ using Hints = std::map<std::string, std::string>;
 
 struct FileOptions {
   Hints hints{};
+  /// Whether a checkpoint may replace one in which fewer numbers are NaN or infinite.
+  bool allow_non_finite = false;
 };
 
 /// A file's content is not what was written. An older checkpoint may serve instead.
@@ -61,9 +63,9 @@ class DamagedFile : public Error {
   using Error::Error;
 };
 
-/// Saves fields of one grid under their names, with rank 0's metadata. The file appears, or
-/// replaces an older one, only when it is whole, on disk and read back. Missing directories are
-/// made. Collective.
+/// Saves fields of one grid under their names, with metadata that are the same on every rank. The
+/// file appears, or replaces an older one, only when it is whole, on disk and read back. A state
+/// that has blown up replaces none: that is an Error. Missing directories are made. Collective.
 void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
                       const Metadata& metadata = {}, const FileOptions& options = {});
 

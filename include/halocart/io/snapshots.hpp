@@ -33,13 +33,15 @@ class Snapshots {
 
   /// Writes the snapshot of `metadata.step` and returns its path. The index is then replaced by one
   /// that lists the directory's snapshots up to this step, those of earlier runs too. A complex
-  /// field is stored as NAME.re and NAME.im. Collective.
+  /// field is stored as NAME.re and NAME.im. Throws Error where the step is that of the last call,
+  /// but the state is another. Collective.
   std::filesystem::path write(const FieldList& fields, const Metadata& metadata);
 
  private:
   std::filesystem::path directory_;
   SnapshotOptions options_;
   std::shared_ptr<detail::SnapshotIndex> index_;
+  std::optional<std::int64_t> last_step_;
 };
 
 }  // namespace halocart

@@ -50,6 +50,8 @@ std::vector<Widened<T>> as_values(std::vector<double> numbers) {
 /// A point's owners are the ranks whose closed blocks contain it: 1 inside, 2 on a shared face, 4
 /// on an edge and 8 at a corner. Each interpolates by itself, and one neighbour collective for all
 /// points averages their results. Values are doubles, or complex doubles for a complex field.
+/// Near a wall that was set to `dirichlet` or `neumann`, a value meets that condition; near any
+/// other wall it is extrapolated.
 ///
 /// Unless it says otherwise, a call is collective and waits for neighbours only.
 class Probes {
@@ -98,7 +100,8 @@ class Probes {
 
   /// The transpose of `sample`: adds weight times amount to the values around each point, in input
   /// order. Nothing is divided by a volume. Every rank passes all amounts, with components
-  /// together. Collective, without communication.
+  /// together. Amounts that differ between ranks are an Error at the first call, which waits for
+  /// all ranks, and abort the job later.
   template <class T>
     requires(!std::is_integral_v<T>)
   void inject(const Field<T>& field, const std::vector<detail::Widened<T>>& amounts) const {

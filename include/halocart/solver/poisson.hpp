@@ -12,20 +12,24 @@ struct SolverState;
 
 struct SolveOptions {
   double shift = 0;  ///< 0 or more; above 0 it is the Helmholtz equation
-  /// The solve ends when the residual is at most this fraction of the one that `u = 0` leaves, or
-  /// at most `absolute_tolerance`. A residual is the root mean square by volume.
+  /// The solve ends when the residual is at most this fraction of the one that a constant `u`
+  /// leaves, or at most `absolute_tolerance`. That constant lies amid the values on the Dirichlet
+  /// walls; without such walls it is the solution's mean. A residual is the root mean square by
+  /// volume.
   double tolerance = 1e-10;
   double absolute_tolerance = 0;
   int max_iterations = 100;
+  /// With no Dirichlet wall and no shift, `f` must balance the flux through the walls. An imbalance
+  /// of up to 1% is put down to the discretisation, and taken off `f`. A larger one is an Error,
+  /// unless this is set.
+  bool remove_imbalance = false;
 };
 
 struct Convergence {
   int iterations = 0;
   double residual = 0;
-  double relative_residual = 0;  ///< over the one that `u = 0` leaves
-  /// With no Dirichlet wall and no shift, `f` must balance the flux through the walls. This
-  /// constant was taken off it to that end.
-  double imbalance = 0;
+  double relative_residual = 0;  ///< over the one that a constant leaves; see `tolerance`
+  double imbalance = 0;          ///< the constant that was taken off `f`; see `remove_imbalance`
 };
 
 /// Solves laplacian(u) - shift * u = f at cell centres, to second order, by conjugate gradients

@@ -10,18 +10,20 @@
 namespace halocart {
 namespace detail {
 
-template <class Kernel, class... Parameters, bool... Overwritten>
+template <class Kernel, class... Parameters, Use... Uses>
 void run_kernel(std::string_view label, const Box* box, const Kernel& kernel,
-                const Typed<Parameters, Overwritten>&... arguments) {
+                const Typed<Parameters, Uses>&... arguments) {
   static_assert(sizeof...(arguments) >= 1 && sizeof...(arguments) <= max_arguments,
                 "a stencil takes 1 to 32 arguments before its kernel");
   static_assert(std::is_invocable_v<const Kernel&, Parameters...>,
                 "the kernel needs one parameter for each argument: In<T> for read, Out<T> for "
                 "write, update and reductions, Position for position");
   using Loops =
-      Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Overwritten>...>;
+      Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
   const std::array<Argument, sizeof...(arguments)> plain{arguments...};
-  sweep(label, box, plain, &kernel, &Loops::run, Loops::chunk);
+  // A kernel that is too loosely aligned to hold an address can change nothing else.
+  constexpr bool repeatable = alignof(Kernel) < alignof(void*);
+  sweep(label, box, plain, {&kernel, &Loops::run, Loops::chunk, repeatable});
 }
 
 /// Moves the kernel from the last place to the first.
@@ -35,8 +37,9 @@ void run_last(std::string_view label, const Box* box, const std::tuple<const Giv
 
 /// `apply(label, arguments..., kernel)` runs the kernel at every point of the written fields. The
 /// arguments are `read`, `write`, `update` and `position`, and the kernel has one parameter for
-/// each. Stale ghosts are exchanged while the interior is computed. Collective; it waits for
-/// neighbours only.
+/// each. Stale ghosts are exchanged while the interior is computed. A kernel that goes beyond
+/// what its arguments declare is an Error in its first call, and aborts the job in a later one.
+/// Collective; after the first call it waits for neighbours only.
 template <std::derived_from<detail::Argument> First, class... Rest>
 void apply(std::string_view label, const First& first, const Rest&... rest) {
   detail::run_last(label, nullptr, std::tie(first, rest...), std::index_sequence_for<Rest...>{});

@@ -14,15 +14,22 @@
 namespace halocart {
 namespace detail {
 
-/// An argument that gives the kernel a `Parameter`. `Overwritten` marks `write`.
-template <class Parameter, bool Overwritten = false>
+/// What the loops do with an argument's value, beside handing it to the kernel.
+enum class Use : std::uint8_t {
+  plain,
+  overwritten,  ///< `write`: it may be stored past the cache
+  term,         ///< of a reduction: it starts as the identity
+};
+
+/// An argument that gives the kernel a `Parameter`.
+template <class Parameter, Use = Use::plain>
 struct Typed : Argument {};
 
 template <class T>
 concept Reducible = std::same_as<T, double> || std::same_as<T, std::int64_t>;
 
 template <class T>
-Typed<Out<T>> reduction(Role role, void* result, int kept_axis) {
+Typed<Out<T>, Use::term> reduction(Role role, void* result, int kept_axis) {
   return {{role, nullptr, {}, result, std::integral<T>, kept_axis}};
 }
 
@@ -36,7 +43,7 @@ detail::Typed<In<T>> read(const Field<T>& field, const Shape& shape = {}) {
 
 /// An `Out<T>`. The kernel assigns every component and reads none.
 template <class T>
-detail::Typed<Out<T>, true> write(const Field<T>& field) {
+detail::Typed<Out<T>, detail::Use::overwritten> write(const Field<T>& field) {
   return {{detail::Role::write, &detail::state_of(field)}};
 }
 
@@ -49,31 +56,32 @@ detail::Typed<Out<T>> update(const Field<T>& field) {
 /// The point's `Position`.
 inline detail::Typed<Position> position() { return {{detail::Role::position}}; }
 
-// Each of these gives an `Out<double>` or `Out<std::int64_t>`, to which the kernel assigns the
-// point's term. With a vector and an axis there is one result for each index along that axis.
+// Each of these gives an `Out<double>` or `Out<std::int64_t>`, for the point's term.
+// The term starts as the value that changes nothing: 0, or the highest or lowest number. With a
+// vector and an axis there is one result for each index along that axis.
 
 template <detail::Reducible T>
-detail::Typed<Out<T>> sum_into(T& result) {
+detail::Typed<Out<T>, detail::Use::term> sum_into(T& result) {
   return detail::reduction<T>(detail::Role::sum, &result, -1);
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>> min_into(T& result) {
+detail::Typed<Out<T>, detail::Use::term> min_into(T& result) {
   return detail::reduction<T>(detail::Role::min, &result, -1);
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>> max_into(T& result) {
+detail::Typed<Out<T>, detail::Use::term> max_into(T& result) {
   return detail::reduction<T>(detail::Role::max, &result, -1);
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>> sum_into(std::vector<T>& profile, Axis kept) {
+detail::Typed<Out<T>, detail::Use::term> sum_into(std::vector<T>& profile, Axis kept) {
   return detail::reduction<T>(detail::Role::sum, &profile, static_cast<int>(kept));
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>> min_into(std::vector<T>& profile, Axis kept) {
+detail::Typed<Out<T>, detail::Use::term> min_into(std::vector<T>& profile, Axis kept) {
   return detail::reduction<T>(detail::Role::min, &profile, static_cast<int>(kept));
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>> max_into(std::vector<T>& profile, Axis kept) {
+detail::Typed<Out<T>, detail::Use::term> max_into(std::vector<T>& profile, Axis kept) {
   return detail::reduction<T>(detail::Role::max, &profile, static_cast<int>(kept));
 }
 

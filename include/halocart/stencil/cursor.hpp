@@ -4,8 +4,8 @@
 // it. Rows that come from memory are walked in chunks of W points: `begin_chunk` gives the cursor
 // to run the kernel with, and `end_chunk` follows it.
 
-#include <algorithm>
 #include <array>
+#include <limits>
 #include <type_traits>
 
 #include <halocart/stencil/arguments.hpp>
@@ -13,8 +13,22 @@
 
 namespace halocart::detail {
 
-template <template <class> class Accessor, class T, bool Overwritten>
-struct Cursor<Typed<Accessor<T>, Overwritten>> {
+/// The term that leaves the result of a reduction as it is.
+template <Reducible T>
+struct Identity {
+  using Limits = std::numeric_limits<T>;
+  static constexpr T highest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  static constexpr T lowest = Limits::has_infinity ? -highest : Limits::lowest();
+
+  KOKKOS_FORCEINLINE_FUNCTION static T of(Role role) {
+    if (role == Role::sum) return 0;
+    return role == Role::min ? T{highest} : T{lowest};
+  }
+};
+
+template <template <class> class Accessor, class T, Use Used>
+struct Cursor<Typed<Accessor<T>, Used>> {
+  static constexpr bool overwritten = Used == Use::overwritten;
   /// The points in a cache line.
   static constexpr int line = cache_line / sizeof(T);
   static constexpr bool is_complex_valued = is_complex<T>;
@@ -22,14 +36,15 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
   /// Where a chunk of an overwritten field is computed before it is streamed out.
   template <int W>
   struct alignas(cache_line) Stage {
-    std::array<T, Overwritten ? W * max_streamed_components : 1> values;
+    std::array<T, overwritten ? W * max_streamed_components : 1> values;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& where, const PositionTable& /*positions*/, Index i,
-                                     Index j, Index k)
+                                     Index j, Index k, const Guard* watcher = nullptr)
       : first(static_cast<T*>(where.base) +
               (where.bias + i + j * where.steps.y + k * where.steps.z)),
-        slot(where) {}
+        slot(where),
+        guard(watcher) {}
 
   /// For a plane of a wavefront.
   [[gnu::always_inline]] Cursor in(const Ring& planes) const {
@@ -41,9 +56,11 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Accessor<T> at(Index n) const {
     if constexpr (std::is_same_v<Accessor<T>, In<T>>) {
-      return {first + n, slot.steps, ring};
+      return {first + n, slot.steps, ring, guard};
     } else {
-      return {first + n, slot.steps};
+      // The compiler drops this store where the kernel always assigns.
+      if constexpr (Used == Use::term) first[n] = Identity<T>::of(slot.role);
+      return {first + n, slot.steps.component, guard};
     }
   }
 
@@ -53,10 +70,7 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
                                             Stage<W>& stage) const {
     Cursor chunk = *this;
     chunk.first += n;
-    if (Overwritten && slot.streamed) {
-      // A checked build marks the field's values, to see which ones the kernel leaves unassigned.
-      for (int c = 0; checked && c < slot.components; ++c)
-        std::copy_n(chunk.first + c * slot.steps.component, W, stage.values.data() + c * W);
+    if (overwritten && slot.streamed) {
       chunk.first = stage.values.data();
       chunk.slot.steps.component = W;
     } else if (slot.prefetched) {
@@ -69,7 +83,7 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
 
   template <int W>
   [[gnu::always_inline]] void end_chunk(Index n, const Stage<W>& stage) const {
-    if constexpr (Overwritten) {
+    if constexpr (overwritten) {
       if (!slot.streamed) return;
       stream<W * sizeof(T)>(first + n, stage.values.data());
       for (int c = 1; c < slot.components; ++c) {
@@ -85,6 +99,7 @@ struct Cursor<Typed<Accessor<T>, Overwritten>> {
 
   T* first;
   Slot slot;
+  const Guard* guard;
   Ring ring{};
 };
 
@@ -97,7 +112,7 @@ struct Cursor<Typed<Position>> {
   struct Stage {};
 
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& /*where*/, const PositionTable& table, Index x,
-                                     Index y, Index z)
+                                     Index y, Index z, const Guard* /*guard*/ = nullptr)
       : positions(table), i(x), j(y), k(z) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at(Index n) const {

@@ -1,33 +1,14 @@
 #pragma once
 
-// What an accessor holds beside its pointer: how to reach the neighbours, and which it may read.
+// What an accessor holds beside its pointer: how to reach the neighbours.
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/build.hpp>
 
 namespace halocart::detail {
 
-/// The first access outside what an argument declared.
-struct Violation {
-  int found;
-  int argument;
-  int di, dj, dk;
-  int component;
-};
-
-/// In a checked build, what an argument declared, and where to record an access outside that.
-struct Guard {
-#ifdef HALOCART_CHECKED
-  int x_lower, y_lower, z_lower, x_upper, y_upper, z_upper;
-  bool diagonals;
-  int components;
-  int argument;
-  Violation* violation;
-#endif
-};
-
 /// How to get from a value to its neighbours. The step along x is 1.
-struct Steps : Guard {
+struct Steps {
   Index y, z, component;
 };
 

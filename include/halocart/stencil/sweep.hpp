@@ -14,6 +14,8 @@
 
 namespace halocart::detail {
 
+struct Guard;
+
 inline constexpr int max_arguments = 32;
 /// Fields with more components than this are written with ordinary stores.
 inline constexpr int max_streamed_components = 4;
@@ -37,6 +39,7 @@ struct Slot {
   Index bias = 0;
   Steps steps{};
   int components = 0;
+  Role role = Role::read;
   bool streamed = false;  ///< written past the cache
   bool prefetched = false;
   Index lead = 0;  ///< from a point to the plane that the stencil touches first
@@ -61,20 +64,31 @@ struct Tile {
   bool from_memory;
   /// To fetch in the course of each plane, beside what the kernel's own rows lead to.
   std::span<const Prefetch> ahead{};
+  /// One for each argument, to take the guarded copy of the loop; or else null.
+  const Guard* guards = nullptr;
 };
-
-/// Runs `run_tile` over `box`, or over the whole field where that is null. `chunk` is the number of
-/// points that it handles at once along x.
-void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
-           const void* kernel, void (*run_tile)(const Tile&), int chunk);
 
 /// Runs the kernel on one plane of a wavefront. The arguments lie in `rings`, except that with
 /// `from_memory` the written one is a field.
 using RunPlane = void (*)(const Tile& plane, const Ring* rings);
 
-/// The first argument is the field that advances. Without `run_plane`, time is not tiled.
+/// A kernel, with the loops that were compiled around it.
+struct CompiledKernel {
+  const void* object;
+  void (*run)(const Tile&);
+  int chunk;  ///< the number of points that it handles at once along x
+  /// Whether it has no effect beside its outputs, so that it can be called twice for a point.
+  bool repeatable;
+  RunPlane run_plane = nullptr;  ///< without it, time is not tiled
+};
+
+/// Runs the kernel over `box`, or over the whole field where that is null. `steps` is how many
+/// steps the checks of this call stand for.
+void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
+           const CompiledKernel& kernel, Index steps = 1);
+
+/// The first argument is the field that advances.
 void advance_steps(std::string_view label, std::int64_t steps, std::span<const Argument> arguments,
-                   const void* kernel, void (*run_tile)(const Tile&), RunPlane run_plane,
-                   int chunk);
+                   const CompiledKernel& kernel);
 
 }  // namespace halocart::detail

@@ -10,14 +10,20 @@
 #include <halocart/stencil/cursor.hpp>
 #include <halocart/stencil/prefetcher.hpp>
 
-// A checked kernel branches at every access, so inlining and vectorising it would only slow the
-// build.
-#if defined(HALOCART_CHECKED) || defined(__CUDACC__)
+// With a sanitizer a kernel branches at every access, so inlining and vectorising it would only
+// slow the build.
+#if defined(__SANITIZE_ADDRESS__) || defined(__CUDACC__)
 #define HALOCART_TILE_LOOP [[gnu::noinline]]
 #define HALOCART_VECTOR_ROW
 #else
 #define HALOCART_TILE_LOOP [[gnu::noinline, gnu::flatten]]
 #define HALOCART_VECTOR_ROW _Pragma("omp simd")
+#endif
+
+#if HALOCART_FUSES_COMPLEX_PRODUCTS && !defined(__SANITIZE_ADDRESS__)
+#define HALOCART_GUARDED_LOOP HALOCART_UNFUSED
+#else
+#define HALOCART_GUARDED_LOOP HALOCART_TILE_LOOP
 #endif
 
 namespace halocart::detail {
@@ -37,11 +43,35 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   /// Time tiling saves memory traffic, but arithmetic is what limits a complex kernel.
   static constexpr bool can_tile_time = !gpu_build && !has_complex_field;
 
+  /// The functor for one point under guard.
+  struct Guarded {
+    Traversal loops;
+    Kokkos::Array<Guard, sizeof...(I)> guards;
+
+    static Guarded of(const Tile& tile) { return {Traversal::of(tile), {{tile.guards[I]...}}}; }
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+      loops.visit(0, Cursor<Arguments>(loops.slots[I], loops.positions, i, j, k, &guards[I])...);
+    }
+  };
+
   static void run(const Tile& tile) {
     if constexpr (has_device_paths) {
+      if (fields_on_device() && tile.guards != nullptr)
+        return launch_on_device(tile.label, tile.box, Guarded::of(tile));
       if (fields_on_device()) return launch_on_device(tile.label, tile.box, of(tile));
     }
-    if constexpr (!gpu_build) run_on_host(tile);
+    if constexpr (!gpu_build) tile.guards != nullptr ? run_guarded(tile) : run_on_host(tile);
+  }
+
+  HALOCART_GUARDED_LOOP static void run_guarded(const Tile& tile) {
+    const Guarded self = Guarded::of(tile);
+    const Box box = tile.box;
+    for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+        for (Index i = box.lower[0]; i < box.upper[0]; ++i) self(i, j, k);
+      }
+    }
   }
 
   static void run_on_host(const Tile& tile) {

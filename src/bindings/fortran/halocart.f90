@@ -28,18 +28,21 @@ contains
     type(halocart_grid), intent(inout) :: grid
     call c_grid_free(grid%handle)
     grid%handle = c_null_ptr
+    grid%state = c_null_ptr
   end subroutine
 
   subroutine free_field(field)
     type(halocart_field), intent(inout) :: field
     call c_field_free(field%handle)
     field%handle = c_null_ptr
+    field%state = c_null_ptr
   end subroutine
 
   subroutine free_probes(probes)
     type(halocart_probes), intent(inout) :: probes
     call c_probes_free(probes%handle)
     probes%handle = c_null_ptr
+    probes%state = c_null_ptr
   end subroutine
 
   subroutine free_user_data(data)

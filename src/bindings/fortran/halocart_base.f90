@@ -31,13 +31,16 @@ module halocart_base
   type :: keywords_follow
   end type
 
+  ! Each `state` is that of the grid, whose ranks agree on errors.
   type :: halocart_grid
     type(c_ptr) :: handle = c_null_ptr
+    type(c_ptr) :: state = c_null_ptr
     integer :: axes = 3  ! 2 for a plane
   end type
 
   type :: halocart_field
     type(c_ptr) :: handle = c_null_ptr
+    type(c_ptr) :: state = c_null_ptr
     integer :: axes = 3
     type(fortran_wrapping) :: wrapping  ! its type and components are set for any field
     logical :: components_first = .false.
@@ -45,6 +48,7 @@ module halocart_base
 
   type :: halocart_probes
     type(c_ptr) :: handle = c_null_ptr
+    type(c_ptr) :: state = c_null_ptr
     integer :: axes = 3
   end type
 
@@ -93,6 +97,22 @@ contains
     integer(c_int), intent(inout) :: status
     if (status == halocart_ok .and. .not. condition) status = c_fail(to_c(message))
   end subroutine
+
+  !> Makes an error on any rank an error on all, so that none goes on to wait for the others. Calls
+  !> within a time step do so only with stat, since an error without it stops the job anyway.
+  subroutine agree(state, status)
+    type(c_ptr), intent(in) :: state
+    integer(c_int), intent(inout) :: status
+    status = c_agree(status, state)
+  end subroutine
+
+  type(c_ptr) function state_of(fields) result(state)
+    type(halocart_field), intent(in) :: fields(..)
+    type(halocart_field) :: list(size(fields))
+    list = listed(fields)
+    state = c_null_ptr
+    if (size(list) > 0) state = list(1)%state
+  end function
 
   integer(c_int) function flag(value)
     logical, intent(in), optional :: value

@@ -115,10 +115,30 @@ module halocart_c
       character(kind=c_char), intent(in) :: message(*)
     end function
 
-    integer(c_int) function c_grid(comm, options, first, last, grid) &
+    integer(c_int) function c_agree(status, state, comm) bind(c, name="halocart_fortran_agree")
+      import
+      integer(c_int), value :: status
+      type(c_ptr), value :: state
+      integer(c_int), intent(in), optional :: comm
+    end function
+
+    type(c_ptr) function c_state(grid) bind(c, name="halocart_fortran_state")
+      import
+      type(c_ptr), value :: grid
+    end function
+
+    integer(c_int) function c_require_owned(probes, width, size) &
+        bind(c, name="halocart_fortran_require_owned")
+      import
+      type(c_ptr), value :: probes
+      integer(c_int), value :: width
+      integer(c_int64_t), value :: size
+    end function
+
+    integer(c_int) function c_grid(comm, options, open_axes, first, last, grid) &
         bind(c, name="halocart_fortran_grid")
       import
-      integer(c_int), value :: comm
+      integer(c_int), value :: comm, open_axes
       type(grid_options), intent(in) :: options
       integer(c_int), intent(in), optional :: first(3), last(3)
       type(c_ptr), intent(inout) :: grid
@@ -135,11 +155,11 @@ module halocart_c
       type(c_ptr), intent(inout) :: field
     end function
 
-    integer(c_int) function c_require_shape(field, rank, shape, collective) &
+    integer(c_int) function c_require_shape(field, rank, shape) &
         bind(c, name="halocart_fortran_require_shape")
       import
       type(c_ptr), value :: field
-      integer(c_int), value :: rank, collective
+      integer(c_int), value :: rank
       integer(c_int64_t), intent(in) :: shape(*)
     end function
 

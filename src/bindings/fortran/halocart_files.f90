@@ -32,6 +32,7 @@ contains
     integer(c_int) :: status
     call widen(step, time, wide_step, wide_time, status)
     call require(.not. present(keywords), "give step, time and data by keyword", status)
+    call agree(state_of(fields), status)
     entries = c_null_ptr
     if (present(data)) entries = data%handle
     if (status == halocart_ok) then
@@ -40,8 +41,8 @@ contains
     call conclude(status, stat)
   end subroutine
 
-  !> Loads the fields by name, without their ghosts, from a file of any split. Where the file cannot
-  !> serve, all stays as it was. Collective.
+  !> Loads the fields by name from a file of any split, and exchanges the ghosts of wrapped ones.
+  !> Where the file cannot serve, all stays as it was. Collective.
   subroutine halocart_read_checkpoint(path, fields, keywords, step, time, data, stat)
     character(*), intent(in) :: path
     type(halocart_field), intent(in) :: fields(..)
@@ -55,6 +56,7 @@ contains
     integer(c_int) :: status
     call widen(step, time, wide_step, wide_time, status)
     call require(.not. present(keywords), "give step, time and data by keyword", status)
+    call agree(state_of(fields), status)
     entries = c_null_ptr
     if (present(data)) entries = handle_of(data)
     if (status == halocart_ok) then

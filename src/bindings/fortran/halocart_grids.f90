@@ -7,7 +7,8 @@ module halocart_grids
   public :: halocart_create_grid, halocart_block, halocart_create_field, halocart_exchange_halos
 
   !> With first and last, this rank's cells from 1, it adopts your split. Two numbers in cells make
-  !> a plane, whose z axis is one periodic cell. Collective.
+  !> a plane, whose z axis is one periodic cell. Without periodic, a Cartesian communicator gives
+  !> its periods. Collective.
   interface halocart_create_grid
     module procedure create_grid, create_grid_f08
   end interface
@@ -33,7 +34,7 @@ contains
     end type
     type(list), target :: stretched(3)
     type(grid_options) :: options
-    integer(c_int) :: status, from(3), to(3)
+    integer(c_int) :: status, open_axes, from(3), to(3)
     integer :: n
 
     status = halocart_ok
@@ -58,13 +59,16 @@ contains
       if (present(y)) call stretch(2, y)
       if (present(z)) call stretch(3, z)
     end if
+    status = c_agree(status, c_null_ptr, comm)
+    open_axes = merge(0, n, present(periodic))
     if (status == halocart_ok .and. present(first)) then
       from = reshape(first, [3], pad=[1])
       to = reshape(last, [3], pad=[1])
-      status = c_grid(comm, options, from, to, grid%handle)
+      status = c_grid(comm, options, open_axes, from, to, grid%handle)
     else if (status == halocart_ok) then
-      status = c_grid(comm, options, grid=grid%handle)
+      status = c_grid(comm, options, open_axes, grid=grid%handle)
     end if
+    grid%state = c_state(grid%handle)
     call conclude(status, stat)
 
   contains
@@ -149,7 +153,9 @@ contains
     if (present(components)) options%components = components
     field%axes = grid%axes
     field%wrapping%array%extents(4) = options%components
+    call agree(grid%state, status)
     if (status == halocart_ok) status = c_field(grid%handle, to_c(name), options, field%handle)
+    if (status == halocart_ok) field%state = grid%state
     call conclude(status, stat)
   end subroutine
 

@@ -20,10 +20,12 @@ contains
     status = halocart_ok
     probes%axes = grid%axes
     call take_points(points, grid%axes, taken, status)
+    call agree(grid%state, status)
     if (status == halocart_ok) then
       status = c_probes(grid%handle, size(taken, 2, int64), taken, &
                         probe_options_of(interpolation, outside_is_nan), probes%handle)
     end if
+    if (status == halocart_ok) probes%state = grid%state
     call conclude(status, stat)
   end subroutine
 
@@ -36,6 +38,7 @@ contains
     integer(c_int) :: status
     status = halocart_ok
     call take_points(points, probes%axes, taken, status)
+    if (present(stat)) call agree(probes%state, status)
     if (status == halocart_ok) status = c_move_to(probes%handle, size(taken, 2, int64), c_loc(taken))
     call conclude(status, stat)
   end subroutine

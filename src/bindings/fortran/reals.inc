@@ -80,10 +80,12 @@ contains
     options%shared_faces = flag(shared_faces)
     options%on_device = flag(on_device)
     call describe(array, grid%axes, field%components_first, field%wrapping%array, problem)
+    call agree(grid%state, status)
     if (status == halocart_ok) then
       status = c_wrap(grid%handle, to_c(name), to_c(problem), widths, start, options, &
                       field%wrapping, field%handle)
     end if
+    if (status == halocart_ok) field%state = grid%state
     call conclude(status, stat)
   end subroutine
 
@@ -198,9 +200,8 @@ contains
     status = halocart_ok
     call require(field%wrapping%array%value_type == value_type, &
                  "the array and the field hold reals of different kinds", status)
-    if (status == halocart_ok) then
-      status = c_require_shape(field%handle, size(extents), extents, flag(collective))
-    end if
+    if (status == halocart_ok) status = c_require_shape(field%handle, size(extents), extents)
+    if (collective) call agree(field%state, status)
     if (status == halocart_ok) status = move(field%handle, product(extents), values)
     call conclude(status, stat)
   end subroutine
@@ -234,8 +235,10 @@ contains
     status = halocart_ok
     call require_width(fields, shape(values), status)
     call widen(values, numbers)
+    if (present(stat)) call agree(probes%state, status)
     if (status == halocart_ok) then
       status = take(probes%handle, size(fields), handles_of(fields), size(numbers, kind=int64), numbers)
+      if (present(stat)) call agree(probes%state, status)  ! the array may be too short
     end if
     call conclude(status, stat)
     call narrow(numbers, values)
@@ -278,14 +281,18 @@ contains
     real(wp), intent(inout), contiguous, target :: values(..)
     integer, intent(out), optional :: stat
     real(c_double), allocatable :: numbers(:)
+    integer(c_int) :: status, width
+    status = halocart_ok
+    width = width_of(shape(values))
     call widen(values, numbers)
-    call conclude(combine(probes%handle, width_of(shape(values)), size(numbers, kind=int64), numbers), &
-                  stat)
+    if (present(stat)) status = c_require_owned(probes%handle, width, size(numbers, kind=int64))
+    if (status == halocart_ok) status = combine(probes%handle, width, size(numbers, kind=int64), numbers)
+    call conclude(status, stat)
     call narrow(numbers, values)
   end subroutine
 
   !> Adds weight times amount to the values around each point. Every rank passes all amounts.
-  !> Collective, without communication.
+  !> Collective.
   subroutine inject(probes, field, amounts, stat)
     type(halocart_probes), intent(in) :: probes
     type(halocart_field), intent(in) :: field
@@ -296,6 +303,7 @@ contains
     status = halocart_ok
     call require_width(field, shape(amounts), status)
     call widen(amounts, numbers)
+    if (present(stat)) call agree(probes%state, status)
     if (status == halocart_ok) then
       status = c_inject(probes%handle, field%handle, size(numbers, kind=int64), numbers)
     end if
@@ -318,10 +326,12 @@ contains
     call take_points(points, min(minval(list%axes), 3), taken, status)
     call require_width(fields, shape(values), status)
     call widen(values, numbers)
+    call agree(state_of(fields), status)
     if (status == halocart_ok) then
       status = c_query(size(fields), handles_of(fields), size(taken, 2, int64), taken, &
                        probe_options_of(interpolation, outside_is_nan), size(numbers, kind=int64), &
                        numbers)
+      if (present(stat)) call agree(state_of(fields), status)  ! the array may be too short
     end if
     call conclude(status, stat)
     call narrow(numbers, values)

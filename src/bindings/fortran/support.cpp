@@ -9,6 +9,7 @@
 #include "base/boxes.hpp"
 #include "bindings/handles.hpp"
 #include "field/field_state.hpp"
+#include "grid/periods.hpp"
 
 using namespace halocart;
 using namespace halocart::detail;
@@ -44,8 +45,26 @@ std::string bounds_text(const FortranArray& array) {
 /// the middle.
 using Room = std::array<std::array<Index, 2>, 3>;
 
-Room room_around(const FortranArray& array, const Layout& layout, const int* ghosts,
-                 const int* first) {
+/// Bounds such as (-1:n) suggest that the block starts elsewhere than in the middle: at 1, or at
+/// its index in the whole grid. Faces and nodes are often counted from one less, and a lower bound
+/// of 1 says nothing, since every section has it.
+void require_centred(const FortranArray& array, const Layout& layout, int axis, bool staggered) {
+  const Index lower = array.lower[axis];
+  const Index spare = array.extents[axis] - layout.held.extent(axis);
+  const Index middle = lower + spare / 2;
+  const std::array usual{Index{1}, layout.block.lower[axis] + 1};
+  if (lower == 1 || std::ranges::count(usual, middle) > 0 ||
+      (staggered && std::ranges::count(usual, middle + 1) > 0))
+    return;
+  for (const Index start : usual) {
+    if (start < lower || start > lower + spare) continue;
+    fail("could hold its first value along ", axis_names[axis], " at index ", start, " or at ",
+         middle, ". Give `first`, to place");
+  }
+}
+
+Room room_around(const FortranArray& array, const Layout& layout, Location location,
+                 const int* ghosts, const int* first) {
   Room room{};
   for (int axis = 0; axis < 3; ++axis) {
     const Index spare = array.extents[axis] - layout.held.extent(axis);
@@ -59,6 +78,7 @@ Room room_around(const FortranArray& array, const Layout& layout, const int* gho
       fail("has an odd number of ghosts along ", axis_names[axis],
            ", unless it needs another location or shared_faces. Give `first`, to place");
     }
+    if (first[axis] == absent) require_centred(array, layout, axis, on_faces(location, axis));
   }
   return room;
 }
@@ -91,6 +111,30 @@ Widths agreed_sides(const GridState& grid, const Layout& layout, const Room& roo
   return sides;
 }
 
+/// Takes the dimensions of a Cartesian communicator for the grid's first `axes` axes, in order.
+void take_periods(const Topology& topology, int axes, GridOptions& options) {
+  if (std::ssize(topology.periods) != axes) {
+    fail("the communicator has periods in some of its ", topology.periods.size(),
+         " dimensions, but the grid has ", axes,
+         " axes; say which of those are periodic with `periodic`");
+  }
+  for (int axis = 0; axis < axes; ++axis) options.periodic[axis] = topology.periods[axis] != 0;
+}
+
+/// A code may number the dimensions of its communicator from z. Collective.
+void require_axes_in_order(const Topology& topology, const GridState& grid) {
+  agree(grid.graph, [&] {
+    if (std::ranges::count(topology.periods, 0) == 0 ||
+        std::ranges::equal(topology.coordinates,
+                           std::span(grid.part).first(topology.periods.size())))
+      return;
+    fail(
+        "the blocks do not follow the communicator's dimensions in the order x, y, z, so its "
+        "periods "
+        "cannot be matched to the axes; say which of those are periodic with `periodic`");
+  });
+}
+
 }  // namespace
 
 /// What a later array must agree with, and where in it the field starts.
@@ -115,16 +159,58 @@ halocart_status halocart_fortran_fail(const char* message) {
   return guarded([&] { fail(message); });
 }
 
-/// `first` and `last` count from 1, and are null for a new split.
-halocart_status halocart_fortran_grid(int comm, const halocart_grid_options* options,
+/// Turns an error on any rank of `grid` into the same one on all. Without a grid, the ranks are
+/// those of `comm`, if that is given. Collective.
+halocart_status halocart_fortran_agree(halocart_status status, const GridState* grid,
+                                       const int* comm) {
+  if (!mpi_running() || (grid == nullptr && comm == nullptr)) return status;
+  MPI_Comm ranks = grid != nullptr ? grid->graph : communicator_of(*comm);
+  if (ranks == MPI_COMM_NULL) return status;
+  return guarded([&] {
+    agree(ranks, [&] {
+      if (status != HALOCART_OK) fail(halocart_message());
+    });
+  });
+}
+
+const GridState* halocart_fortran_state(const halocart_grid* grid) {
+  return grid != nullptr ? &state_of(grid->grid) : nullptr;
+}
+
+/// What the owners of points must agree on before they combine numbers. Collective.
+halocart_status halocart_fortran_require_owned(const halocart_probes* handle, int width,
+                                               Index size) {
+  return guarded([&] {
+    const Index owned = std::ssize(given(handle, "set of probes")->probes.owned_indices());
+    MPI_Comm ranks = state_of(handle->grid.grid).graph;
+    int widest = size > 0 ? width : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &widest, 1, MPI_INT, MPI_MAX, ranks);
+    agree(ranks, [&] {
+      if (size == owned * width && (size == 0 || width == widest)) return;
+      fail("on a rank that owns ", owned, " points, the values need the shape (",
+           std::max(widest, 1), ", ", owned, ")");
+    });
+  });
+}
+
+/// `first` and `last` count from 1, and are null for a new split. The first `open_axes` axes take
+/// their periods from the communicator.
+halocart_status halocart_fortran_grid(int comm, const halocart_grid_options* options, int open_axes,
                                       const int* first, const int* last, halocart_grid** grid) {
   return guarded([&] {
     if (!mpi_running()) fail("a grid needs MPI running; call MPI_Init first");
     Box block;
     for (int axis = 0; axis < 3 && first != nullptr; ++axis)
       block = with_range(block, axis, Index{first[axis]} - 1, last[axis]);
-    *grid = make_grid(communicator_of(comm), grid_options_of(*options),
-                      first != nullptr ? &block : nullptr, Counting::from_one);
+    MPI_Comm ranks = communicator_of(comm);
+    GridOptions chosen = grid_options_of(*options);
+    const std::optional<Topology> topology =
+        open_axes > 0 && ranks != MPI_COMM_NULL ? periodic_topology(ranks) : std::nullopt;
+    if (topology) take_periods(*topology, open_axes, chosen);
+    std::unique_ptr<halocart_grid> made(
+        make_grid(ranks, chosen, first != nullptr ? &block : nullptr, Counting::from_one));
+    if (topology && first != nullptr) require_axes_in_order(*topology, state_of(made->grid));
+    *grid = made.release();
   });
 }
 
@@ -146,7 +232,7 @@ halocart_status halocart_fortran_wrap(const halocart_grid* handle, const char* n
       const int rank = callers.empty() ? grid.rank : callers[grid.rank];
       if (*problem != 0) fail("on rank ", rank, ", the array of field '", name, "' ", problem);
       try {
-        room = room_around(array, layout, ghosts, first);
+        room = room_around(array, layout, wrap.location, ghosts, first);
       } catch (const Error& error) {
         fail("on rank ", rank, ", the array ", bounds_text(array), " of field '", name, "' ",
              error.what(), " the block of ", size_text(layout.held.extents()),
@@ -169,20 +255,17 @@ halocart_status halocart_fortran_wrap(const halocart_grid* handle, const char* n
 
 /// An array without ghosts must have the block's shape, unless it is a plain list.
 halocart_status halocart_fortran_require_shape(const halocart_field* field, int rank,
-                                               const Index* shape, int collective) {
+                                               const Index* shape) {
   return guarded([&] {
     const auto [nx, ny, nz] = given(field, "field")->block().extents();
-    const auto require = [&] {
-      std::vector<Index> needed{nx, ny, nz, field->components()};
-      std::vector<Index> has(shape, shape + rank);
-      std::erase(needed, 1);
-      std::erase(has, 1);
-      if (rank > 1 && has != needed) {
-        fail("field '", field->name(), "' needs an array of the shape (", nx, ", ", ny, ", ", nz,
-             ", ", field->components(), "), without ghosts; extents of 1 may be left out");
-      }
-    };
-    collective != 0 ? agree(state_of(field->grid()).graph, require) : require();
+    std::vector<Index> needed{nx, ny, nz, field->components()};
+    std::vector<Index> has(shape, shape + rank);
+    std::erase(needed, 1);
+    std::erase(has, 1);
+    if (rank > 1 && has != needed) {
+      fail("field '", field->name(), "' needs an array of the shape (", nx, ", ", ny, ", ", nz,
+           ", ", field->components(), "), without ghosts; extents of 1 may be left out");
+    }
   });
 }
 

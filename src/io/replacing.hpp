@@ -1,0 +1,30 @@
+#pragma once
+
+// When a new file must not take the place of an older one. Both calls are collective, and throw
+// Error on every rank.
+
+#include <vector>
+
+#include <halocart/io/checkpoint.hpp>
+
+#include "grid/grid_state.hpp"
+#include "io/files.hpp"
+
+namespace halocart::detail {
+
+/// A file that is whole and on disk, but has not got its name yet.
+struct WrittenFile {
+  FileInfo info;
+  std::vector<Index> non_finite;  ///< for each field, its numbers that are NaN or infinite
+};
+
+/// Refuses to replace a sound checkpoint by one with more numbers that are not finite: the run has
+/// then blown up, and that file may be the only way back.
+void protect_checkpoint(const Path& path, const GridState& grid, const WrittenFile& written);
+
+/// Refuses to replace a snapshot by another state of the same run: its caller has then forgotten to
+/// count the steps. `again` says that this series has just written that step.
+void protect_snapshot(const Path& path, const GridState& grid, const WrittenFile& written,
+                      bool again);
+
+}  // namespace halocart::detail

@@ -1,0 +1,35 @@
+#include "solver/wall_values.hpp"
+
+#include <limits>
+
+#include <halocart/base/for_each_part.hpp>
+
+#include "base/boxes.hpp"
+#include "field/walls.hpp"
+
+namespace halocart::detail {
+
+std::optional<double> middle_of_wall_values(const FieldState& field) {
+  constexpr double none = std::numeric_limits<double>::infinity();
+  std::array least{none, none};  // the lowest value, and the negated highest
+  bool any = false;
+  bool varies = false;
+  for (int wall = 0; wall < 6; ++wall) {
+    const WallCondition& condition = field.walls->conditions[0][wall / 2][wall % 2];
+    if (condition.kind != WallKind::dirichlet) continue;
+    any = true;
+    varies |= condition.varies;
+    const Box points = condition.varies
+                           ? intersect(wall_plane(field, wall / 2, wall % 2), field.layout.own)
+                           : Box{{}, {1, 1, 1}};
+    loop_over(points, [&](Index i, Index j, Index k) {
+      const double g = prescribed_at(field, 0, wall, {i, j, k}, 0);
+      least = {std::min(least[0], g), std::min(least[1], -g)};
+    });
+  }
+  if (!any) return std::nullopt;
+  if (varies) MPI_Allreduce(MPI_IN_PLACE, least.data(), 2, MPI_DOUBLE, MPI_MIN, field.grid.graph);
+  return 0.5 * least[0] - 0.5 * least[1] + 0.0;  // never -0
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,114 @@
+#include "stencil/kernel_checks.hpp"
+
+#include <functional>
+
+#include "base/boxes.hpp"
+#include "field/halo_update.hpp"
+#include "stencil/validation.hpp"
+#include "stencil/workspace.hpp"
+
+namespace halocart::detail {
+namespace {
+
+/// A later call guards one point in so many. A guarded point takes about four times as long.
+constexpr Index points_per_guarded_one = 2048;
+constexpr Index fewest_guarded_points = 32;
+/// A GPU has to be waited for to learn the outcome, so it guards more points in fewer calls.
+constexpr std::uint64_t calls_per_guard_on_gpu = 64;
+/// A program may number its labels by the step. From this many kernels on, labels make no new ones.
+constexpr std::size_t most_labels = 1024;
+
+/// The rows that are guarded in the `turn`-th round. Steps by the golden ratio spread the rounds
+/// evenly, so a branch that is taken in a part of the block is met soon, and every point in time.
+Box rows_in_turn(const Box& points, Index steps, std::uint64_t turn) {
+  const Index share = std::min(steps, points_per_guarded_one) * points.count();
+  const Pieces pieces =
+      Pieces::of_at_most(points, std::max(share / points_per_guarded_one, fewest_guarded_points));
+  const double fraction = static_cast<double>(turn * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;
+  return pieces[static_cast<Index>(fraction * static_cast<double>(pieces.count()))];
+}
+
+void require_same_arguments(std::string_view label, std::span<const Argument> arguments,
+                            const GridState& grid, const Box& box) {
+  Checksum call;
+  call.add(box.lower, box.upper);
+  for (const Argument& argument : arguments) {
+    call.add(argument.role, argument.kept_axis, argument.shape.lower, argument.shape.upper,
+             argument.shape.diagonals);
+    if (argument.field == nullptr) continue;
+    // It differs after a write on some ranks only.
+    const Coverage& fresh = argument.field->storage.exchanged;
+    call.add(argument.field->name, fresh.faces, fresh.diagonals);
+  }
+  require_same_call(grid.graph, text("apply('", label, "')"), call.value());
+}
+
+}  // namespace
+
+std::uint64_t KnownKernels::key_of(std::string_view label, std::span<const Argument> arguments,
+                                   const CompiledKernel& kernel) const {
+  std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel.run);
+  for (const Argument& argument : arguments) {
+    if (argument.field == nullptr) continue;
+    // Offsets are at most max_halo, so each fits a byte.
+    std::uint64_t shape = argument.shape.diagonals ? 1 : 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      shape = shape << 16U | unsigned{static_cast<std::uint8_t>(argument.shape.lower[axis])} << 8U |
+              static_cast<std::uint8_t>(argument.shape.upper[axis]);
+    }
+    key = checksum_term(checksum_term(key, shape), argument.field->options.components);
+  }
+  const std::uint64_t labelled = checksum_term(key, std::hash<std::string_view>()(label));
+  return histories_.size() < most_labels || histories_.contains(labelled) ? labelled : key;
+}
+
+KnownKernels::History* KnownKernels::find(std::uint64_t key) {
+  const auto found = histories_.find(key);
+  return found == histories_.end() ? nullptr : &found->second;
+}
+
+KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arguments,
+                           const CompiledKernel& kernel, GridState& grid, const Box& box,
+                           const Box& points, Index steps)
+    : label_(label),
+      arguments_(arguments),
+      grid_(grid),
+      known_(SweepWorkspace::of(grid).known),
+      key_(known_.key_of(label, arguments, kernel)),
+      guarded_(points) {
+  KnownKernels::History* history = known_.find(key_);
+  if (history != nullptr) check_turns(label, arguments, history->fields);
+  if (grid.checking == Checking::everything || history == nullptr) {
+    require_same_arguments(label, arguments, grid, box);
+    for (const Argument& argument : arguments) {
+      if (argument.role == Role::read && has_offsets(argument.shape)) check_ghosts(*argument.field);
+    }
+    if (grid.checking == Checking::samples) guarded_ = rows_in_turn(points, 1, 0);
+    return;
+  }
+
+  agreed_ = false;
+  const std::uint64_t call = history->calls++;
+  if (grid.checking != Checking::samples && !points.empty() &&
+      intersect(points, history->guarded) != points) {
+    history->guarded = history->guarded.empty() ? points : hull(history->guarded, points);
+    return;
+  }
+  const std::uint64_t interval = fields_on_gpu() ? calls_per_guard_on_gpu : 1;
+  guarded_ = call % interval != 0
+                 ? Box{}
+                 : rows_in_turn(points, steps * static_cast<Index>(interval), call / interval);
+}
+
+void KernelChecks::conclude(const std::string& slip) const {
+  const auto report = [&] {
+    if (!slip.empty()) fail("stencil '", label_, "' ", slip);
+  };
+  if (!agreed_) return or_abort(report);
+  agree(grid_.graph, report);
+  KnownKernels::History first{.calls = 1, .guarded = guarded_};
+  check_turns(label_, arguments_, first.fields);
+  known_.add(key_, first);
+}
+
+}  // namespace halocart::detail
