@@ -27,6 +27,8 @@ class ProfiledRegion {
   ProfiledRegion& operator=(const ProfiledRegion&) = delete;
   ~ProfiledRegion();
 
+  [[nodiscard]] bool shown() const { return shown_; }
+
  private:
   bool shown_;
 };

@@ -22,6 +22,7 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
   const auto [first, last] = chosen_components("set_boundary", component, field);
   auto& conditions = field.walls->conditions;
   ++field.grid.walls_set;
+  field.walls->had_custom |= kind == WallKind::custom;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
       if (wall != Wall::all && static_cast<int>(wall) != 2 * axis + side) continue;

@@ -40,15 +40,16 @@ struct Walls {
   }
 
   [[nodiscard]] bool any_custom() const {
-    return std::ranges::any_of(conditions, [](const auto& component) {
-      return std::ranges::any_of(component, [](const std::array<WallCondition, 2>& sides) {
-        return sides[0].kind == WallKind::custom || sides[1].kind == WallKind::custom;
-      });
-    });
+    return had_custom && std::ranges::any_of(conditions, [](const auto& component) {
+             return std::ranges::any_of(component, [](const std::array<WallCondition, 2>& sides) {
+               return sides[0].kind == WallKind::custom || sides[1].kind == WallKind::custom;
+             });
+           });
   }
 
   /// By component, then by axis and side.
   std::vector<std::array<std::array<WallCondition, 2>, 3>> conditions;
+  bool had_custom = false;  ///< spares most stencils the search for one
 };
 
 /// What probes and sources go by: the walls that were set to `dirichlet` or `neumann`.

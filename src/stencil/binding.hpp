@@ -16,7 +16,7 @@ inline void bind_fields(std::span<const Argument> arguments, const CompiledKerne
   for (std::size_t n = 0; n < arguments.size(); ++n) {
     const Argument& argument = arguments[n];
     Slot& slot = slots[n];
-    slot.role = argument.role;
+    slot = {.role = argument.role};
     if (argument.field == nullptr) continue;
     const FieldState& field = *argument.field;
     const Strides& strides = field.layout.strides;

@@ -13,17 +13,22 @@ namespace {
 /// A later call guards one point in so many. A guarded point takes about four times as long.
 constexpr Index points_per_guarded_one = 2048;
 constexpr Index fewest_guarded_points = 32;
-/// A GPU has to be waited for to learn the outcome, so it guards more points in fewer calls.
-constexpr std::uint64_t calls_per_guard_on_gpu = 64;
 /// A program may number its labels by the step. From this many kernels on, labels make no new ones.
 constexpr std::size_t most_labels = 1024;
 
-/// The rows that are guarded in the `turn`-th round. Steps by the golden ratio spread the rounds
-/// evenly, so a branch that is taken in a part of the block is met soon, and every point in time.
+/// Where guarding has a fixed cost that counts, it is done in fewer calls, on more points. A GPU
+/// has to be waited for, and on a small block the set-up is a fiftieth of a step.
+Index calls_per_guard(const Box& points, Index steps) {
+  if (fields_on_gpu()) return 64;
+  return steps == 1 && points.count() < 100'000 ? 8 : 1;
+}
+
+/// The rows that are guarded for `steps` steps, in the `turn`-th round. Steps by the golden ratio
+/// spread the rounds evenly, so a branch that is taken in a part of the block is met soon, and
+/// every point in time.
 Box rows_in_turn(const Box& points, Index steps, std::uint64_t turn) {
-  const Index share = std::min(steps, points_per_guarded_one) * points.count();
-  const Pieces pieces =
-      Pieces::of_at_most(points, std::max(share / points_per_guarded_one, fewest_guarded_points));
+  const Index each = std::max(points.count() / points_per_guarded_one, fewest_guarded_points);
+  const Pieces pieces = Pieces::of_at_most(points, std::min(steps, points_per_guarded_one) * each);
   const double fraction = static_cast<double>(turn * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;
   return pieces[static_cast<Index>(fraction * static_cast<double>(pieces.count()))];
 }
@@ -88,25 +93,23 @@ KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arg
   }
 
   agreed_ = false;
-  const std::uint64_t call = history->calls++;
+  const Index call = history->calls++;
   if (grid.checking != Checking::samples && !points.empty() &&
       intersect(points, history->guarded) != points) {
     history->guarded = history->guarded.empty() ? points : hull(history->guarded, points);
     return;
   }
-  const std::uint64_t interval = fields_on_gpu() ? calls_per_guard_on_gpu : 1;
-  guarded_ = call % interval != 0
-                 ? Box{}
-                 : rows_in_turn(points, steps * static_cast<Index>(interval), call / interval);
+  const Index interval = calls_per_guard(points, steps);
+  guarded_ = call % interval != 0 ? Box{} : rows_in_turn(points, steps * interval, call / interval);
 }
 
 void KernelChecks::conclude(const std::string& slip) const {
   const auto report = [&] {
     if (!slip.empty()) fail("stencil '", label_, "' ", slip);
   };
-  if (!agreed_) return or_abort(report);
+  if (!agreed_) return slip.empty() ? void() : or_abort(report);
   agree(grid_.graph, report);
-  KnownKernels::History first{.calls = 1, .guarded = guarded_};
+  KnownKernels::History first{.guarded = guarded_};
   check_turns(label_, arguments_, first.fields);
   known_.add(key_, first);
 }

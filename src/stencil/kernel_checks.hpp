@@ -21,7 +21,7 @@ struct GridState;
 class KnownKernels {
  public:
   struct History {
-    std::uint64_t calls = 0;
+    Index calls = 0;  ///< since the first
     LastFields fields{};
     Box guarded;  ///< around the boxes of this rank in which every point has been guarded
   };
@@ -37,7 +37,7 @@ class KnownKernels {
 };
 
 /// A kernel's first call is guarded at every point, and the ranks agree on the outcome. A later
-/// call is guarded in a few rows, others each time, and sends no message. Collective.
+/// call is guarded in a few rows at most, others each time, and sends no message. Collective.
 class KernelChecks {
  public:
   /// `box` has the points of all ranks, and `points` those of this one, in local indices. The call

@@ -52,8 +52,8 @@ class Sweep {
         reductions_(std::ranges::count_if(arguments, is_reduction, &Argument::role)),
         threads_(fields_on_device() || points_.count() < fewest_threaded_points ? 1
                                                                                 : host_threads()),
-        model_{label, kernel.object, slots_.data(), &positions_, {}, false} {
-    bind_fields(arguments, kernel, points_, slots_);
+        model_{label, kernel.object, work_.slots.data(), &positions_, {}, false} {
+    bind_fields(arguments, kernel, points_, work_.slots);
     weigh_fields();
     or_abort([&] {
       prepare_checkers();
@@ -117,6 +117,7 @@ class Sweep {
     if (std::ssize(work_.checkers) < threads_) work_.checkers.resize(threads_);
     for (Checker& checker : std::span(work_.checkers).first(threads_)) {
       checker.slip.clear();
+      if (checks_.guarded().empty()) continue;
       guarded_at_once_ = checker.guarded.prepare(arguments_, kernel_, checks_.guarded().count());
     }
   }
@@ -126,6 +127,7 @@ class Sweep {
     if (std::ssize(reducers) < threads_) reducers.resize(threads_);
     for (int thread = 0; thread < threads_; ++thread) {
       reducers[thread].terms.reserve("halocart terms", reductions_ * terms_at_once() * 8);
+      reducers[thread].slots.reserve(arguments_.size());
       reducers[thread].totals.reset(arguments_, box_.extents());
     }
     if (fields_on_device()) work_.on_device.reset(arguments_, box_.extents());
@@ -156,15 +158,18 @@ class Sweep {
     const int threads = box.count() < fewest_threaded_points ? 1 : threads_;
     const Pieces tiles = cache_tiles(box, cached_bytes_per_point_, threads);
     const std::thread::id caller = std::this_thread::get_id();
-    run_tasks(model_.label, threads, [&](Index thread) {
+    const auto take_share = [&](Index thread) {
       for (Index n = tiles.count() * thread / threads; n < tiles.count() * (thread + 1) / threads;
            ++n) {
         // Most MPIs move a large message only inside a call.
         if (std::this_thread::get_id() == caller) halos_.poll();
         visit_tile(tiles[n], thread);
       }
-      end_streaming();
-    });
+      if (model_.from_memory) end_streaming();
+    };
+    // A launch takes a hundredth of a small block's step. For one thread only a profiler needs it.
+    threads == 1 && !profiled_.shown() ? take_share(0)
+                                       : run_tasks(model_.label, threads, take_share);
   }
 
   void visit_tile(const Box& box, Index thread) const {
@@ -226,7 +231,8 @@ class Sweep {
     if (reductions_ == 0) return run_tile();
 
     Reducer& reducer = work_.reducers[thread];
-    Slots slots = slots_;
+    std::vector<Slot>& slots = reducer.slots;
+    slots.assign(tile.slots, tile.slots + arguments_.size());
     tile.slots = slots.data();
     const Pieces pieces = Pieces::of_at_most(box, terms_at_once());
     for (Index piece = 0; piece < pieces.count(); ++piece) {
@@ -260,6 +266,7 @@ class Sweep {
     }
   }
 
+  ProfiledRegion profiled_{"halocart stencil"};
   std::span<const Argument> arguments_;
   const CompiledKernel& kernel_;
   FieldState& domain_;
@@ -274,7 +281,6 @@ class Sweep {
   int threads_;
   Index guarded_at_once_ = 0;
   Index cached_bytes_per_point_ = 0;
-  Slots slots_;
   Tile model_;
 };
 
@@ -282,7 +288,6 @@ class Sweep {
 
 void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
            const CompiledKernel& kernel, Index steps) {
-  const ProfiledRegion region("halocart stencil");
   Sweep(label, box, arguments, kernel, steps).run();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencil/binding.hpp"
 #include "stencil/device_totals.hpp"
 #include "stencil/guarded_run.hpp"
 #include "stencil/kernel_checks.hpp"
@@ -11,6 +12,7 @@ namespace halocart::detail {
 /// What one thread needs for reductions: the kernel writes some terms, which are then added up.
 struct alignas(cache_line) Reducer {
   Buffer terms;
+  std::vector<Slot> slots;
   Totals totals;
 };
 
@@ -27,6 +29,7 @@ struct SweepWorkspace {
     return *grid.sweep;
   }
 
+  Slots slots;
   std::vector<Reducer> reducers;
   std::vector<Checker> checkers;
   KnownKernels known;

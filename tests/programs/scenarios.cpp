@@ -35,7 +35,7 @@ void wrong_count(const hc::Grid& grid) {
 void late_slip(const hc::Grid& /*unused*/) {
   const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {32, 32, 32}}), "u");
   const hc::Field<double> next = u.like("next");
-  for (int step = 0; step < 100; ++step) {
+  for (int step = 0; step < 200; ++step) {
     hc::apply(
         "late", hc::read(u, hc::star(1)), hc::write(next), hc::position(),
         KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out, hc::Position p) {

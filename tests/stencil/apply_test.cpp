@@ -160,7 +160,7 @@ MPI_TEST(Apply, ASteadyStepAllocatesNothing, {1, 1, 1}, {2, 1, 2}) {
   };
   EXPECT_GT(Counters::during(step).allocations, 0);
   step();
-  EXPECT_EQ(Counters::during(step).allocations, 0);
+  for (int call = 0; call < 9; ++call) EXPECT_EQ(Counters::during(step).allocations, 0);
 }
 
 }  // namespace
