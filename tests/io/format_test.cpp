@@ -77,4 +77,13 @@ MPI_TEST(Format, ASnapshotOfVersion1OpensWhole, {1, 1, 1}) {
   EXPECT_EQ(file.read(field, {{}, field.count}), expected);
 }
 
+MPI_TEST(Format, TheWallsOfAStoredFileAnswerProbes, {1, 1, 1}) {
+  // Its field is 0. The lower x wall has the value y + z, and the upper z wall the gradient 3.
+  const hc::detail::StoredFile file(files / "walls_v1.h5");
+  file.verify(comm, file.field("u"));
+  const std::vector<hc::Point> points{{1, 2.75, -1}, {3.5, 2.75, 4}};
+  EXPECT_THAT(sample_stored(file, file.field("u"), points, hc::Interpolation::linear),
+              testing::ElementsAre(1.75, 6));
+}
+
 }  // namespace
