@@ -24,6 +24,7 @@ halocart_sources(halocart field_kernels
   runtime/device.cpp
   runtime/runtime.cpp
   field/accumulate_halos.cpp
+  field/deposits.cpp
   field/wall_layer.cpp
   io/field_data.cpp
 )
@@ -62,7 +63,6 @@ halocart_sources(halocart grid HOST_ONLY
 )
 halocart_sources(halocart field HOST_ONLY
   field/any_field.cpp
-  field/deposits.cpp
   field/fill_walls.cpp
   field/gather.cpp
   field/halo_messages.cpp

@@ -91,12 +91,7 @@ void accumulate_halos(const FieldList& fields) {
     detail::FieldState& field = detail::state_of(handle);
     if (field.shared_faces)
       detail::fail("accumulate_halos cannot take field '", field.name, "', which has shared faces");
-    if (field.storage.ghosts == detail::Ghosts::copies_over_users && !field.is_exposed()) {
-      detail::fail("accumulate_halos: a stencil or a probe has overwritten the ghosts of field '",
-                   field.name,
-                   "' since its last modify(), and with them any deposits; accumulate before "
-                   "reading the field");
-    }
+    detail::require_deposits_intact(field);
     const detail::Layers ghosts = detail::Coverage{}.missing(field.whole_halo());
     work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
   }
@@ -120,6 +115,7 @@ void accumulate_halos(const FieldList& fields) {
     detail::zero_ghosts(*part.field);
     detail::after_write(*part.field);
     part.field->storage.ghosts = detail::Ghosts::zeros;
+    part.field->storage.deposits_at_risk = false;
   }
 }
 

@@ -154,6 +154,23 @@ void require_within(std::string_view call, const Box& box, const FieldState& fie
 
 }  // namespace detail
 
+AnyField& AnyField::operator=(const AnyField& other) {
+  // Two assignments in a row that make two handles change places; see stencil/turns.hpp.
+  thread_local struct {
+    const AnyField* handle;
+    const detail::FieldState *before, *after;
+  } last{};
+  if (this == &other || state_ == other.state_) return *this;
+  if (last.handle != this && last.before == other.state_.get() && last.after == state_.get()) {
+    state_->swapped_with = other.state_;
+    other.state_->swapped_with = state_;
+    state_->swapped_at = other.state_->swapped_at = ++state_->grid.events;
+  }
+  last = {this, state_.get(), other.state_.get()};
+  state_ = other.state_;
+  return *this;
+}
+
 const Grid& AnyField::grid() const { return state_->handle; }
 const std::string& AnyField::name() const { return state_->name; }
 ValueType AnyField::type() const { return state_->type; }
@@ -166,6 +183,7 @@ std::array<Index, 4> AnyField::strides() const { return state_->layout.strides; 
 
 void AnyField::mark_modified() const {
   state_->storage.ghosts = detail::Ghosts::users;
+  state_->storage.pointer_kept = true;
   detail::after_write(*state_);
 }
 

@@ -22,9 +22,8 @@ struct Walls;
 enum class Ghosts : std::uint8_t {
   zeros,
   copies,
-  asked_for,          ///< the fresh copies of `exchange_halos`, which the user may want to read
-  users,              ///< whatever the user has written, deposits perhaps
-  copies_over_users,  ///< a stencil or a probe has overwritten that
+  asked_for,  ///< the fresh copies of `exchange_halos`, which the user may want to read
+  users,      ///< whatever the user has written, deposits perhaps
 };
 
 /// What `swap_values` exchanges.
@@ -34,6 +33,9 @@ struct Storage {
   /// The ghosts that equal their owner's values. Alike on every rank.
   Coverage exchanged;
   Ghosts ghosts = Ghosts::zeros;
+  bool pointer_kept = false;      ///< the user writes outside scopes, and calls `mark_modified`
+  bool deposits_at_risk = false;  ///< copies have overwritten ghosts that were the user's
+  SharedBuffer deposits_lost;     ///< an int: whether any of those, on this rank, was not 0
   /// Each open `modify()` scope holds a copy.
   std::shared_ptr<const void> scopes = std::make_shared<bool>();
 };
@@ -62,6 +64,10 @@ struct FieldState {
   /// For a Fortran array: its ghosts on each side that is no wall, of which `options.halo` has the
   /// fewer. It has none beyond walls, and no kernel gets to see it.
   std::optional<Widths> sides;
+  /// The field that it last exchanged handles with, and the grid's count of
+  /// `events` by then.
+  std::weak_ptr<const FieldState> swapped_with;
+  std::int64_t swapped_at = 0;
   bool has_rows = true;  ///< the stride along x is 1
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }

@@ -171,9 +171,9 @@ void HaloUpdate::finish() {
 }
 
 void after_fill(FieldState& field) {
+  // Whoever can write at any time may have written to the ghosts.
+  if (field.is_exposed() || field.storage.pointer_kept) field.storage.ghosts = Ghosts::users;
   after_overwrite(field);
-  // No `modify()` will come before the next deposit.
-  if (field.is_exposed()) ready_for_deposits(field);
 }
 
 void after_overwrite(FieldState& field, bool whole) {

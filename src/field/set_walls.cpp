@@ -21,7 +21,7 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
     fail("set_boundary: field '", field.name, "' has shared faces, so its walls are yours to set");
   const auto [first, last] = chosen_components("set_boundary", component, field);
   auto& conditions = field.walls->conditions;
-  ++field.grid.walls_set;
+  ++field.grid.events;
   field.walls->had_custom |= kind == WallKind::custom;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
@@ -35,7 +35,7 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
         change(conditions[c][axis][side], axis, side, conditions[first][axis][side]);
         conditions[c][axis][side].kind = kind;
         conditions[c][axis][side].set_for = field.serial;
-        conditions[c][axis][side].set_at = field.grid.walls_set;
+        conditions[c][axis][side].set_at = field.grid.events;
       }
     }
   }

@@ -14,8 +14,8 @@ namespace halocart::detail {
 
 struct WallCondition {
   WallKind kind = WallKind::neumann;
-  /// The serial number of the field that it was set for, which `like` copies, and a count of the
-  /// grid's calls of `set_boundary` by then. Both are 0 for a wall that was never set.
+  /// The serial number of the field that it was set for, which `like` copies, and the grid's count
+  /// of `events` by then. Both are 0 for a wall that was never set.
   std::int64_t set_for = 0;
   std::int64_t set_at = 0;
   /// `g` is this value, unless it varies.

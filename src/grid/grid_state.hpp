@@ -63,7 +63,8 @@ struct GridState {
   Thresholds thresholds;
   Checking checking = Checking::usual;
   std::int64_t fields_made = 0;
-  std::int64_t walls_set = 0;
+  std::int64_t events =
+      0;  ///< counts walls being set and handles being swapped, to tell their order
   /// With fewer steps in a call, the last `advance` would have gained less.
   std::int64_t steps_that_pay = 1;
   std::int64_t exchanges = 0;  ///< how often ghosts had to be fetched

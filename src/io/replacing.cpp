@@ -42,7 +42,8 @@ void protect_checkpoint(const Path& path, const GridState& grid, const WrittenFi
     if (!before || now <= *before) continue;
     fail("field '", name, "' has ", now, " numbers that are NaN or infinite, where ", quoted(path),
          " has ", *before,
-         ", so that checkpoint was kept; write this state to another path, or pass the option "
+         ", so that checkpoint was kept; write this state to another path, or in C++ pass the "
+         "option "
          "allow_non_finite if such numbers are meant");
   }
 }
@@ -62,7 +63,7 @@ void protect_snapshot(const Path& path, const GridState& grid, const WrittenFile
     if (again ? is_repeated(older, newer) : newer.time <= older.time) return;
     fail(quoted(path), " already holds step ", newer.step, ", at time ", older.time,
          ", and would be lost; give each snapshot a step of its own, as in {.step = n, .time = t}, "
-         "and write all its fields in one call");
+         "and write all its fields in one call. If it is from an earlier run, delete it");
   });
 }
 

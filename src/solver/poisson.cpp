@@ -26,6 +26,10 @@ namespace {
 constexpr double negligible = 1e-120;
 /// A problem that balances may miss that by some h^2 once it is discretised.
 constexpr double tolerated_imbalance = 0.01;
+/// Unequal wall values add 1 / h^2 times their spread to the residual beside the walls. With very
+/// thin cells there, that would hide all that happens inside, so it counts for at most this many
+/// times as much.
+constexpr double most_wall_weight = 1000;
 
 /// A cell's part of the domain's volume.
 struct Share {
@@ -63,6 +67,16 @@ struct Start {
   double of_level;
 };
 
+/// The terms of those walls only that are not `fixed`.
+std::array<WallTerm, 3> neumann_fluxes(const Grid& grid, const FixedWalls& fixed) {
+  std::array fluxes{WallTerm(grid, {}, 0, 0), WallTerm(grid, {}, 1, 0), WallTerm(grid, {}, 2, 0)};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (fixed[axis][0]) fluxes[axis].first = -1;
+    if (fixed[axis][1]) fluxes[axis].last = -1;
+  }
+  return fluxes;
+}
+
 /// The means of what drives the equation where no wall fixes `u`: `f`, less the flux through the
 /// walls.
 struct Balance {
@@ -70,11 +84,13 @@ struct Balance {
   double gross;  ///< with all parts counted as positive
 };
 
-Balance balance_of(const Laplacian& a, const Field<double>& u, const Field<double>& f) {
+/// `added` counts as a part of `f`.
+Balance balance_of(const Laplacian& a, const std::array<WallTerm, 3>& fluxes, double added,
+                   const Field<double>& u, const Field<double>& f) {
   const Share share(u.grid());
-  const WallTerm x(u.grid(), {}, 0, 0);
-  const WallTerm y(u.grid(), {}, 1, 0);
-  const WallTerm z(u.grid(), {}, 2, 0);
+  const WallTerm x = fluxes[0];
+  const WallTerm y = fluxes[1];
+  const WallTerm z = fluxes[2];
   Balance balance{};
   reduce(
       "halocart balance", read(u, star(1)), read(f), position(), sum_into(balance.net),
@@ -84,20 +100,18 @@ Balance balance_of(const Laplacian& a, const Field<double>& u, const Field<doubl
         const double along_x = x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0));
         const double along_y = y(a.y, p.j, v(0, -1, 0), v(), v(0, 1, 0));
         const double along_z = z(a.z, p.k, v(0, 0, -1), v(), v(0, 0, 1));
-        net() = (given() + along_x + along_y + along_z) * share(p);
-        gross() = (fabs(given()) + fabs(along_x) + fabs(along_y) + fabs(along_z)) * share(p);
+        net() = (given() + added + along_x + along_y + along_z) * share(p);
+        gross() =
+            (fabs(given() + added) + fabs(along_x) + fabs(along_y) + fabs(along_z)) * share(p);
       });
   return balance;
 }
 
-/// The constant against whose residual the solver measures its progress. It moves with the solution
-/// when a constant is added to that, so the number of iterations does not. Throws Error where the
-/// equation has no solution.
-double level_of(const Laplacian& a, const Field<double>& u, const Field<double>& f,
-                const SolveOptions& options) {
-  if (const std::optional<double> level = middle_of_wall_values(state_of(u))) return *level;
+/// For walls of which none is Dirichlet. Throws Error where the equation has no solution.
+double mean_of_solution(const Laplacian& a, const Field<double>& u, const Field<double>& f,
+                        const SolveOptions& options) {
   if (options.shift == 0 && options.remove_imbalance) return 0;
-  const auto [net, gross] = balance_of(a, u, f);
+  const auto [net, gross] = balance_of(a, neumann_fluxes(u.grid(), {}), 0, u, f);
   if (options.shift > 0) return 0 - net / options.shift;
   if (std::abs(net) > std::max(tolerated_imbalance * gross, options.absolute_tolerance)) {
     fail("cannot solve for '", u.name(),
@@ -131,6 +145,19 @@ Start first_residual(const Laplacian& a, const FixedWalls& walls, double level, 
         bb() = b * b * share(p);
       });
   return {std::sqrt(squares.residual), std::sqrt(squares.of_level)};
+}
+
+/// The size of the equation's terms inside the domain: f, the fluxes through Neumann walls, and the
+/// curvature that the spread of the wall values would have over the domain's length.
+double inner_scale(const Laplacian& a, const WallValues& fixed, double shift,
+                   const FixedWalls& walls, const Field<double>& u, const Field<double>& f) {
+  double curvature = shift;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double length = u.grid().upper()[axis] - u.grid().lower()[axis];
+    if (walls[axis][0] || walls[axis][1]) curvature += 1 / (length * length);
+  }
+  return balance_of(a, neumann_fluxes(u.grid(), walls), shift * fixed.middle, u, f).gross +
+         fixed.spread * curvature;
 }
 
 double mean_of(const Field<double>& field) {
@@ -238,7 +265,10 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
   const Field<double>& residual = level.rhs;
   const Laplacian a = level.laplacian(options.shift);
   const bool singular = options.shift == 0 && walls == FixedWalls{};
-  const double constant = level_of(a, u, f, options);
+  // Progress is measured against the residual of a constant near the solution. That one moves with
+  // the solution when a constant is added to it, so the number of iterations does not.
+  const std::optional<WallValues> fixed = range_of_wall_values(state_of(u));
+  const double constant = fixed ? fixed->middle : mean_of_solution(a, u, f, options);
 
   // A large part of the guess that is not in the solution would leave its rounding errors there.
   if (singular) subtract(u, mean_of(u));
@@ -252,6 +282,9 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
     start = first_residual(a, walls, constant, options.shift, u, f, residual);
   }
   if (start.of_level == 0) return {};
+  if (fixed && fixed->spread > 0)
+    start.of_level = std::min(
+        start.of_level, most_wall_weight * inner_scale(a, *fixed, options.shift, walls, u, f));
   Convergence result{.residual = start.residual};
   if (singular) {
     result.imbalance = -mean_of(residual);

@@ -9,7 +9,7 @@
 
 namespace halocart::detail {
 
-std::optional<double> middle_of_wall_values(const FieldState& field) {
+std::optional<WallValues> range_of_wall_values(const FieldState& field) {
   constexpr double none = std::numeric_limits<double>::infinity();
   std::array least{none, none};  // the lowest value, and the negated highest
   bool any = false;
@@ -29,7 +29,8 @@ std::optional<double> middle_of_wall_values(const FieldState& field) {
   }
   if (!any) return std::nullopt;
   if (varies) MPI_Allreduce(MPI_IN_PLACE, least.data(), 2, MPI_DOUBLE, MPI_MIN, field.grid.graph);
-  return 0.5 * least[0] - 0.5 * least[1] + 0.0;  // never -0
+  return WallValues{0.5 * least[0] - 0.5 * least[1] + 0.0,  // never -0
+                    -0.5 * least[0] - 0.5 * least[1]};
 }
 
 }  // namespace halocart::detail

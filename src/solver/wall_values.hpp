@@ -6,8 +6,13 @@
 
 namespace halocart::detail {
 
-/// Halfway between the lowest and the highest value on the Dirichlet walls of a field of doubles,
-/// or nothing where it has none. Collective.
-std::optional<double> middle_of_wall_values(const FieldState& field);
+/// The values on a field's Dirichlet walls lie within `spread` of `middle`.
+struct WallValues {
+  double middle = 0;
+  double spread = 0;
+};
+
+/// For a field of doubles. Nothing where it has no such wall. Collective.
+std::optional<WallValues> range_of_wall_values(const FieldState& field);
 
 }  // namespace halocart::detail

@@ -31,7 +31,8 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
                           Index points) {
   arguments_ = arguments;
   kernel_ = &kernel;
-  has_presets_ = always_compares_ = false;
+  has_presets_ = has_integers_ = false;
+  runs_ = 0;
   outputs_.clear();
   guards_.clear();
   findings_.reserve("halocart findings", sizeof(Findings));
@@ -51,8 +52,7 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
     outputs_.push_back({n, preset, {{}, 0, field->type}});
     point_bytes += field->point_bytes();
     has_presets_ |= preset;
-    // Integers have no NaN, so many calculations leave no trace of a preset.
-    always_compares_ |= preset && kernel.repeatable && field->type < ValueType::float32;
+    has_integers_ |= preset && field->type < ValueType::float32;
   }
   const Index most = point_bytes == 0 ? points : ceil_div(results_at_once(), point_bytes);
   results_.reserve("halocart guarded results",
@@ -127,9 +127,13 @@ std::string GuardedRun::compare_presets(const Tile& tile) {
   attempt(tile, Preset::contrary);
   keep_outputs(second);
   if (first == second) return {};
-  attempt(tile, Preset::telltale);
-  keep_outputs(third);
-  if (first != third) return {};  // it draws random numbers
+  // A kernel that draws random numbers does not repeat both results again and again.
+  constexpr int repetitions = 64;
+  for (int n = 0; n < repetitions; ++n) {
+    attempt(tile, n % 2 == 0 ? Preset::telltale : Preset::contrary);
+    keep_outputs(third);
+    if (third != (n % 2 == 0 ? first : second)) return {};
+  }
 
   // Where no `write` itself differs, the old value of one of them went into another output.
   std::vector<const FieldState*> suspects;
@@ -170,7 +174,11 @@ std::string GuardedRun::run(Tile tile) {
     if (trespass.has_component != 0) return describe_component(arguments_[n], trespass.component);
     if (trespass.has_offset != 0) return describe_offset(arguments_[n], trespass);
   }
-  if (found.trace != 0 || always_compares_) {
+  // A clamp or a comparison leaves no trace, nor do many calculations with integers. So a kernel
+  // that can be repeated is compared without suspicion too: with reals in a sample of the runs.
+  const bool is_due = has_presets_ && (has_integers_ || runs_ < 2 || runs_ % 16 == 0);
+  ++runs_;
+  if (found.trace != 0 || (is_due && is_repeatable(*kernel_))) {
     if (std::string slip = compare_presets(tile); !slip.empty()) return slip;
   }
   for (const Output& output : outputs_) copy(output, tile.box, true);

@@ -41,7 +41,8 @@ class GuardedRun {
   std::span<const Argument> arguments_;
   const CompiledKernel* kernel_ = nullptr;
   bool has_presets_ = false;
-  bool always_compares_ = false;
+  bool has_integers_ = false;  ///< among the presets
+  Index runs_ = 0;             ///< in this call
   std::vector<Output> outputs_;
   std::vector<Guard> guards_;
   std::vector<Slot> slots_;

@@ -82,7 +82,7 @@ KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arg
       key_(known_.key_of(label, arguments, kernel)),
       guarded_(points) {
   KnownKernels::History* history = known_.find(key_);
-  if (history != nullptr) check_turns(label, arguments, history->fields);
+  if (history != nullptr) check_turns(label, arguments, grid.events, history->last);
   if (grid.checking == Checking::everything || history == nullptr) {
     require_same_arguments(label, arguments, grid, box);
     for (const Argument& argument : arguments) {
@@ -110,7 +110,7 @@ void KernelChecks::conclude(const std::string& slip) const {
   if (!agreed_) return slip.empty() ? void() : or_abort(report);
   agree(grid_.graph, report);
   KnownKernels::History first{.guarded = guarded_};
-  check_turns(label_, arguments_, first.fields);
+  check_turns(label_, arguments_, grid_.events, first.last);
   known_.add(key_, first);
 }
 

@@ -22,7 +22,7 @@ class KnownKernels {
  public:
   struct History {
     Index calls = 0;  ///< since the first
-    LastFields fields{};
+    LastCall last{};
     Box guarded;  ///< around the boxes of this rank in which every point has been guarded
   };
 

@@ -13,11 +13,16 @@
 
 namespace halocart::detail {
 
-/// The serial number of each argument's field at a kernel's last call, or 0.
-using LastFields = std::array<std::int64_t, max_arguments>;
+/// A kernel's last call.
+struct LastCall {
+  std::array<std::int64_t, max_arguments> fields{};  ///< each argument's serial number, or 0
+  std::int64_t events = 0;                           ///< the grid's count by then
+};
 
-/// Throws Error where a field takes over from one whose walls it lacks. Otherwise it updates
-/// `last`. All ranks come to the same verdict without a message.
-void check_turns(std::string_view label, std::span<const Argument> arguments, LastFields& last);
+/// Throws Error where a field takes over from one whose walls it lacks: after their handles were
+/// swapped, or where the last call wrote it. Otherwise it updates `last`. All ranks come to the
+/// same verdict without a message.
+void check_turns(std::string_view label, std::span<const Argument> arguments, std::int64_t events,
+                 LastCall& last);
 
 }  // namespace halocart::detail

@@ -1,6 +1,7 @@
 #include "stencil/validation.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <halocart/field/field_core.hpp>
 
@@ -72,10 +73,21 @@ void validate_written(std::string_view label, const Argument& written, const Fie
 
 }  // namespace
 
+bool is_repeatable(const CompiledKernel& kernel) {
+  // Doubles, negative numbers and small ones lie outside the range of addresses.
+  for (std::size_t at = 0; at + 8 <= kernel.captures.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &kernel.captures[at], sizeof(word));
+    if (word >= std::uint64_t{1} << 16U && word < std::uint64_t{1} << 57U) return false;
+  }
+  return true;
+}
+
 bool loses_old_values(const Argument& argument, std::span<const Argument> arguments,
                       const CompiledKernel& kernel) {
   // An 8-bit value cannot be told from a preset without calling the kernel again.
-  return argument.role == Role::write && (argument.field->value_bytes > 1 || kernel.repeatable) &&
+  return argument.role == Role::write &&
+         (argument.field->value_bytes > 1 || is_repeatable(kernel)) &&
          std::ranges::count(arguments, argument.field, &Argument::field) == 1;
 }
 

@@ -17,6 +17,10 @@ constexpr bool is_written(Role role) { return role == Role::write || role == Rol
 FieldState& validate_sweep(std::string_view label, const Box* box,
                            std::span<const Argument> arguments);
 
+/// Whether the kernel holds no address through which it could have an effect beside its outputs, so
+/// that it can be called twice for a point.
+bool is_repeatable(const CompiledKernel& kernel);
+
 /// Whether the argument is a `write` whose old values the kernel does not get to see. Any other
 /// `write` is run as an `update`, and so gives the right number even if the kernel uses them.
 bool loses_old_values(const Argument& argument, std::span<const Argument> arguments,

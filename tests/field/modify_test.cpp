@@ -108,7 +108,7 @@ MPI_TEST(Modify, NoDepositIsLostAtAWallAndNoCopyIsAdded, {1, 1, 1}, {2, 1, 1}, {
 
     const auto scope = mass.modify();
     for (int round = 0; round < 2; ++round) {
-      mass.fill(0);
+      hc::apply("clear", hc::write(mass), KOKKOS_LAMBDA(hc::Out<double> out) { out() = 0; });
       deposit(scope, mass);
       EXPECT_EQ(total(), once);
       sum_of_neighbours(mass);
@@ -128,6 +128,16 @@ MPI_TEST(Modify, DepositsThatAProbeHasOverwrittenAreRefused, {1, 1, 1}, {2, 1, 1
   deposit(mass);
   EXPECT_EQ(hc::query(mass, {{0.5, 0.5, 0.5}}).size(), 1U);
   EXPECT_ERROR("accumulate before reading the field", hc::accumulate_halos(mass));
+  deposit(mass);
+  EXPECT_ERROR("accumulate before reading the field", hc::accumulate_halos(mass));
+
+  // Values that were written in the block are no deposits.
+  mass.fill(0);
+  set_through(mass.modify(), mass, 1);
+  sum_of_neighbours(mass);
+  deposit(mass);
+  hc::accumulate_halos(mass);
+  EXPECT_EQ(hc::sum(mass), 28 * 64);
 }
 
 }  // namespace

@@ -196,6 +196,15 @@ MPI_TEST(Poisson, AConstantAddedToTheSolutionChangesNothing, {1, 1, 1}, {1, 2, 1
     return std::pair(hc::max(u) - level, iterations);
   };
   EXPECT_NEAR(solve(101325, 0, true).first, 0.125, 1e-3);
+
+  // Nor does a steep line through it hide the rest.
+  const Field steep(grid, "steep");
+  steep.set_boundary(hc::dirichlet([](hc::Position p) { return 101325 * p.y; }));
+  steep.fill_from_host([](hc::Position p) { return 101325 * p.y; });
+  f.fill(-1);
+  solver.solve(steep, f);
+  EXPECT_NEAR(hc::query(steep, {{0.5, 0.5, 0.5}}).at(0) - 101325 / 2.0, 0.125, 1e-3);
+
   for (const auto& [shift, fixed] :
        {std::pair(0.0, true), std::pair(2.0, true), std::pair(2.0, false)}) {
     const auto [rise, iterations] = solve(0, shift, fixed);

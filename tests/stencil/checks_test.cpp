@@ -87,6 +87,12 @@ MPI_TEST(Checks, AnOldValueOfAWrittenFieldIsNamedAndKept, {1, 1, 1}, {1, 1, 2}) 
   const auto largest = KOKKOS_LAMBDA(hc::Out<double> out) { out() = fmax(out(), 1.0); };
   EXPECT_ERROR("update(v)", hc::apply("s", hc::write(f.v), largest));
 
+  const double gain = f.grid.upper()[0] / 8;
+  const auto clamped = KOKKOS_LAMBDA(hc::Out<double> out) {
+    out() = fmin(1.0, fmax(0.0, out() + gain));
+  };
+  EXPECT_ERROR("update(v)", hc::apply("s", hc::write(f.v), clamped));
+
   // The old value shows in another output only, of another type.
   const hc::Field<float> single(f.grid, "single");
   double change = 0;
@@ -160,13 +166,13 @@ MPI_TEST(Checks, BytesThatCannotBeCheckedKeepTheirOldValues, {1, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {256, 4, 4}});
   hc::detail::state_of(grid).thresholds.cache_bytes = 0;
   const hc::Field<std::int8_t> marks(grid, "marks");
-  // It is as wide as an address, so the kernel might have another effect.
-  const Index from = grid.cells()[0] - 156;
+  const Kokkos::View<Index, hc::MemorySpace> from("from");  // through which it might have an effect
+  Kokkos::deep_copy(from, 100);
   for (int call = 0; call < 3; ++call) {
     hc::apply(
         "mark", hc::write(marks), hc::position(),
         KOKKOS_LAMBDA(hc::Out<std::int8_t> mark, hc::Position p) {
-          if (p.i >= from) ++mark();
+          if (p.i >= from()) ++mark();
         });
   }
   EXPECT_EQ(wrong_values(marks, [](Index i, Index, Index, int) { return i >= 100 ? 3 : 0; }), 0);
@@ -208,9 +214,9 @@ MPI_TEST(Checks, SwappedHandlesWithWallsOnOneFieldAreRefused, {1, 1, 1}, {1, 1, 
     }
   };
   using Field = hc::Field<double>;
-  EXPECT_ERROR("on the wall x_lower of 'u'; exchange the values with swap_values(u, v)",
+  EXPECT_ERROR("on the wall x_lower; exchange the values with swap_values(u, v)",
                two_steps([](Field& u, Field&) { u.set_boundary(hc::dirichlet(1.0)); }));
-  EXPECT_ERROR("on the wall x_upper of 'u'", two_steps([](Field& u, Field& v) {
+  EXPECT_ERROR("on the wall x_upper", two_steps([](Field& u, Field& v) {
                  u.set_boundary(hc::dirichlet(1.0));
                  v = u.like("v");
                  u.set_boundary(hc::dirichlet(2.0), hc::Wall::x_upper);
@@ -220,10 +226,28 @@ MPI_TEST(Checks, SwappedHandlesWithWallsOnOneFieldAreRefused, {1, 1, 1}, {1, 1, 
     u.set_boundary(hc::dirichlet([](hc::Position p) { return p.y; }));
     v = u.like("v");
   });
-  two_steps([](Field& u, Field& v) {
-    v.set_boundary(hc::neumann(2.0));
-    u.set_boundary(hc::dirichlet(1.0));
-  });
+  EXPECT_ERROR("on the wall y_upper", two_steps([](Field& u, Field& v) {
+                 for (const Field& field : {u, v}) field.set_boundary(hc::dirichlet(0.0));
+                 u.set_boundary(hc::dirichlet(1.0), hc::Wall::y_upper);
+               }));
+}
+
+MPI_TEST(Checks, SoAreTheyWhereTheKernelSeesOnlyOneOfTheFields, {1, 1, 2}) {
+  Fields f(comm);
+  hc::Field<double> next = f.u.like("next");
+  const auto step = [&] {
+    f.shift(hc::star(1), {.di = 1});
+    std::swap(f.u, next);
+  };
+  for (const double time : {1.0, 2.0, 3.0}) {  // set anew for each step, so it is meant
+    f.u.set_boundary(hc::dirichlet(time));
+    step();
+  }
+  EXPECT_ERROR("instead of swapping the handles", step());
+
+  // One kernel may serve two fields with walls of their own.
+  for (const hc::Field<double>& field : {next, f.u, next})
+    hc::apply("any", hc::read(field, hc::star(1)), hc::write(f.v), ReadAt{.di = 1});
 }
 
 MPI_TEST(Checks, AFirstCallWithOtherArgumentsOnOneRankIsRefused, {1, 1, 2}) {

@@ -63,7 +63,7 @@ inline constexpr int all_components = -1;
 class AnyField {
  public:
   AnyField(const AnyField&) = default;
-  AnyField& operator=(const AnyField&) = default;
+  AnyField& operator=(const AnyField& other);
   ~AnyField() = default;
 
   // Not collective.
@@ -137,7 +137,7 @@ void exchange_halos(const AnyField& first, const AnyField& second, const Others&
 
 /// The reverse of an exchange, for deposits written through `modify()`: adds every ghost to the
 /// value that it is a ghost of, or beyond a wall to its mirror image, and zeroes it. Throws Error
-/// where a stencil or a probe has overwritten the deposits. Alone in halocart, its result depends
+/// where a stencil or a probe has overwritten deposits. Alone in halocart, its result depends
 /// on the split, in the last bits. Collective.
 void accumulate_halos(const FieldList& fields);
 

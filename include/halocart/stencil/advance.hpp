@@ -17,7 +17,7 @@ void advance_kernel(std::string_view label, std::int64_t steps, const Kernel& ke
   using Loops =
       Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
   const std::array<Argument, sizeof...(arguments)> plain{arguments...};
-  CompiledKernel compiled{&kernel, &Loops::run, Loops::chunk, true};
+  CompiledKernel compiled{&kernel, &Loops::run, Loops::chunk, {}};
   if constexpr (Loops::can_tile_time) compiled.run_plane = &Loops::run_plane;
   advance_steps(label, steps, plain, compiled);
 }

@@ -21,9 +21,9 @@ void run_kernel(std::string_view label, const Box* box, const Kernel& kernel,
   using Loops =
       Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
   const std::array<Argument, sizeof...(arguments)> plain{arguments...};
-  // A kernel that is too loosely aligned to hold an address can change nothing else.
-  constexpr bool repeatable = alignof(Kernel) < alignof(void*);
-  sweep(label, box, plain, {&kernel, &Loops::run, Loops::chunk, repeatable});
+  std::span<const std::byte> captures;
+  if constexpr (alignof(Kernel) >= alignof(void*)) captures = std::as_bytes(std::span(&kernel, 1));
+  sweep(label, box, plain, {&kernel, &Loops::run, Loops::chunk, captures});
 }
 
 /// Moves the kernel from the last place to the first.

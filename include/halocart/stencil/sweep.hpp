@@ -77,8 +77,9 @@ struct CompiledKernel {
   const void* object;
   void (*run)(const Tile&);
   int chunk;  ///< the number of points that it handles at once along x
-  /// Whether it has no effect beside its outputs, so that it can be called twice for a point.
-  bool repeatable;
+  /// What it has captured, if that may include an address. `advance` gives nothing, since its
+  /// kernels must have no effect beside their outputs anyway.
+  std::span<const std::byte> captures;
   RunPlane run_plane = nullptr;  ///< without it, time is not tiled
 };
 
