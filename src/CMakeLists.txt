@@ -42,6 +42,7 @@ halocart_sources(halocart probes_and_bindings
 )
 halocart_sources(halocart grid HOST_ONLY
   base/launch_tables.cpp
+  base/plain_text.cpp
   base/text.cpp
   base/tuning.cpp
   geometry/geometry.cpp
@@ -88,10 +89,9 @@ halocart_sources(halocart stencil HOST_ONLY
 )
 halocart_sources(halocart io HOST_ONLY
   io/checkpoint.cpp
-  io/csv_log.cpp
   io/files.cpp
+  io/fitting.cpp
   io/hdf5.cpp
-  io/hdf5_log.cpp
   io/header.cpp
   io/parallel_file.cpp
   io/replacing.cpp
@@ -104,6 +104,17 @@ halocart_sources(halocart io HOST_ONLY
   io/wall_data.cpp
   io/wall_header.cpp
   io/xdmf.cpp
+)
+halocart_sources(halocart logs_and_datasets HOST_ONLY
+  io/appended_file.cpp
+  io/csv_log.cpp
+  io/dataset.cpp
+  io/foreign_attributes.cpp
+  io/foreign_axes.cpp
+  io/foreign_file.cpp
+  io/foreign_values.cpp
+  io/hdf5_log.cpp
+  io/log_checksums.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)

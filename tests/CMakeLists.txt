@@ -1,6 +1,6 @@
 halocart_require(GTest "libgtest-dev libgmock-dev" CONFIG)
 halocart_require(rapidcheck librapidcheck-dev CONFIG)
-find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py and VTK" REQUIRED)
+find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py, xarray and VTK" REQUIRED)
 
 function(halocart_test_program name)
   add_executable(${name} ${ARGN})
@@ -26,6 +26,7 @@ add_test(NAME serial COMMAND serial-tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
 halocart_test_program(mpi-tests)
+target_link_libraries(mpi-tests PRIVATE HDF5::HDF5)
 halocart_sources(mpi-tests field
   grid/grid_test.cpp
   field/field_test.cpp
@@ -52,6 +53,7 @@ halocart_sources(mpi-tests probe_and_io
   probe/property_test.cpp
   probe/walls_test.cpp
   io/checkpoint_test.cpp
+  io/dataset_test.cpp
   io/format_test.cpp
   io/replacing_test.cpp
   io/stored_test.cpp

@@ -53,6 +53,41 @@ double largest_eigenvalue(const hc::Field<double>& field) {
   return largest;
 }
 
+/// What the Laplacian takes from a cell's own value, along one axis. A Dirichlet wall lies half as
+/// far away as a neighbour, and a Neumann wall takes nothing.
+struct OwnPart {
+  OwnPart(const hc::Grid& grid, const app::Walls& walls, int axis) : last(grid.cells()[axis] - 1) {
+    const auto at_end = [&](int side) {
+      if (grid.periodic()[axis]) return last == 0 ? 0.0 : 1.0;
+      return walls.is_dirichlet(static_cast<hc::Wall>(2 * axis + side)) ? 2.0 : 0.0;
+    };
+    lower = at_end(0);
+    upper = at_end(1);
+  }
+  KOKKOS_INLINE_FUNCTION double operator()(hc::Index i, double width, double below,
+                                           double above) const {
+    return ((i == 0 ? lower : 1) / below + (i == last ? upper : 1) / above) / width;
+  }
+  hc::Index last;
+  double lower = 0, upper = 0;
+};
+
+/// A step of at most 1 / (diffusivity * this) mixes values with weights of 0 or more, and so makes
+/// no new extremum.
+double largest_own_part(const hc::Field<double>& field, const app::Walls& walls) {
+  const OwnPart x(field.grid(), walls, 0);
+  const OwnPart y(field.grid(), walls, 1);
+  const OwnPart z(field.grid(), walls, 2);
+  double largest = 0;
+  hc::reduce(
+      "monotony", hc::read(field), hc::position(), hc::max_into(largest),
+      KOKKOS_LAMBDA(hc::In<double>, hc::Position p, hc::Out<double> part) {
+        part() = x(p.i, p.dx, p.dx_lower, p.dx_upper) + y(p.j, p.dy, p.dy_lower, p.dy_upper) +
+                 z(p.k, p.dz, p.dz_lower, p.dz_upper);
+      });
+  return largest;
+}
+
 std::vector<app::Quantity> statistics(const hc::Field<double>& temperature) {
   double lowest = 0;
   double highest = 0;
@@ -79,6 +114,7 @@ class Heat : public app::Simulation {
         initial_(setup.config, "initial"),
         walls_(setup.boundary, setup.grid),
         spacing_(setup.spacing),
+        resolves_walls_(!setup.has_dt),
         temperature_(setup.grid, "temperature", {.halo = setup.probe_halo}),
         next_(temperature_.like("next")) {
     temperature_.set_boundary(hc::neumann(0.0));  // where the config names no condition
@@ -89,7 +125,9 @@ class Heat : public app::Simulation {
 
   [[nodiscard]] app::TimeStep time_step() const override {
     const double limit = 2 / (diffusivity_ * largest_eigenvalue(temperature_));
-    return {.preferred = 0.9 * limit, .limit = limit};
+    return {.preferred = std::min(
+                0.9 * limit, (1 - 1e-12) / (diffusivity_ * largest_own_part(temperature_, walls_))),
+            .limit = limit};
   }
 
   void initialise() override { initial_.fill(temperature_); }
@@ -97,16 +135,13 @@ class Heat : public app::Simulation {
   void restore(const hc::Metadata& saved) override { walls_.update(temperature_, saved.time); }
 
   void advance(const app::Steps& steps) override {
-    const double rate = diffusivity_ * steps.dt;
-    const std::int64_t at_once = walls_.depend_on_time() ? 1 : steps.count;
-    for (std::int64_t n = 0; n < steps.count; n += at_once) {
-      walls_.update(temperature_, steps.time(n));
-      if (spacing_) {
-        const auto [dx, dy, dz] = *spacing_;
-        diffuse_uniform(at_once, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
-                        rate / (dz * dz));
-      } else {
-        diffuse_stretched(at_once, temperature_, next_, rate);
+    if (!walls_.depend_on_time()) return diffuse(steps.count, steps.dt);
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      const app::Walls::Substep whole{steps.time(n), steps.dt};
+      for (const auto& [time, dt] :
+           resolves_walls_ ? walls_.resolve(whole.time, whole.dt) : std::vector{whole}) {
+        walls_.update(temperature_, time);
+        diffuse(1, dt);
       }
     }
     walls_.update(temperature_, steps.time(steps.count));  // for probes and files
@@ -117,10 +152,19 @@ class Heat : public app::Simulation {
   }
 
  private:
+  void diffuse(std::int64_t steps, double dt) const {
+    const double rate = diffusivity_ * dt;
+    if (!spacing_) return diffuse_stretched(steps, temperature_, next_, rate);
+    const auto [dx, dy, dz] = *spacing_;
+    diffuse_uniform(steps, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
+                    rate / (dz * dz));
+  }
+
   double diffusivity_;
   app::FieldSource initial_;
   app::Walls walls_;
   std::optional<hc::Point> spacing_;
+  bool resolves_walls_;  ///< by cutting steps, unless the user has chosen their length
   hc::Field<double> temperature_;
   hc::Field<double> next_;
 };

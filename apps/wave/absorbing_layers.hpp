@@ -33,6 +33,20 @@ class AbsorbingLayers {
 
   [[nodiscard]] bool any() const { return cells_ != decltype(cells_){}; }
 
+  /// The name of a wall whose layer the point lies in, or else null.
+  [[nodiscard]] const char* layer_at(const hc::Point& point, const hc::Grid& grid) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::vector<double>& faces = grid.faces(static_cast<hc::Axis>(axis));
+      const double slack = 1e-6 * (faces[1] - faces[0]);
+      const auto [below, above] = cells_[axis];
+      if (below > 0 && point[axis] < faces[below] - slack)
+        return hc::app::wall_names[std::size_t{2} * axis];
+      if (above > 0 && point[axis] > faces[faces.size() - 1 - above] + slack)
+        return hc::app::wall_names[2 * axis + 1];
+    }
+    return nullptr;
+  }
+
   /// The damping rate for each unit of speed. It rises as the square of the depth, since a sudden
   /// start would itself reflect.
   [[nodiscard]] double damping_per_speed(const hc::Position& at, const hc::Index3& cells) const {

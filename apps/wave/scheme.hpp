@@ -52,24 +52,26 @@ struct Laplacian {
 
 /// Turns `other` from the step before `pressure` into the step after it.
 template <class T, bool Cubic>
-void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
-              const Laplacian<T, Cubic>& laplacian) {
+void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other,
+              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian) {
   hc::apply(
-      "wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::update(other),
-      KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::Out<T> q) {
-        q() = 2 * p() - q() + c() * c() * laplacian(p);
+      "wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed), hc::update(other),
+      KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::Out<T> q) {
+        q() = 2 * p() - q() + c2() * laplacian(p);
       });
 }
 
 /// The same, in a medium that absorbs.
 template <class T, bool Cubic>
-void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other, const hc::Field<T>& speed,
-              const Laplacian<T, Cubic>& laplacian, const hc::Field<T>& damping, T dt) {
+void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other,
+              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian,
+              const hc::Field<T>& damping, T dt) {
   hc::apply(
-      "damped wave", hc::read(pressure, hc::star(radius)), hc::read(speed), hc::read(damping),
-      hc::update(other), KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c, hc::In<T> rate, hc::Out<T> q) {
+      "damped wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed),
+      hc::read(damping), hc::update(other),
+      KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::In<T> rate, hc::Out<T> q) {
         const T loss = rate() * dt;
-        q() = (2 * p() - (1 - loss) * q() + c() * c() * laplacian(p)) / (1 + loss);
+        q() = (2 * p() - (1 - loss) * q() + c2() * laplacian(p)) / (1 + loss);
       });
 }
 

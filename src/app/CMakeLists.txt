@@ -8,6 +8,7 @@ halocart_sources(halocart_app run
   loop.cpp
   recorder.cpp
   run.cpp
+  walls.cpp
 )
 halocart_sources(halocart_app program HOST_ONLY
   clock.cpp
@@ -17,9 +18,12 @@ halocart_sources(halocart_app program HOST_ONLY
   output_directory.cpp
   program.cpp
   progress.cpp
+  retention.cpp
+  run_record.cpp
   saver.cpp
 )
 halocart_sources(halocart_app config HOST_ONLY
+  config_limits.cpp
   document.cpp
   formula.cpp
   point_list.cpp

@@ -42,6 +42,7 @@ Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& p
       settings_(settings),
       uniform_(proposal.uniform),
       adaptive_(proposal.adaptive),
+      limit_(proposal.limit),
       now_(starting_at(0, 0, settings.dt.value_or(adaptive_ ? 0 : proposal.preferred))) {
   if (adaptive_) return;
   require_a_step();
@@ -73,6 +74,8 @@ void Clock::adapt(const Simulation& simulation) {
   if (!adaptive_) return;
   const TimeStep proposal = time_step_of(simulation);
   if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
+  if (step() > 0 && !(now_.dt > 0 && std::isfinite(now_.dt)))
+    fail("the app's next step has the length ", now_.dt);
   require_a_step();
   find_last_step();
   if (step() < last_step_) require_stable(proposal);
@@ -117,15 +120,21 @@ void Clock::save(Metadata& metadata) const {
   metadata.user[origin_time_key] = now_.origin_time_;
 }
 
-void Clock::restore(const Metadata& metadata) {
+void Clock::restore(const Metadata& metadata, bool same_physics) {
   const std::optional<double> saved_dt = saved<double>(metadata, dt_key);
+  // The default step may have been another, in another version, or for another medium.
+  if (saved_dt && !settings_.dt && !adaptive_ &&
+      (uniform_ || (same_physics && *saved_dt <= limit_))) {
+    now_.dt = *saved_dt;
+    require_stable({.limit = limit_});
+  }
   now_ = starting_at(metadata.step, metadata.time, now_.dt);
   if (saved_dt == now_.dt) {
     now_.origin_ = saved<std::int64_t>(metadata, origin_key).value_or(now_.origin_);
     now_.origin_time_ = saved<double>(metadata, origin_time_key).value_or(now_.origin_time_);
   } else if (saved_dt && uniform_ && std::abs(*saved_dt - now_.dt) > 1e-12 * now_.dt) {
     table_.refuse("dt", text("is ", now_.dt, ", but the checkpoint was made with ", *saved_dt,
-                             ", and this scheme cannot change its step; set time.dt to that"));
+                             ", and this scheme cannot change its step; leave time.dt out"));
   }
   if (!adaptive_) find_last_step();
 }

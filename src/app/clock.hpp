@@ -16,6 +16,10 @@ class Clock {
   [[nodiscard]] std::int64_t step() const { return now_.first; }
   [[nodiscard]] double time() const { return now_.time(0); }
   [[nodiscard]] double dt() const { return now_.dt; }
+  /// Nothing where the steps adapt.
+  [[nodiscard]] std::optional<double> fixed_dt() const {
+    return adaptive_ ? settings_.dt : std::optional(now_.dt);
+  }
   /// Where the steps adapt and the run ends at a time, an estimate until it is reached.
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
 
@@ -42,7 +46,9 @@ class Clock {
   void adapt(const Simulation& simulation);
 
   void save(Metadata& metadata) const;
-  void restore(const Metadata& metadata);
+  /// Unless the config gives a step, the saved one stays, if the scheme needs that or the physics
+  /// is the same.
+  void restore(const Metadata& metadata, bool same_physics);
 
  private:
   /// Steps of `dt` from this step and time on.
@@ -55,6 +61,7 @@ class Clock {
   TimeSettings settings_;
   bool uniform_;
   bool adaptive_;
+  double limit_;
   Steps now_;
   std::int64_t last_step_ = 0;
   /// Where the last step is shortened, the time that it ends at.

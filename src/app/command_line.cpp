@@ -27,6 +27,10 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
           ->expected(0, 1)
           ->type_name("[FILE]");
   parser.add_flag("--overwrite", line.overwrite, "Delete the output of an earlier run");
+  parser
+      .add_flag("--allow-changes", line.allow_changes,
+                "Restart although keys or input files that affect the values have changed")
+      ->needs(restart);
   try {
     parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::CallForHelp&) {
@@ -35,7 +39,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
     line.answer = text(version.what(), "\n");
   } catch (const CLI::ParseError& error) {
     fail(error.what(), ". Usage: ", parser.get_name(),
-         " CONFIG [--set KEY=VALUE]... [--restart [FILE]] [--overwrite]");
+         " CONFIG [--set KEY=VALUE]... [--restart [FILE] [--allow-changes]] [--overwrite]");
   }
   line.config = config;
   line.restart = restart->count() > 0;

@@ -13,6 +13,7 @@ struct CommandLine {
   bool restart = false;
   std::optional<std::filesystem::path> restart_file;
   bool overwrite = false;
+  bool allow_changes = false;
   /// What --help or --version asked for. Where there is any, nothing else is to be done.
   std::string answer;
 };

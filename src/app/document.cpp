@@ -1,5 +1,8 @@
 #include "app/document.hpp"
 
+#include <sstream>
+
+#include "app/config_limits.hpp"
 #include "app/library.hpp"
 #include "app/load_config.hpp"
 #include "app/syntax_hints.hpp"
@@ -14,24 +17,43 @@ std::string trimmed(const std::string& words) {
              : words.substr(first, words.find_last_not_of(" \t") - first + 1);
 }
 
-/// toml++ 3.3 limits the depth of values but not of dotted keys, and recurses through both. The
-/// longest formula has fewer dots than this. `place` names a line.
-template <class Place>
-void require_shallow_keys(std::string_view config, const Place& place) {
-  constexpr int most_dots = 10'000;
-  int dots = 0;
-  Index line = 1;
-  for (const char letter : config) {
-    if (letter == '\n') ++line;
-    if (letter == '\n' || letter == ',') dots = 0;
-    if (letter == '.' && ++dots > most_dots)
-      fail(place(line), ": a key or value has more than the limit of ", most_dots, " dots");
+// NOLINTBEGIN(misc-no-recursion): the depth of a config is limited
+std::string spelling_of_node(const toml::node& node) {
+  if (const auto* whole = node.as_integer()) return spelling_of_integer(whole->get());
+  if (const auto* real = node.as_floating_point()) return text(real->get());
+  if (const auto* words = node.as_string()) return words->get();
+  if (const toml::array* list = node.as_array()) {
+    std::string items;
+    for (const toml::node& item : *list)
+      items += text(items.empty() ? "" : ", ", spelling_of_node(item));
+    return text("[", items, "]");
+  }
+  std::ostringstream stream;
+  node.visit([&](const auto& value) { stream << value; });
+  return stream.str();
+}
+
+void collect_values(const toml::node& node, const std::string& name,
+                    std::map<std::string, std::string>& values) {
+  if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, value] : *table)
+      collect_values(value, text(name, ".", key.str()), values);
+  } else if (const toml::array* list = node.as_array();
+             list != nullptr && (list->empty() || list->is_array_of_tables())) {
+    for (std::size_t n = 0; n < list->size(); ++n)
+      collect_values((*list)[n], text(name, "[", n, "]"), values);
+  } else {
+    values[name] = spelling_of_node(node);
   }
 }
+// NOLINTEND(misc-no-recursion)
 
 /// A table whose key "value" holds it. What is no TOML value, nor starts like a list, table or
 /// quoted text, is text.
 toml::table parse_value(const std::string& value, const std::string& change) {
+  // A formula without quotes may have many dots, but it has no key.
+  if (value.find_first_of("{\n") != std::string::npos)
+    require_modest_tables("value = " + value, [](Index /*line*/) { return std::string("--set"); });
   try {
     toml::table parsed = toml::parse("value = " + value);
     if (parsed.size() == 1) return parsed;
@@ -42,11 +64,11 @@ toml::table parse_value(const std::string& value, const std::string& change) {
 }
 
 void apply_change(Document& document, const std::string& change) {
-  require_shallow_keys(change, [](Index /*line*/) { return "--set"; });
   const std::size_t equals = change.find('=');
   if (equals == std::string::npos)
     fail("--set ", change, ": write KEY=VALUE, as in time.steps=100");
   const std::string dotted = trimmed(change.substr(0, equals));
+  require_modest_tables(dotted, [](Index /*line*/) { return std::string("--set"); });
   document.typed[dotted] = trimmed(change.substr(equals + 1));
   toml::table* table = &document.root;
   for (std::size_t start = 0;;) {
@@ -76,6 +98,24 @@ void drop_replaced(toml::table* table, std::string_view one, std::string_view ot
 
 }  // namespace
 
+std::string spelling_of_integer(std::int64_t number) {
+  constexpr std::int64_t exact = std::int64_t{1} << 53U;
+  return number >= -exact && number <= exact ? text(static_cast<double>(number)) : text(number);
+}
+
+const std::map<std::string, std::filesystem::path>& Config::inputs() const {
+  return document->inputs;
+}
+
+std::map<std::string, std::string> Config::values_below(const std::string& table) const {
+  std::map<std::string, std::string> values;
+  if (const toml::node* node = document->root.get(table)) collect_values(*node, table, values);
+  for (const auto& [name, meaning] : document->meanings) {
+    if (name.starts_with(table + ".") && meaning != "[]") values[name] = meaning;
+  }
+  return values;
+}
+
 std::string Document::place_of(const toml::node* node) const {
   if (node == nullptr || node == &root) return path.string();
   if (node->source().path == nullptr) return "--set";
@@ -86,8 +126,8 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
                    const std::vector<std::string>& changes) {
   auto document = std::make_shared<Document>();
   document->path = path;
-  require_shallow_keys(text,
-                       [&](Index line) { return path.string() + ":" + std::to_string(line); });
+  require_modest_tables(text,
+                        [&](Index line) { return path.string() + ":" + std::to_string(line); });
   try {
     document->root = toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
@@ -104,7 +144,7 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
       drop_replaced(wall.as_table(), "velocity", "slip");
     }
   }
-  return {Document::top_of(document), {document, &document->inputs}};
+  return {Document::top_of(document), document};
 }
 
 }  // namespace halocart::app::detail

@@ -20,7 +20,11 @@ struct Document {
 
   /// What was typed for each key on the command line, for those that turn out to want text.
   std::map<std::string, std::string> typed;
-  std::vector<std::filesystem::path> inputs;
+  /// By key, the files that have been asked for.
+  std::map<std::string, std::filesystem::path> inputs;
+  /// By key, what stands in a run's record in place of the config's text: defaults that were taken,
+  /// and formulas without their blanks.
+  std::map<std::string, std::string> meanings;
 
   static Table top_of(const std::shared_ptr<Document>& document) {
     return {document, static_cast<const toml::node*>(&document->root), ""};
@@ -29,5 +33,8 @@ struct Document {
   /// As in "heat.toml:12", or "--set". Without a node, the file's name.
   [[nodiscard]] std::string place_of(const toml::node* node) const;
 };
+
+/// As the same number with a decimal point is spelt, where a double holds it.
+std::string spelling_of_integer(std::int64_t number);
 
 }  // namespace halocart::app::detail

@@ -41,7 +41,7 @@ int run(int argc, char** argv, const App& app) {
     const detail::CommandLine line = detail::blaming_input(
         [&] { return detail::parse_command_line(arguments, app.description); });
     if (line.answer.empty() && failure) std::rethrow_exception(failure);
-    if (line.answer.empty()) detail::run_simulation(app, line);
+    if (line.answer.empty()) return detail::run_simulation(app, line);
     if (detail::rank_in(MPI_COMM_WORLD) == 0) fmt::print("{}", line.answer);
     return 0;
   });

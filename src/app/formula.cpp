@@ -42,6 +42,12 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
     : compiled_(std::make_shared<detail::CompiledFormula>()) {
   auto& [parser, values, used] = *compiled_;
   values.resize(variables.size());
+  // muParser has it from version 2.3.5, and would work it out once on each rank.
+  if (text.find("rnd") != std::string::npos && std::ranges::count(variables, "rnd") == 0) {
+    detail::fail(
+        "rnd() would give other numbers on another split; read random values from a file, "
+        "or make them from the position, as in sin(1e4*sin(x + 7*y + 13*z))");
+  }
   std::string names;
   try {
     // muParser's own _pi has only 13 digits.
@@ -67,9 +73,12 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
 }
 
 double Formula::operator()(std::initializer_list<double> values) const {
+  if (compiled_ && values.size() != compiled_->values.size()) {
+    detail::fail("a formula of ", compiled_->values.size(), " variables was called with ",
+                 values.size(), " values; pass one for each variable, in their order");
+  }
   if (constant_) return *constant_;
-  std::copy_n(values.begin(), std::min(values.size(), compiled_->values.size()),
-              compiled_->values.begin());
+  std::ranges::copy(values, compiled_->values.begin());
   return compiled_->parser.Eval();
 }
 

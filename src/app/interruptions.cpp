@@ -10,8 +10,8 @@
 namespace halocart::app::detail {
 namespace {
 
-/// Open MPI's launcher kills its ranks a second after it has passed SIGTERM on.
-constexpr double seconds_between_looks = 0.2;
+/// Open MPI 5's launcher kills its ranks a quarter of a second after it has passed SIGTERM on.
+constexpr double seconds_between_looks = 0.05;
 constexpr double most_steps_between_looks = 1e4;
 
 std::atomic<int> caught_signal{0};
@@ -31,6 +31,7 @@ void catch_signals() {
   sigaction(SIGTERM, &action, nullptr);
   sigaction(SIGUSR1, &action, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 Interruptions::Interruptions(MPI_Comm comm, const TimeSettings& time, const OutputSettings& output)
@@ -39,16 +40,17 @@ Interruptions::Interruptions(MPI_Comm comm, const TimeSettings& time, const Outp
       checkpoint_seconds_(output.checkpoint_seconds),
       last_checkpoint_(clock_seconds()) {}
 
-Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds) {
+Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds, bool log_failed) {
   const double now = clock_seconds();
   std::array seen{static_cast<double>(caught_signal), seconds / static_cast<double>(steps),
-                  now - last_checkpoint_, now - start_of_program() + 2 * longest_checkpoint_};
+                  now - last_checkpoint_, now - start_of_program() + 2 * longest_checkpoint_,
+                  log_failed ? 1.0 : 0.0};
   MPI_Allreduce(MPI_IN_PLACE, seen.data(), seen.size(), MPI_DOUBLE, MPI_MAX, comm_);
-  const auto [signal, step_seconds, unsaved_seconds, seconds_when_saved] = seen;
+  const auto [signal, step_seconds, unsaved_seconds, seconds_when_saved, failed] = seen;
 
   patience_ = static_cast<std::int64_t>(
       std::clamp(seconds_between_looks / step_seconds, 1.0, most_steps_between_looks));
-  Decision decision;
+  Decision decision{.terminated = signal == SIGTERM, .log_failed = failed != 0};
   if (signal != 0) {
     decision.stop = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
   } else if (wall_limit_ &&

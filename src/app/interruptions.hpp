@@ -12,7 +12,8 @@
 
 namespace halocart::app::detail {
 
-/// From now on SIGTERM and SIGUSR1 are only noted, and a file past its size limit gives an error.
+/// From now on SIGTERM and SIGUSR1 are only noted, and a file past its size limit or a closed pipe
+/// gives an error.
 /// The first call starts the wall clock.
 void catch_signals();
 
@@ -20,8 +21,10 @@ void catch_signals();
 class Interruptions {
  public:
   struct Decision {
-    std::optional<std::string> stop;  ///< the reason
+    std::optional<std::string> stop{};  ///< the reason
     bool checkpoint = false;
+    bool terminated = false;  ///< by SIGTERM, which no job script has planned
+    bool log_failed = false;  ///< on any rank
   };
 
   Interruptions(MPI_Comm comm, const TimeSettings& time, const OutputSettings& output);
@@ -29,7 +32,7 @@ class Interruptions {
   /// How many steps may pass before the next `decide`; alike on every rank.
   [[nodiscard]] std::int64_t patience() const { return patience_; }
   /// `steps` have just been taken, in `seconds`. Collective.
-  Decision decide(std::int64_t steps, double seconds);
+  Decision decide(std::int64_t steps, double seconds, bool log_failed);
   /// Follows each checkpoint.
   void note_checkpoint(double seconds);
 

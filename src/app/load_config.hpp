@@ -9,9 +9,14 @@
 namespace halocart::app::detail {
 
 struct Config {
+  /// By key, the files that the tables have named so far.
+  [[nodiscard]] const std::map<std::string, std::filesystem::path>& inputs() const;
+  /// Every key in or below a table at the top, with the defaults that have been taken so far. Equal
+  /// values have one spelling.
+  [[nodiscard]] std::map<std::string, std::string> values_below(const std::string& table) const;
+
   Table top;
-  /// The files that the tables have named so far.
-  std::shared_ptr<const std::vector<std::filesystem::path>> inputs;
+  std::shared_ptr<const Document> document;
 };
 
 /// The config `text`, which came from `path`, after each KEY=VALUE in `changes`.

@@ -1,8 +1,9 @@
 #include "app/loop.hpp"
 
-#include <fmt/format.h>
+#include <csignal>
 
 #include "app/interruptions.hpp"
+#include "app/printing.hpp"
 #include "app/progress.hpp"
 #include "base/execution.hpp"
 #include "base/stopwatch.hpp"
@@ -22,27 +23,30 @@ class Loop : ReadyRun {
         cells_(static_cast<double>(Box{{}, handle_.cells()}.count())),
         interruptions_(grid_.graph, time, output) {}
 
-  void perform(const FirstFiles& first) {
+  int perform(const FirstFiles& first) {
     const std::int64_t first_step = clock.step();
     grid_.halo_seconds = 0;
     double seconds = 0;
-    std::optional<std::string> stop;
+    Interruptions::Decision end;
     {
       const Stopwatch stopwatch(seconds);
       write_output(first.snapshot && clock.is_due(output.snapshot_every), first.checkpoint);
-      stop = take_steps();
+      end = take_steps();
       recorder.finish();
+      saver.finish();
     }
     summarise(clock.step() - first_step, seconds);
-    if (grid_.rank == 0 && clock.step() < clock.last_step()) {
-      fmt::print("\nStopped by {} at step {} of {}; --restart goes on from there.\n", stop.value(),
-                 clock.step(), clock.last_step());
+    if (clock.step() == clock.last_step()) return 0;
+    if (grid_.rank == 0) {
+      show("\nStopped by {} at step {} of {}; --restart goes on from there.\n", end.stop.value(),
+           clock.step(), clock.last_step());
     }
+    return end.terminated ? 128 + SIGTERM : 0;
   }
 
  private:
   /// Returns why it ended early, if it did.
-  std::optional<std::string> take_steps() {
+  Interruptions::Decision take_steps() {
     Progress progress(clock.step(), cells_);
     while (clock.step() < clock.last_step()) {
       const Steps steps = clock.take(std::min(
@@ -51,13 +55,15 @@ class Loop : ReadyRun {
            clock.steps_until_due(output.checkpoint_every)}));
       const double start = clock_seconds();
       advance(steps);
-      const auto [stop, checkpoint] = interruptions_.decide(steps.count, clock_seconds() - start);
+      Interruptions::Decision decision =
+          interruptions_.decide(steps.count, clock_seconds() - start, recorder.has_failed());
+      if (decision.log_failed) recorder.flush();  // which throws the reason
       write_output(clock.is_due(output.snapshot_every),
-                   checkpoint || clock.is_due(output.checkpoint_every));
+                   decision.checkpoint || clock.is_due(output.checkpoint_every));
       if (grid_.rank == 0) progress.show(clock.step(), clock.last_step(), clock.time());
-      if (stop) return stop;
+      if (decision.stop) return decision;
     }
-    return std::nullopt;
+    return {};
   }
 
   void advance(const Steps& steps) {
@@ -70,10 +76,14 @@ class Loop : ReadyRun {
             "swap_values, not the handles with std::swap or =");
       }
       clock.adapt(simulation);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       if (!all_ranks_arrive(grid_.graph)) abort_job(error.what());
       recorder.finish();
-      fail("after step ", steps.first, " (t = ", steps.time(0), "): ", error.what());
+      // A run that has blown up fails in its solver, or in finding its next step.
+      const std::optional<std::string> found =
+          time.check_every > 0 ? first_non_finite(fields_) : std::nullopt;
+      fail("after step ", steps.first, " (t = ", steps.time(0),
+           "): ", found ? *found + ". So " : "", error.what());
     }
   }
 
@@ -98,14 +108,19 @@ class Loop : ReadyRun {
     }
   }
 
-  void require_finite(const std::vector<AnyField>& fields) {
+  static std::optional<std::string> first_non_finite(const std::vector<AnyField>& fields) {
     for (const AnyField& field : fields) {
-      const std::optional<std::string> found = find_non_finite(field);
-      if (!found) continue;
-      recorder.finish();
-      fail("at step ", clock.step(), " (t = ", clock.time(), "), ", *found,
-           ". No checkpoint was written of this state");
+      if (std::optional<std::string> found = find_non_finite(field)) return found;
     }
+    return std::nullopt;
+  }
+
+  void require_finite(const std::vector<AnyField>& fields) {
+    const std::optional<std::string> found = first_non_finite(fields);
+    if (!found) return;
+    recorder.finish();
+    fail("at step ", clock.step(), " (t = ", clock.time(), "), ", *found,
+         ". No checkpoint was written of this state");
   }
 
   void summarise(std::int64_t steps, double seconds) const {
@@ -117,11 +132,11 @@ class Loop : ReadyRun {
     for (std::size_t n = 1; n < names.size(); ++n) shares[0] -= shares[n];
     MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
     if (grid_.rank != 0) return;
-    fmt::print("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
-               rate_text(cells_ * static_cast<double>(steps) / seconds));
+    show("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
+         rate_text(cells_ * static_cast<double>(steps) / seconds));
     for (std::size_t n = 0; n < names.size(); ++n) {
-      fmt::print("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / handle_.size()),
-                 100 * shares[n] / shares.back());
+      show("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / handle_.size()),
+           100 * shares[n] / shares.back());
     }
     recorder.print_results();
     saver.print_results();
@@ -138,6 +153,6 @@ class Loop : ReadyRun {
 
 }  // namespace
 
-void run_loop(const ReadyRun& run, const FirstFiles& first) { Loop(run).perform(first); }
+int run_loop(const ReadyRun& run, const FirstFiles& first) { return Loop(run).perform(first); }
 
 }  // namespace halocart::app::detail

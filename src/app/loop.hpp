@@ -22,7 +22,7 @@ struct FirstFiles {
 };
 
 /// Steps to the end, or until it is told to stop, and prints the summary. Throws Error where a
-/// field stops being finite. Collective.
-void run_loop(const ReadyRun& run, const FirstFiles& first);
+/// field stops being finite. Returns the exit status. Collective.
+int run_loop(const ReadyRun& run, const FirstFiles& first);
 
 }  // namespace halocart::app::detail

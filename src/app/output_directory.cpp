@@ -18,19 +18,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Path free_name_beside(const Path& file) {
-  Path name = file.string() + ".aside";
-  for (int n = 2; fs::exists(name); ++n) name = text(file.string(), ".aside", n);
-  return name;
-}
+constexpr const char* unsaved_name = ".unsaved";
 
 }  // namespace
-
-Path set_aside(const Path& file) {
-  Path name = free_name_beside(file);
-  fs::rename(file, name);
-  return name;
-}
 
 Path OutputDirectory::index() const { return SnapshotIndex(path_).path(); }
 
@@ -101,8 +91,9 @@ void OutputDirectory::remove_output() const {
 
 void OutputDirectory::remove_unfinished() const {
   // Open MPI tries out locks with files of its own whenever it opens one.
-  const std::regex unfinished(R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|snapshots\.xdmf))"
-                              R"((\.partial|(\.partial)?(\.locktest\.\d+|-\d+-\d+\.lock)))");
+  const std::regex unfinished(
+      R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|(probes|history)\.csv|snapshots\.xdmf(\.partial)?|\.unsaved))"
+      R"((\.partial|(\.partial)?(\.locktest\.\d+|-\d+-\d+\.lock)))");
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     if (std::regex_match(entry.path().filename().string(), unfinished)) fs::remove(entry);
   }
@@ -141,9 +132,22 @@ std::vector<Path> OutputDirectory::set_snapshots_aside_after(std::int64_t step) 
   return renamed;
 }
 
-void OutputDirectory::keep_newest(std::int64_t count) const {
-  const std::vector<std::int64_t> steps = checkpoints();
-  for (auto n = count; count > 0 && n < std::ssize(steps); ++n) fs::remove(checkpoint(steps[n]));
+void OutputDirectory::require_claimed() const {
+  if (!lock_ || lock_->is_named(path_)) return;
+  fail("the output directory ", quoted(path_),
+       " was removed or replaced during the run, and may now be another run's; nothing more was "
+       "written");
+}
+
+void OutputDirectory::mark_unsaved(const std::string& run) const {
+  write_file(path_ / unsaved_name, run);
+}
+void OutputDirectory::unmark() const { fs::remove(path_ / unsaved_name); }
+
+bool OutputDirectory::is_marked_unsaved(const std::string& run) const {
+  const Path mark = path_ / unsaved_name;
+  return fs::exists(mark) && fs::file_size(mark) == run.size() &&
+         read_file(mark, std::ssize(run)) == run;
 }
 
 }  // namespace halocart::app::detail

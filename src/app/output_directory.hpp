@@ -9,9 +9,6 @@
 
 namespace halocart::app::detail {
 
-/// Renames a file to NAME.aside, or a like name that is free, and returns that.
-Path set_aside(const Path& file);
-
 /// The files of a run, by their names. It touches no others. One rank uses it, and all of it throws
 /// std::exception.
 class OutputDirectory {
@@ -40,6 +37,8 @@ class OutputDirectory {
   /// Keeps other runs out while this object lives, where the directory exists and its file system
   /// has locks. Throws Error where another run has it. Returns whether this call claimed it.
   bool claim();
+  /// Throws Error where the path no longer leads to the directory that was claimed.
+  void require_claimed() const;
 
   void remove_output() const;
   /// Removes what a killed run was writing.
@@ -52,8 +51,12 @@ class OutputDirectory {
   // abandoned course. Both rename them, and return the new names.
   [[nodiscard]] std::vector<Path> set_checkpoints_aside_after(std::int64_t step) const;
   [[nodiscard]] std::vector<Path> set_snapshots_aside_after(std::int64_t step) const;
-  /// Removes all but the newest `count` checkpoints; 0 keeps all.
-  void keep_newest(std::int64_t count) const;
+
+  // Until its first checkpoint, a run leaves a mark. It proves that the same `run`, started again
+  // after a kill, will write the same output anew.
+  void mark_unsaved(const std::string& run) const;
+  void unmark() const;
+  [[nodiscard]] bool is_marked_unsaved(const std::string& run) const;
 
  private:
   [[nodiscard]] std::vector<Path> logs() const;

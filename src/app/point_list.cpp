@@ -1,149 +1,242 @@
 #include "app/point_list.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
-#include <csv.h>
-
+#include "app/csv_lines.hpp"
 #include "app/library.hpp"
+#include "base/plain_text.hpp"
 
 namespace halocart::app::detail {
 namespace {
 
-using Cells = std::vector<std::string>;
+constexpr std::size_t longest_line = std::size_t{4} << 20U;
+constexpr Index most_lines_above_header = 1000;
+constexpr std::array<const char*, 4> column_names{"x", "y", "z", "name"};
+constexpr std::size_t no_column = std::string::npos;
 
-bool is_empty(const std::string& cell) { return cell.empty(); }
+template <class... Parts>
+[[noreturn]] void refuse_line(const std::string& file, Index line, const Parts&... parts) {
+  fail(file, ":", line, ": ", parts...);
+}
+
+/// One quick pass, before anything is stored.
+void require_modest_size(std::string_view csv, const std::string& file, Index room) {
+  Index line = 1;
+  Index with_numbers = 0;
+  std::size_t start = 0;
+  int digits = 0;
+  for (std::size_t at = 0; at < csv.size(); ++at) {
+    const char letter = csv[at];
+    if (letter == '\r' || letter == '\n') {
+      line += letter == '\n' || at + 1 == csv.size() || csv[at + 1] != '\n' ? 1 : 0;
+      start = at;
+      digits = 0;
+    } else if (at - start > longest_line) {
+      refuse_line(file, line, "it is longer than the limit of ", bytes_text(longest_line));
+    } else if (letter >= '0' && letter <= '9' && ++digits == 3 && ++with_numbers > room) {
+      refuse_line(file, line, "there are more than the limit of ", max_probes, " probes");
+    }
+  }
+}
+
+struct Header {
+  char separator = ',';
+  std::size_t cells = 0;
+  std::array<std::size_t, 4> columns{no_column, no_column, no_column, no_column};
+};
+
+/// Without letter case, numpy's mark for a comment, or a unit as in "x (m)".
+std::string column_name(std::string cell) {
+  cell.erase(0, cell.find_first_not_of("#% "));
+  cell.erase(std::min(cell.find_first_of("(["), cell.size()));
+  cell.erase(cell.find_last_not_of(' ') + 1);
+  std::ranges::transform(cell, cell.begin(), [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+  return cell;
+}
+
+/// Nothing unless the line names x, y and z.
+std::optional<Header> header_in(std::string_view line, const std::string& file, Index number) {
+  for (const char separator : {',', ';', '\t', ' '}) {
+    Header header{separator};
+    const char* twice = nullptr;
+    CsvLines lines(separator, [&](std::string_view cell) {
+      const std::string name = column_name(std::string(cell.substr(0, 100)));
+      if (separator == ' ' && name.empty()) return;
+      for (std::size_t n = 0; n < column_names.size(); ++n) {
+        if (name == column_names[n] && std::exchange(header.columns[n], header.cells) != no_column)
+          twice = column_names[n];
+      }
+      ++header.cells;
+    });
+    if (!lines.take(line) || !lines.finish() ||
+        std::ranges::count(std::span(header.columns).first(3), no_column) > 0)
+      continue;
+    if (twice != nullptr) refuse_line(file, number, "the header has the column ", twice, " twice");
+    return header;
+  }
+  return std::nullopt;
+}
+
+bool holds_only_numbers(std::string_view line) {
+  return line.find_first_not_of("0123456789+-.eEdD,; \t\r\n") == std::string_view::npos &&
+         line.find_first_of(",; \t", line.find_first_of("0123456789")) != std::string_view::npos;
+}
+
+/// Takes the lines up to the header off `csv`, and counts them in `line`.
+Header take_header(std::string_view& csv, const std::string& file, Index& line) {
+  constexpr const char* advice =
+      "a row that names the columns x, y, z and optionally name, between commas, semicolons, tabs "
+      "or blanks";
+  for (const std::size_t size = csv.size(); !csv.empty();) {
+    const std::string_view next = take_line(csv);
+    if (const std::optional<Header> header = header_in(next, file, ++line)) return *header;
+    if (holds_only_numbers(next))
+      refuse_line(file, line, "these numbers need a header above them: ", advice);
+    if (line == most_lines_above_header || size - csv.size() > longest_line) break;
+  }
+  fail(file, " has no points, since its first ", line, " lines lack the header: ", advice);
+}
 
 class PointReader {
  public:
-  PointReader(const std::string& file, char separator) : file_(file), separator_(separator) {}
+  PointReader(const std::string& file, const Header& header) : file_(file), header_(header) {}
 
-  void read_row(const Cells& cells, Index line) {
-    line_ = line;
-    if (std::ranges::all_of(cells, is_empty)) return;
-    if (header_.empty()) return read_header(cells);
-    if (cells.size() > header_.size() &&
-        !std::all_of(cells.begin() + std::ssize(header_), cells.end(), is_empty)) {
-      refuse("it has ", cells.size(), " cells, but the header has ", header_.size(),
-             separator_ == ',' ? "; decimal commas need semicolons between the cells" : "");
+  void add_cell(std::string_view cell) {
+    if (header_.separator == ' ' && cell.empty()) return;
+    if (count_ == 0) is_marked_ = cell.starts_with('#');
+    for (std::size_t n = 0; n < cells_.size(); ++n) {
+      if (header_.columns[n] == count_) cells_[n] = cell;
     }
-    ListedPoint& listed = points.emplace_back();
-    listed.line = line;
-    for (int axis = 0; axis < 3; ++axis)
-      listed.point[axis] = number(cell(cells, axis_names[axis]), axis_names[axis]);
-    listed.name = cell(cells, "name");
+    ++count_;
+    if (!cell.empty()) filled_ = count_;
   }
 
-  template <class... Parts>
-  [[noreturn]] void refuse(const Parts&... parts) const {
-    fail(file_, ":", line_, ": ", parts...);
+  void end_row(Index line) {
+    line_ = line;
+    // A name may start with # too.
+    const bool is_comment = is_marked_ && !number_in(cells_[0]) && !number_in(cells_[1]);
+    if (filled_ > 0 && !is_comment && !(std::exchange(is_first_, false) && holds_units()))
+      add_point();
+    cells_ = {};
+    count_ = filled_ = 0;
   }
 
   std::vector<ListedPoint> points;
 
  private:
-  void read_header(const Cells& cells) {
-    for (std::string name : cells) {
-      name.erase(0, name.find_first_not_of("# "));  // numpy marks its header as a comment
-      std::ranges::transform(name, name.begin(), [](unsigned char letter) {
-        return static_cast<char>(std::tolower(letter));
-      });
-      header_.push_back(name);
-    }
-    for (const std::string name : {"x", "y", "z", "name"}) {
-      const auto count = std::ranges::count(header_, name);
-      if (count > 1) refuse("the header has the column ", name, " twice");
-      if (count == 0 && name != "name") {
-        refuse(
-            "the first row must name the columns x, y, z and optionally name, between commas, "
-            "semicolons or tabs, but has no ",
-            name);
-      }
-    }
+  template <class... Parts>
+  [[noreturn]] void refuse(const Parts&... parts) const {
+    refuse_line(file_, line_, parts...);
   }
 
-  [[nodiscard]] std::string cell(const Cells& cells, const char* column) const {
-    const auto place =
-        static_cast<std::size_t>(std::ranges::find(header_, column) - header_.begin());
-    return place < std::min(cells.size(), header_.size()) ? cells[place] : "";
+  /// With Fortran's D for the exponent too.
+  static std::optional<double> number_in(std::string cell) {
+    std::ranges::replace_if(cell, [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
+    std::ranges::replace(cell, ',', '.');
+    return parse_number(cell);
   }
 
-  double number(const std::string& cell, const char* column) {
+  [[nodiscard]] bool holds_units() const {
+    const auto is_unit = [](const std::string& cell) {
+      constexpr std::array missing{"nan", "inf", "na", "n/a", "null", "none"};
+      return !cell.empty() && cell.find_first_of("0123456789") == std::string::npos &&
+             std::ranges::find(missing, column_name(cell)) == missing.end();
+    };
+    if (!std::ranges::all_of(std::span(cells_).first(3), is_unit)) return false;
+    if (cells_[0] == cells_[1] && cells_[1] == cells_[2]) return true;
+    refuse(
+        "it seems to give units, and other ones for x, y and z; halocart converts none, so use "
+        "those of the grid, and remove this row");
+  }
+
+  void add_point() {
+    if (filled_ > header_.cells) {
+      refuse("it has ", filled_, " cells, but the header has ", header_.cells,
+             header_.separator == ',' ? "; decimal commas need semicolons between the cells" : "");
+    }
+    if (count_ == 1)
+      refuse("it has one cell, so it does not separate its columns as the header does");
+    if (header_.separator == ' ' && count_ < header_.cells &&
+        header_.columns[3] + 1 != header_.cells)
+      refuse("it has ", count_, " cells between blanks, but the header has ", header_.cells);
+    ListedPoint listed{{number(0), number(1), number(2)}, std::move(cells_[3]), line_};
+    if (const std::optional<std::string> flaw = flaw_of_probe_name(listed.name))
+      refuse("the name ", *flaw);
+    points.push_back(std::move(listed));
+  }
+
+  double number(int axis) {
+    const std::string& cell = cells_[axis];
+    const char* column = column_names[axis];
     if (cell.empty()) refuse(column, " is empty");
-    std::string digits = cell;
     // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if (const std::size_t mark = digits.find_first_of(".,");
-        separator_ == ';' && mark != std::string::npos) {
-      if (decimal_mark_.value_or(digits[mark]) != digits[mark]) {
-        refuse(column, " is '", cell, "', but earlier numbers have '",
+    const std::size_t mark = cell.find_first_of(".,");
+    if (header_.separator == ';' && mark != std::string::npos) {
+      if (decimal_mark_.value_or(cell[mark]) != cell[mark]) {
+        refuse(column, " is '", cell.substr(0, 40), "', but earlier numbers have '",
                std::string(1, *decimal_mark_),
                "' in them; use one decimal mark, and none for thousands");
       }
-      decimal_mark_ = std::exchange(digits[mark], '.');
+      decimal_mark_ = cell[mark];
     }
-    const std::optional<double> value = parse_number(digits);
+    const bool has_stray_comma = header_.separator != ';' && cell.find(',') != std::string::npos;
+    const std::optional<double> value = has_stray_comma ? std::nullopt : number_in(cell);
     if (!value) {
       refuse(column, " is '", cell.substr(0, 40),
-             "', which is no plain finite number such as -1.5 or 2e-3");
+             "', which is no plain finite number such as -1.5 or 2e-3",
+             has_stray_comma ? "; decimal commas need semicolons between the cells" : "");
     }
     return *value;
   }
 
   const std::string& file_;
-  char separator_;
+  Header header_;
   Index line_ = 1;
-  Cells header_;
   std::optional<char> decimal_mark_;
-};
-
-/// libcsv's callbacks collect rows here, since no exception may pass through it.
-struct Rows {
-  Cells open;
-  std::vector<Cells> whole;
-
-  static void end_cell(void* cell, std::size_t size, void* rows) {
-    static_cast<Rows*>(rows)->open.push_back(
-        size == 0 ? std::string() : std::string(static_cast<const char*>(cell), size));
-  }
-  static void end_row(int /*terminator*/, void* rows) {
-    auto& self = *static_cast<Rows*>(rows);
-    self.whole.push_back(std::exchange(self.open, {}));
-  }
+  bool is_first_ = true;
+  // Of the present row:
+  std::array<std::string, 4> cells_;
+  std::size_t count_ = 0;
+  std::size_t filled_ = 0;  ///< the cells up to the last that is not empty
+  bool is_marked_ = false;
 };
 
 }  // namespace
 
-std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file) {
-  if (csv.find('\0') != std::string_view::npos)
-    fail(file, " is not UTF-8 text; save it as CSV in UTF-8");
-  if (csv.starts_with("\xef\xbb\xbf")) csv.remove_prefix(3);
-  const std::size_t first_separator = csv.find_first_of(",;\t", csv.find_first_not_of(" \t\r\n"));
-  const char separator = first_separator == std::string_view::npos ? ',' : csv[first_separator];
+std::optional<std::string> flaw_of_probe_name(std::string_view name) {
+  if (std::ssize(name) > longest_probe_name)
+    return text("is longer than the limit of ", longest_probe_name, " bytes");
+  return flaw_of_name(name);
+}
 
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  PointReader reader(file, separator);
-  Rows rows;
+std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file,
+                                          Index room) {
+  if (csv.find('\0') != std::string_view::npos)
+    fail(file, " is not UTF-8 text, or has a control character; save it as CSV in UTF-8");
+  if (csv.starts_with("\xef\xbb\xbf")) csv.remove_prefix(3);
   Index line = 0;
-  const auto take_rows = [&](bool parsed) {
-    if (!parsed) fail(file, ":", line, ": a quotation mark is misplaced, or never closed");
-    for (const Cells& cells : std::exchange(rows.whole, {})) reader.read_row(cells, line);
+  require_modest_size(csv, file, room);
+  const Header header = take_header(csv, file, line);
+
+  PointReader reader(file, header);
+  CsvLines lines(header.separator, [&](std::string_view cell) { reader.add_cell(cell); });
+  const auto end_rows = [&](bool parsed) {
+    if (!parsed || lines.open_bytes() > longest_line)
+      refuse_line(file, line, "a quotation mark is misplaced, or never closed");
+    if (lines.has_ended_row()) reader.end_row(line);
   };
-  // One line at a time, so that messages can name it.
   while (!csv.empty()) {
     ++line;
-    std::size_t size = std::min(csv.find_first_of("\r\n"), csv.size() - 1) + 1;
-    if (csv.substr(size - 1).starts_with("\r\n")) ++size;
-    take_rows(csv_parse(&parser, csv.data(), size, Rows::end_cell, Rows::end_row, &rows) == size);
-    csv.remove_prefix(size);
+    end_rows(lines.take(take_line(csv)));
   }
-  take_rows(csv_fini(&parser, Rows::end_cell, Rows::end_row, &rows) == 0);
+  end_rows(lines.finish());
   if (reader.points.empty())
-    fail(file, " has no points; it needs the header x,y,z and a row for each");
+    fail(file, " has no points; it needs a row for each, below the header");
   return std::move(reader.points);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,10 @@ namespace halocart::app::detail {
 
 inline constexpr Index max_point_list_bytes = Index{256} << 20U;
 inline constexpr Index max_probes = 10'000'000;
+inline constexpr Index longest_probe_name = 255;
+
+/// What is wrong with it, if anything, in words that follow the name's key.
+std::optional<std::string> flaw_of_probe_name(std::string_view name);
 
 struct ListedPoint {
   Point point;
@@ -18,7 +23,9 @@ struct ListedPoint {
 };
 
 /// Reads CSV whose header has the columns x, y, z and optionally name, in any order and letter
-/// case. Other columns are ignored. Throws an Error that names `file` and the line.
-std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file);
+/// case. Other columns are ignored. Throws an Error that names `file` and the line, also where
+/// there are more points than `room`.
+std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file,
+                                          Index room = max_probes);
 
 }  // namespace halocart::app::detail

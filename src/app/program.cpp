@@ -4,10 +4,12 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include <fmt/format.h>
 #include <hdf5.h>
 
+#include "base/plain_text.hpp"
 #include "runtime/agreement.hpp"
 #include "runtime/communicator.hpp"
 
@@ -46,8 +48,8 @@ std::string mpi_name() {
 int run_reporting_errors(const std::string& program, FunctionRef<int()> work) {
   const std::string name = std::filesystem::path(program).filename().string();
   if (const std::optional<long> rank = stray_rank()) {
-    if (*rank != 0)
-      return 0;  // a failure here could make the launcher end rank 0 before it has printed
+    // The launcher ends the others when the first has failed, so mostly that one alone prints.
+    if (*rank != 0) std::this_thread::sleep_for(std::chrono::seconds(1));
     fmt::print(stderr,
                "{}: error: the launcher started several processes, but each is alone in its job; "
                "use the mpiexec of the MPI that this program was built with ({})\n",
@@ -61,9 +63,10 @@ int run_reporting_errors(const std::string& program, FunctionRef<int()> work) {
     std::fflush(stdout);
     return status;
   } catch (const std::exception& error) {
-    if (!all_ranks_arrive(MPI_COMM_WORLD)) abort_job(error.what());
+    if (!all_ranks_arrive(MPI_COMM_WORLD)) abort_job(printable(error.what()));
     std::fflush(stdout);
-    if (rank_in(MPI_COMM_WORLD) == 0) fmt::print(stderr, "{}: error: {}\n", name, error.what());
+    if (rank_in(MPI_COMM_WORLD) == 0)
+      fmt::print(stderr, "{}: error: {}\n", name, printable(error.what()));
     return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
   }
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "app/library.hpp"
+#include "app/printing.hpp"
 #include "base/stopwatch.hpp"
 
 namespace halocart::app::detail {
@@ -65,9 +66,9 @@ void Progress::show(std::int64_t step, std::int64_t last_step, double time) {
                   rate_text(steps_per_second * cells_),
                   duration_text(static_cast<double>(last_step - step) / steps_per_second));
   if (on_terminal_) {
-    fmt::print("\r{}\x1b[K", line);
+    detail::show("\r{}\x1b[K", line);
   } else {
-    fmt::print("{}\n", line);
+    detail::show("{}\n", line);
   }
   line_open_ = on_terminal_;
   std::fflush(stdout);

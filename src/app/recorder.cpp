@@ -1,7 +1,6 @@
 #include "app/recorder.hpp"
 
-#include <fmt/format.h>
-
+#include "app/printing.hpp"
 #include "base/stopwatch.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
@@ -11,6 +10,8 @@ namespace halocart::app::detail {
 namespace {
 
 constexpr std::size_t most_probes_shown = 8;
+/// How soon a run notices that its logs or its directory have been moved.
+constexpr double seconds_between_follows = 0.5;
 constexpr const char* probes_key = "halocart.probes_checksum";
 
 bool all_finite(std::span<const double> values) {
@@ -37,14 +38,15 @@ std::vector<std::string> probe_columns(const std::vector<std::string>& series,
 }  // namespace
 
 Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
-                   ProbeSettings probes, const OutputSettings& output)
+                   ProbeSettings probes, const OutputSettings& output,
+                   const OutputDirectory& directory)
     : comm_(state_of(grid).graph),
       simulation_(simulation),
       clock_(clock),
       fields_(simulation.fields()),
       probe_settings_(std::move(probes)),
       history_every_(output.history_every),
-      directory_(output.directory),
+      directory_(directory),
       series_(all_series(fields_)) {
   const auto& [points, names, every, interpolation, hdf5] = probe_settings_;
   if (!points.empty() && every > 0) {
@@ -59,7 +61,11 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
   }
   if (history_every_ > 0) {
     std::vector<std::string> columns;
-    for (const Quantity& quantity : simulation.report()) columns.push_back(quantity.name);
+    for (const Quantity& quantity : simulation.report()) {
+      if (const auto flaw = flaw_of_name(quantity.name))
+        fail("the name of the quantity '", quantity.name, "' ", *flaw);
+      columns.push_back(quantity.name);
+    }
     if (grid.rank() == 0) history_log_ = csv_log(directory_.history(), columns);
   }
 }
@@ -68,7 +74,15 @@ Recorder::Survey Recorder::survey(const Metadata& saved) const {
   Survey found;
   const auto look_at = [&](const Log& log, const Path& path, std::int64_t every) {
     const std::vector<std::int64_t> steps = log.existing_steps();
+    if (steps.empty() && clock_.step() > 0)
+      found.gaps.push_back(
+          text(path.string(), " is missing or empty, so it starts at step ", clock_.step()));
     if (steps.empty()) return;
+    found.comes_again =
+        found.comes_again && std::ranges::all_of(steps, [&](std::int64_t step) {
+          return step <= clock_.step() || clock_.open_end() ||
+                 (clock_.is_due(step, every) && (step % every == 0 || &log == history_log_.get()));
+        });
     found.newest = std::max(found.newest, steps.back());
     if (clock_.step() - steps.back() > every)
       found.gaps.push_back(text(path.string(), " has no rows after step ", steps.back()));
@@ -98,9 +112,20 @@ std::int64_t Recorder::steps_to_next() const {
                   clock_.steps_until_due(history_every_));
 }
 
+void Recorder::follow_logs() {
+  directory_.require_claimed();
+  for (Log* log : {probe_log_.get(), history_log_.get()}) {
+    if (log == nullptr) continue;
+    if (const std::optional<std::string> news = log->follow())
+      show_line(text("At step ", clock_.step(), ": ", *news));
+  }
+  followed_at_ = clock_seconds();
+}
+
 void Recorder::log(Log* to, std::span<const double> values) {
   if (to == nullptr || failure_) return;
   try {
+    if (clock_seconds() > followed_at_ + seconds_between_follows) follow_logs();
     to->append(clock_.step(), clock_.time(), values);
   } catch (const std::exception& error) {
     failure_ = error.what();
@@ -134,9 +159,6 @@ bool Recorder::record() {
     }
     log(history_log_.get(), values);
     finite = finite && all_finite(values);
-    on_root(comm_, [&] {
-      if (failure_) throw Error(*failure_);
-    });
   }
   return finite;
 }
@@ -144,8 +166,10 @@ bool Recorder::record() {
 void Recorder::flush() {
   on_root(comm_, [&] {
     if (failure_) throw Error(*failure_);
+    follow_logs();
     if (probe_log_) probe_log_->flush();
     if (history_log_) history_log_->flush();
+    follow_logs();
   });
 }
 
@@ -166,23 +190,23 @@ UserData Recorder::notes() const {
 void Recorder::print_results() const {
   if (probes_) {
     const std::size_t count = probe_settings_.points.size();
-    fmt::print("\nProbes at step {}:\n  {:<10} {:<28} {:>6}", sampled_step_, "name", "position",
-               "owners");
-    for (const std::string& name : series_) fmt::print(" {:>16}", name);
+    show("\nProbes at step {}:\n  {:<10} {:<28} {:>6}", sampled_step_, "name", "position",
+         "owners");
+    for (const std::string& name : series_) show(" {:>16}", name);
     for (std::size_t n = 0; n < std::min(count, most_probes_shown); ++n) {
       const auto& [x, y, z] = probe_settings_.points[n];
-      fmt::print("\n  {:<10} {:<28} {:>6}", probe_settings_.names[n],
-                 fmt::format("({:g}, {:g}, {:g})", x, y, z),
-                 probes_->owner_count(static_cast<Index>(n)));
+      show("\n  {:<10} {:<28} {:>6}", probe_settings_.names[n],
+           fmt::format("({:.10g}, {:.10g}, {:.10g})", x, y, z),
+           probes_->owner_count(static_cast<Index>(n)));
       for (std::size_t s = 0; s < series_.size(); ++s)
-        fmt::print(" {:>16.9g}", values_[n * series_.size() + s]);
+        show(" {:>16.9g}", values_[n * series_.size() + s]);
     }
-    fmt::print("\n");
-    if (count > most_probes_shown) fmt::print("  and {} more\n", count - most_probes_shown);
+    show("\n");
+    if (count > most_probes_shown) show("  and {} more\n", count - most_probes_shown);
   }
-  fmt::print("\n");
-  if (probe_log_) fmt::print("Probe log:  {}\n", directory_.probes(probe_settings_.hdf5).string());
-  if (history_log_) fmt::print("History:    {}\n", directory_.history().string());
+  show("\n");
+  if (probe_log_) show("Probe log:  {}\n", directory_.probes(probe_settings_.hdf5).string());
+  if (history_log_) show("History:    {}\n", directory_.history().string());
 }
 
 }  // namespace halocart::app::detail

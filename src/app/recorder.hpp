@@ -24,11 +24,12 @@ class Recorder {
 
   /// The simulation has its first state. Nothing on disk changes yet.
   Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
-           const OutputSettings& output);
+           const OutputSettings& output, const OutputDirectory& directory);
 
   /// What the logs on disk hold.
   struct Survey {
     std::int64_t newest = -1;       ///< the step of their last row
+    bool comes_again = true;        ///< whether this run will write every row after its step anew
     std::vector<std::string> gaps;  ///< messages on rows that are missing before the clock's step
   };
   /// Throws Error where a restart from a checkpoint with `saved` could not continue them. For rank
@@ -41,6 +42,8 @@ class Recorder {
   [[nodiscard]] std::int64_t steps_to_next() const;
   /// Records what is due at the clock's step. Returns whether all those numbers are finite.
   bool record();
+  /// Whether a log has failed on this rank, for which `flush` would throw. Not collective.
+  [[nodiscard]] bool has_failed() const { return failure_.has_value(); }
   /// Puts every row so far on disk.
   void flush();
   void finish();
@@ -54,6 +57,7 @@ class Recorder {
 
  private:
   void log(Log* to, std::span<const double> values);
+  void follow_logs();
 
   MPI_Comm comm_;
   const Simulation& simulation_;
@@ -61,7 +65,7 @@ class Recorder {
   std::vector<AnyField> fields_;
   ProbeSettings probe_settings_;
   std::int64_t history_every_;
-  OutputDirectory directory_;
+  const OutputDirectory& directory_;
   std::vector<std::string> series_;  ///< the numbers at one probe
   std::optional<Probes> probes_;
   std::int64_t probes_checksum_ = 0;  ///< of where and how they read, which a CSV log does not say
@@ -70,9 +74,9 @@ class Recorder {
   // On rank 0 only.
   std::unique_ptr<Log> probe_log_;
   std::unique_ptr<Log> history_log_;
-  /// What went wrong in a log. The others learn of it at the next flush, so no step pays for
-  /// asking.
+  /// What went wrong in a log. The others learn of it when they next agree on whether to stop.
   std::optional<std::string> failure_;
+  double followed_at_ = 0;
 
   Seconds seconds_;
 };

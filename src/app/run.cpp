@@ -1,18 +1,20 @@
 #include "app/run.hpp"
 
-#include <fmt/format.h>
-
 #include "app/load_config.hpp"
 #include "app/loop.hpp"
+#include "app/printing.hpp"
 #include "app/program.hpp"
+#include "app/run_record.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
+#include "io/header.hpp"
 #include "io/state_file.hpp"
 #include "runtime/device.hpp"
 
 namespace halocart::app::detail {
 namespace {
 
+constexpr std::size_t most_changes_shown = 10;
 constexpr Index max_config_bytes = Index{16} << 20U;
 
 /// What the config describes.
@@ -24,26 +26,43 @@ struct Ingredients {
   ProbeSettings probes;
   OutputSettings output;
   std::vector<Path> inputs;
+  RunRecord record;
 };
 
 Ingredients configure(const App& app, const CommandLine& line) {
-  const auto [config, inputs] = load_config(
-      share_file(MPI_COMM_WORLD, line.config, max_config_bytes), line.config, line.changes);
+  const Config whole = load_config(share_file(MPI_COMM_WORLD, line.config, max_config_bytes),
+                                   line.config, line.changes);
+  const Table& config = whole.top;
   const GridSettings shape = read_grid(config.table("grid"));
   const TimeSettings time = read_time(config.table("time"));
   OutputSettings output = read_output(config.table("output"), app.name);
+  require_room_for(config.table("grid"), shape.options.cells, MPI_COMM_WORLD);
   const Grid grid(MPI_COMM_WORLD, shape.options);
   if (!time.tiling) state_of(grid).thresholds.time_tile[0] = 1;
   ProbeSettings probes =
       read_probes(config.table("probes"), shape.options, app.interpolation, MPI_COMM_WORLD);
   std::unique_ptr<Simulation> simulation =
       app.make({grid, shape.spacing, config.table(app.name), config.table("boundary"),
-                halo_needed(probes.interpolation)});
+                halo_needed(probes.interpolation), probes.points, time.dt.has_value()});
   config.refuse_unknown_keys();
   agreed_grid("the app's fields", output.directory, saved_fields(*simulation));
+  for (const AnyField& field : saved_fields(*simulation)) {
+    if (const auto flaw = flaw_of_name(field.name()))
+      fail("the name of field '", field.name(), "' ", *flaw);
+  }
   choose_snapshot_fields(config.table("output"), simulation->fields(), output);
   const Clock clock(config.table("time"), time, time_step_of(*simulation));
-  return {grid, std::move(simulation), clock, time, std::move(probes), std::move(output), *inputs};
+  std::vector<Path> inputs;
+  for (const auto& [key, path] : whole.inputs()) inputs.push_back(path);
+  RunRecord record(whole, app.name, state_of(grid).graph);
+  return {grid,
+          std::move(simulation),
+          clock,
+          time,
+          std::move(probes),
+          std::move(output),
+          std::move(inputs),
+          std::move(record)};
 }
 
 class Run {
@@ -56,36 +75,44 @@ class Run {
         clock_(parts_.clock),
         directory_(parts_.output.directory) {}
 
-  void perform() {
+  int perform() {
     on_root(grid_.graph, [&] {
       directory_.claim();
       require_nothing_at_risk();
     });
     const bool restarted = line_.restart && restart();
     if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
+    parts_.record.set_step(clock_.fixed_dt());
     blaming_input([&] { clock_.adapt(*parts_.simulation); });
     if (clock_.step() > clock_.last_step()) {
-      return say(text("The checkpoint is at step ", clock_.step(),
-                      ", past the end of this run. Nothing was changed."));
+      say(text("The checkpoint is at step ", clock_.step(),
+               ", past the end of this run. Nothing was changed."));
+      return 0;
     }
     Recorder recorder = blaming_input([&] {
       return Recorder(parts_.grid, *parts_.simulation, clock_, std::move(parts_.probes),
-                      parts_.output);
+                      parts_.output, directory_);
     });
 
-    Saver saver(*parts_.simulation, clock_, parts_.output, recorder.notes());
+    UserData notes = recorder.notes();
+    notes[record_key] = parts_.record.lines();
+    identity_ = text(checksum_of_metadata({.user = notes}), " ",
+                     checksum_of(parts_.grid.faces(Axis::x), parts_.grid.faces(Axis::y),
+                                 parts_.grid.faces(Axis::z), parts_.grid.periodic()),
+                     "\n");
+    Saver saver(*parts_.simulation, clock_, parts_.output, directory_, notes);
     FirstFiles first;
     on_root(grid_.graph, [&] { first = prepare_directory(restarted, recorder, saver); });
     broadcast(grid_.graph, first);
     recorder.start();
     introduce();
-    run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver}, first);
+    return run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver},
+                    first);
   }
 
  private:
   void say(const std::string& words) const {
-    if (grid_.rank == 0) fmt::print("{}\n", words);
-    std::fflush(stdout);
+    if (grid_.rank == 0) show_line(words);
   }
 
   void require_nothing_at_risk() const {
@@ -122,8 +149,10 @@ class Run {
         problems.emplace_back(error.what());
         continue;
       }
-      blaming_input([&] { clock_.restore(saved_); });
-      parts_.simulation->restore(saved_);
+      blaming_input([&] {
+        take_over_from(path);
+        parts_.simulation->restore(saved_);
+      });
       for (const std::string& problem : problems)
         notes_.push_back("Passing over a checkpoint: " + problem);
       notes_.push_back(text("Restarting from ", path.string(), " at step ", saved_.step));
@@ -136,49 +165,73 @@ class Run {
     return false;
   }
 
+  /// Refuses to splice two different runs, unless the command line allows it.
+  void take_over_from(const Path& checkpoint) {
+    RunRecord& record = parts_.record;
+    const auto judge = [&] {
+      const std::vector<std::string> changes = record.compare_with(saved_);
+      changes_.clear();
+      for (std::size_t n = 0; n < std::min(changes.size(), most_changes_shown); ++n)
+        changes_ += text(n == 0 ? "" : "; ", changes[n]);
+      if (changes.size() > most_changes_shown)
+        changes_ += text("; and ", changes.size() - most_changes_shown, " more");
+      if (changes.empty() || line_.allow_changes) return;
+      fail(
+          "this is not the run that wrote ", quoted(checkpoint), ": ", changes_,
+          ". Add --allow-changes to go on from there all the same, or start anew with --overwrite");
+    };
+    // Which step applies depends on whether the rest is the same.
+    judge();
+    clock_.restore(saved_, changes_.empty());
+    record.set_step(clock_.fixed_dt());
+    judge();
+    if (!changes_.empty()) notes_.push_back("Changed from here on: " + changes_);
+  }
+
   void note_kept(const std::vector<Path>& kept) {
     if (kept.empty()) return;
     notes_.push_back(text("Earlier output is kept as ", kept.front().string(),
                           kept.size() > 1 ? text(" and ", kept.size() - 1, " more") : ""));
   }
 
-  /// Whether the directory's output is that of a run that this one continues.
-  bool continues_output(bool restarted, const Recorder& recorder) {
-    if (line_.restart_file && !directory_.has_state_of(*line_.restart_file)) return false;
-    const auto [newest_row, gaps] = recorder.survey(saved_);
-    std::ranges::copy(gaps, std::back_inserter(notes_));
-    if (restarted) return true;
-    // This config, killed before its first checkpoint, cannot have come further than that.
-    const std::vector<std::int64_t> snapshots = directory_.snapshots();
-    const std::int64_t every = parts_.output.checkpoint_every;
-    return std::max(newest_row, snapshots.empty() ? -1 : snapshots.front()) <=
-           (clock_.open_end() ? every : std::min(every, clock_.last_step()));
+  /// What the logs hold, if the directory's output is provably that of a run that this one
+  /// continues.
+  std::optional<Recorder::Survey> own_logs(bool restarted, const Recorder& recorder) {
+    if (line_.restart_file && !directory_.has_state_of(*line_.restart_file)) return std::nullopt;
+    if (!restarted && !directory_.is_marked_unsaved(identity_)) return std::nullopt;
+    const Recorder::Survey logs = recorder.survey(saved_);
+    std::ranges::copy(logs.gaps, std::back_inserter(notes_));
+    return logs;
   }
 
-  FirstFiles prepare_directory(bool restarted, const Recorder& recorder, const Saver& saver) {
+  FirstFiles prepare_directory(bool restarted, const Recorder& recorder, Saver& saver) {
     const OutputSettings& output = parts_.output;
     const std::int64_t step = clock_.step();
     make_directories(directory_.path());
     if (directory_.claim() && !directory_.output().empty())
       fail("another run has just written to ", quoted(directory_.path()), "; set output.directory");
+    Recorder::Survey logs;
     if (line_.overwrite) {
       directory_.remove_output();
-    } else if (!continues_output(restarted, recorder)) {
+    } else if (const std::optional<Recorder::Survey> own = own_logs(restarted, recorder)) {
+      logs = *own;
+    } else {
       note_kept(directory_.set_all_aside());
     }
     directory_.remove_unfinished();
 
     const std::vector<std::int64_t> checkpoints = directory_.checkpoints();
-    if (line_.restart_file && !checkpoints.empty() && checkpoints.front() > step) {
+    const bool leaves_course = !changes_.empty() || (line_.restart_file && !checkpoints.empty() &&
+                                                     checkpoints.front() > step);
+    if (logs.newest > step && (leaves_course || !logs.comes_again))
       note_kept(directory_.copy_logs_aside());
-      note_kept(directory_.set_snapshots_aside_after(step));
-    }
+    if (leaves_course) note_kept(directory_.set_snapshots_aside_after(step));
     // Last, since they tell a second attempt that a course is being left.
     note_kept(directory_.set_checkpoints_aside_after(step));
-    note_kept(saver.rewind_snapshots());
-    // A kill may have come between the last checkpoint and the removal of an old one.
-    if (step == clock_.last_step() && std::ssize(checkpoints) == output.keep + 1)
-      directory_.keep_newest(output.keep);
+    note_kept(saver.rewind_snapshots(line_.restart_file));
+    saver.inherit_checkpoints(line_.restart_file);
+    restarted || output.checkpoint_every == 0 ? directory_.unmark()
+                                              : directory_.mark_unsaved(identity_);
 
     // Without a checkpoint here, the next --restart would not find a state from elsewhere.
     const bool unsaved = !std::filesystem::exists(directory_.checkpoint(step));
@@ -193,6 +246,13 @@ class Run {
              ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), ",
              execution_text(), ", dt = ", fmt::format("{:g}", clock_.dt())));
     for (const std::string& note : notes_) say(note);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (parts_.grid.cells()[axis] > 1 || parts_.grid.periodic()[axis]) continue;
+      say(text("Hint: the ", axis_names[axis],
+               " axis has one cell between two walls, which count, and may shorten the step. "
+               "If nothing is meant to depend on ",
+               axis_names[axis], ", make that axis periodic."));
+    }
   }
 
   const App& app_;
@@ -203,11 +263,13 @@ class Run {
   OutputDirectory directory_;
 
   Metadata saved_;                  ///< of the checkpoint that the run goes on from
+  std::string changes_;             ///< from the run that wrote it
+  std::string identity_;            ///< the same for two runs that compute and record the same
   std::vector<std::string> notes_;  ///< held back until the run is sure to start
 };
 
 }  // namespace
 
-void run_simulation(const App& app, const CommandLine& line) { Run(app, line).perform(); }
+int run_simulation(const App& app, const CommandLine& line) { return Run(app, line).perform(); }
 
 }  // namespace halocart::app::detail

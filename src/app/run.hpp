@@ -8,6 +8,7 @@ namespace halocart::app::detail {
 
 /// One run of an app, from its config to its summary. Nothing on disk changes before all input has
 /// been accepted. Collective over MPI_COMM_WORLD.
-void run_simulation(const App& app, const CommandLine& line);
+/// Returns the exit status.
+int run_simulation(const App& app, const CommandLine& line);
 
 }  // namespace halocart::app::detail

@@ -1,7 +1,6 @@
 #include "app/saver.hpp"
 
-#include <fmt/format.h>
-
+#include "app/printing.hpp"
 #include "grid/grid_state.hpp"
 #include "io/snapshot_index.hpp"
 
@@ -34,15 +33,16 @@ std::vector<AnyField> saved_fields(const Simulation& simulation) {
 }
 
 Saver::Saver(const Simulation& simulation, const Clock& clock, const OutputSettings& output,
-             UserData notes)
+             const OutputDirectory& directory, UserData notes)
     : simulation_(simulation),
       clock_(clock),
       output_(output),
-      directory_(output.directory),
+      directory_(directory),
+      comm_(state_of(simulation.fields().front().grid()).graph),
       notes_(std::move(notes)),
       snapshots_(output.directory, output.snapshots) {}
 
-std::vector<Path> Saver::rewind_snapshots() const {
+std::vector<Path> Saver::rewind_snapshots(const std::optional<Path>& named) const {
   std::vector<Path> renamed;
   if (output_.snapshot_every == 0) return renamed;
   const std::int64_t now = clock_.step();
@@ -53,7 +53,10 @@ std::vector<Path> Saver::rewind_snapshots() const {
     return saved && (saved->time < *end ? step % output_.snapshot_every == 0 : saved->time == *end);
   };
   // Its state is in the checkpoint.
-  const bool drop = !comes_again(now) && is_extra(directory_.snapshot(now)) &&
+  std::error_code missing;
+  const bool is_named =
+      named && std::filesystem::equivalent(*named, directory_.snapshot(now), missing);
+  const bool drop = !is_named && !comes_again(now) && is_extra(directory_.snapshot(now)) &&
                     std::filesystem::exists(directory_.checkpoint(now));
   SnapshotIndex(directory_.path()).end_before(drop ? now : now + 1);
   if (drop) std::filesystem::remove(directory_.snapshot(now));
@@ -62,6 +65,12 @@ std::vector<Path> Saver::rewind_snapshots() const {
     if (step > now && !comes_again(step)) renamed.push_back(set_aside(directory_.snapshot(step)));
   }
   return renamed;
+}
+
+void Saver::inherit_checkpoints(const std::optional<Path>& named) {
+  Retention& retention = retention_.emplace(directory_, output_.keep, named);
+  // A kill may have come between the last checkpoint and the removal of an old one.
+  if (clock_.step() == clock_.last_step()) retention.remove_replaced();
 }
 
 Metadata Saver::metadata() const {
@@ -74,20 +83,31 @@ Metadata Saver::metadata() const {
 void Saver::write_snapshot() {
   Metadata saved = metadata();
   if (clock_.step() % output_.snapshot_every != 0) saved.user[extra_key] = 1;
+  on_root(comm_, [&] { directory_.require_claimed(); });
   snapshots_.write(output_.snapshot_fields, saved);
 }
 
 void Saver::write_checkpoint() {
-  const std::vector<AnyField> fields = saved_fields(simulation_);
   const Path path = directory_.checkpoint(clock_.step());
-  halocart::write_checkpoint(path, fields, metadata(), {output_.snapshots.hints});
-  on_root(state_of(fields.front().grid()).graph, [&] { directory_.keep_newest(output_.keep); });
+  Metadata saved = metadata();
+  saved.user[keep_key] = output_.keep;
+  on_root(comm_, [&] { directory_.require_claimed(); });
+  halocart::write_checkpoint(path, saved_fields(simulation_), saved, {output_.snapshots.hints});
+  on_root(comm_, [&] {
+    directory_.unmark();
+    retention_.value().add(clock_.step());
+    retention_.value().remove_replaced();
+  });
   last_checkpoint_ = path;
 }
 
+void Saver::finish() const {
+  on_root(comm_, [&] { directory_.unmark(); });
+}
+
 void Saver::print_results() const {
-  if (output_.snapshot_every > 0) fmt::print("Snapshots:  {}\n", directory_.index().string());
-  if (last_checkpoint_) fmt::print("Checkpoint: {}\n", last_checkpoint_->string());
+  if (output_.snapshot_every > 0) show("Snapshots:  {}\n", directory_.index().string());
+  if (last_checkpoint_) show("Checkpoint: {}\n", last_checkpoint_->string());
 }
 
 }  // namespace halocart::app::detail

@@ -7,7 +7,7 @@
 
 #include "app/clock.hpp"
 #include "app/library.hpp"
-#include "app/output_directory.hpp"
+#include "app/retention.hpp"
 
 namespace halocart::app::detail {
 
@@ -19,15 +19,20 @@ class Saver {
  public:
   /// `notes` go into the metadata of every file.
   Saver(const Simulation& simulation, const Clock& clock, const OutputSettings& output,
-        UserData notes);
+        const OutputDirectory& directory, UserData notes);
 
   /// Makes the snapshots and their index those of a run that has come up to here, and returns the
   /// new names of any that had to give way. For rank 0, and not collective.
-  [[nodiscard]] std::vector<Path> rewind_snapshots() const;
+  [[nodiscard]] std::vector<Path> rewind_snapshots(const std::optional<Path>& named) const;
+  /// Takes over the directory's checkpoints, but for the one that the user has `named`. For rank 0,
+  /// and not collective.
+  void inherit_checkpoints(const std::optional<Path>& named);
 
-  // Both are collective.
+  // These are collective.
   void write_snapshot();
   void write_checkpoint();
+  /// Follows the last step.
+  void finish() const;
 
   /// Where the files are. For rank 0, and not collective.
   void print_results() const;
@@ -38,7 +43,9 @@ class Saver {
   const Simulation& simulation_;
   const Clock& clock_;
   const OutputSettings& output_;
-  OutputDirectory directory_;
+  const OutputDirectory& directory_;
+  MPI_Comm comm_;
+  std::optional<Retention> retention_;  ///< on rank 0
   UserData notes_;
   Snapshots snapshots_;
   std::optional<Path> last_checkpoint_;

@@ -7,11 +7,14 @@
 
 #include "app/library.hpp"
 #include "app/point_list.hpp"
+#include "base/execution.hpp"
 #include "geometry/geometry.hpp"
 #include "io/files.hpp"
 #include "io/parallel_file.hpp"
 #include "io/snapshot_content.hpp"
 #include "runtime/agreement.hpp"
+#include "runtime/communicator.hpp"
+#include "runtime/memory.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -25,8 +28,6 @@ class ProbeCollector {
   /// Returns what is wrong with it, if anything. Without a name it gets one from its number.
   std::optional<std::string> add(const Point& point, std::string name = "") {
     if (name.empty()) name = text("p", probes_.points.size());
-    if (std::ssize(probes_.points) == max_probes)
-      return text("has more than the limit of ", max_probes, " probes");
     for (int axis = 0; axis < 3; ++axis) {
       if (axes_[axis].locate(point[axis])) continue;
       return text("has probe ", name, " at ", point, ", outside the domain, where ",
@@ -45,10 +46,40 @@ class ProbeCollector {
   std::unordered_set<std::string> taken_;
 };
 
+/// Adds up the lines' probes, and refuses too many before any is made.
+Index count_probes(const std::vector<Table>& lines, Index others) {
+  Index name_bytes = 0;
+  for (const Table& line : lines) {
+    const auto count = line.get<std::int64_t>("count");
+    if (count < 1 || count > max_probes)
+      line.refuse("count", text("must be 1 to ", max_probes, ", but is ", count));
+    if ((others += count) > max_probes)
+      line.refuse("count", text("makes more than the limit of ", max_probes, " probes"));
+    const auto name = line.get<std::string>("name", "");
+    if (const auto flaw = flaw_of_probe_name(name)) line.refuse("name", *flaw);
+    if ((name_bytes += count * std::ssize(name)) > max_point_list_bytes) {
+      line.refuse("name", text("makes the probes' names take more than the limit of ",
+                               bytes_text(max_point_list_bytes)));
+    }
+  }
+  return others;
+}
+
+/// A stretched axis has ends of its own, which must not contradict those that are given beside it.
+void require_same_ends(const Table& table, const GridOptions& options, int axis, double first,
+                       double last) {
+  for (const auto& [key, given, end] : {std::tuple("lower", options.lower[axis], first),
+                                        std::tuple("upper", options.upper[axis], last)}) {
+    if (!table.has(key) || !(std::abs(given - end) > 1e-6 * std::abs(last - first))) continue;
+    table.refuse(
+        axis_names[axis],
+        text("runs from ", first, " to ", last, ", but grid.", key, " has ", given,
+             " for that axis; it must give the coordinates themselves, so make the two agree"));
+  }
+}
+
 void read_line(const Table& line, ProbeCollector& collector) {
   const auto count = line.get<std::int64_t>("count");
-  if (count < 1 || count > max_probes)
-    line.refuse("count", text("must be 1 to ", max_probes, ", but is ", count));
   const auto name = line.get<std::string>("name", "");
   Index n = 0;
   for (const Point& point : points_on_line(line.get<Point>("from"), line.get<Point>("to"), count)) {
@@ -110,14 +141,38 @@ GridSettings read_grid(const Table& table) {
     const char* name = axis_names[axis];
     Faces& faces = *std::array{&options.x, &options.y, &options.z}[axis];
     if (table.has_list(name)) {
-      faces = table.get<std::vector<double>>(name);
+      const auto list = table.get<std::vector<double>>(name);
+      if (!list.empty()) require_same_ends(table, options, axis, list.front(), list.back());
+      faces = list;
     } else if (table.has(name)) {
-      faces = [formula = table.formula(name, {"s"})](double s) { return formula({s}); };
+      const Formula formula = table.formula(name, {"s"});
+      require_same_ends(table, options, axis, formula({0}), formula({1}));
+      faces = [formula](double s) { return formula({s}); };
     }
     stretched = stretched || table.has(name);
   }
   table.refuse_unknown_keys();
   return {options, stretched ? std::nullopt : std::optional(spacing)};
+}
+
+void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm) {
+  // Less than any app needs: one float for each cell, and the faces of the axes on each rank.
+  double count = 1;
+  double faces = 0;
+  for (const Index along : cells) {
+    count *= static_cast<double>(along);
+    faces += static_cast<double>(along);
+  }
+  const double needed = (fields_on_gpu() ? 0.5 : 4) * count + 32 * faces * size_of(comm);
+  Communicator node;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  double available = rank_in(node) == 0 ? static_cast<double>(available_memory()) : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &available, 1, MPI_DOUBLE, MPI_SUM, comm);
+  if (needed <= available) return;
+  table.refuse("cells",
+               text("is ", size_text(cells), ", which needs more than ", bytes_text(needed),
+                    " of memory; the limit is the ", bytes_text(available),
+                    " that the job's nodes have left, so use fewer cells or more nodes"));
 }
 
 TimeSettings read_time(const Table& table) {
@@ -143,18 +198,22 @@ ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpola
   probes.interpolation = table.interpolation("interpolation", fallback);
   probes.hdf5 = table.choice("format", {"csv", "hdf5"}) == "hdf5";
 
+  const auto points = table.get<std::vector<Point>>("points", {});
+  const Index in_config = count_probes(table.tables("lines"), std::ssize(points));
+  const std::string file = table.has("file") ? table.path("file").string() : "";
+  std::vector<ListedPoint> in_file;
+  if (table.has("file"))
+    in_file = parse_point_list(share_file(comm, file, max_point_list_bytes), file,
+                               max_probes - in_config);
+
   ProbeCollector collector(probes, grid);
-  for (const Point& point : table.get<std::vector<Point>>("points", {})) {
+  for (const Point& point : points) {
     if (const auto problem = collector.add(point)) table.refuse("points", *problem);
   }
   for (const Table& line : table.tables("lines")) read_line(line, collector);
-  if (table.has("file")) {
-    const std::string file = table.path("file").string();
-    for (ListedPoint& listed :
-         parse_point_list(share_file(comm, file, max_point_list_bytes), file)) {
-      if (const auto problem = collector.add(listed.point, std::move(listed.name)))
-        fail(file, ":", listed.line, ": it ", *problem);
-    }
+  for (ListedPoint& listed : in_file) {
+    if (const auto problem = collector.add(listed.point, std::move(listed.name)))
+      fail(file, ":", listed.line, ": it ", *problem);
   }
   table.refuse_unknown_keys();
   return probes;

@@ -58,6 +58,8 @@ struct OutputSettings {
 std::string share_file(MPI_Comm comm, const std::filesystem::path& path, Index limit);
 
 GridSettings read_grid(const Table& table);
+/// Refuses a grid that is far too large for the memory, before anything is allocated. Collective.
+void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm);
 TimeSettings read_time(const Table& table);
 /// Refuses points outside the grid. Collective.
 ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpolation fallback,

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <regex>
 #include <sstream>
 
@@ -104,6 +105,18 @@ const char* kind(const std::vector<Point>& /*value*/) {
   return "a list of points, as in [[0.5, 0, 1], [1, 1, 1]]";
 }
 
+// As Document::values_below spells what the config gives.
+std::string spelling_of(bool value) { return value ? "true" : "false"; }
+std::string spelling_of(double value) { return text(value); }
+std::string spelling_of(std::int64_t value) { return detail::spelling_of_integer(value); }
+std::string spelling_of(const std::string& value) { return value; }
+template <std::ranges::range List>
+std::string spelling_of(const List& list) {
+  std::string items;
+  for (const auto& item : list) items += text(items.empty() ? "" : ", ", spelling_of(item));
+  return text("[", items, "]");
+}
+
 }  // namespace
 
 Table::Table(std::shared_ptr<detail::Document> document, const void* node, std::string name)
@@ -157,16 +170,34 @@ T Table::get(std::string_view key) const {
   return value;
 }
 
+template <class T>
+T Table::get(std::string_view key, const T& fallback) const {
+  if (has(key)) return get<T>(key);
+  document_->meanings[name_of(key)] = spelling_of(fallback);
+  return fallback;
+}
+
 template bool Table::get(std::string_view) const;
+template bool Table::get(std::string_view, const bool&) const;
 template double Table::get(std::string_view) const;
+template double Table::get(std::string_view, const double&) const;
 template std::int64_t Table::get(std::string_view) const;
+template std::int64_t Table::get(std::string_view, const std::int64_t&) const;
 template std::string Table::get(std::string_view) const;
+template std::string Table::get(std::string_view, const std::string&) const;
 template std::array<bool, 3> Table::get(std::string_view) const;
+template std::array<bool, 3> Table::get(std::string_view, const std::array<bool, 3>&) const;
 template Point Table::get(std::string_view) const;
+template Point Table::get(std::string_view, const Point&) const;
 template Index3 Table::get(std::string_view) const;
+template Index3 Table::get(std::string_view, const Index3&) const;
 template std::vector<double> Table::get(std::string_view) const;
+template std::vector<double> Table::get(std::string_view, const std::vector<double>&) const;
 template std::vector<Point> Table::get(std::string_view) const;
+template std::vector<Point> Table::get(std::string_view, const std::vector<Point>&) const;
 template std::vector<std::string> Table::get(std::string_view) const;
+template std::vector<std::string> Table::get(std::string_view,
+                                             const std::vector<std::string>&) const;
 
 std::map<std::string, std::string> Table::entries() const {
   std::map<std::string, std::string> all;
@@ -222,8 +253,11 @@ std::string Table::choice(std::string_view key, const std::vector<std::string>& 
 }
 
 Interpolation Table::interpolation(std::string_view key, Interpolation fallback) const {
-  if (!has(key)) return fallback;
   const auto& names = detail::interpolation_names;
+  if (!has(key)) {
+    document_->meanings[name_of(key)] = names.at(static_cast<int>(fallback));
+    return fallback;
+  }
   return static_cast<Interpolation>(
       std::ranges::find(names, choice(key, {names.begin(), names.end()})) - names.begin());
 }
@@ -233,6 +267,9 @@ Formula Table::formula(std::string_view key, const std::vector<std::string>& var
   if (node.is_number()) return Formula(get<double>(key));
   if (!node.is_string())
     refuse(key, text("must be a number, or a formula in quotes, but is ", shown(node)));
+  std::erase_if(document_->meanings[name_of(key)] = node.as_string()->get(), [](char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+  });
   try {
     return {node.as_string()->get(), variables};
   } catch (const Error& error) {
@@ -241,7 +278,7 @@ Formula Table::formula(std::string_view key, const std::vector<std::string>& var
 }
 
 std::filesystem::path Table::path(std::string_view key) const {
-  return document_->inputs.emplace_back(document_->path.parent_path() / get<std::string>(key));
+  return document_->inputs[name_of(key)] = document_->path.parent_path() / get<std::string>(key);
 }
 
 Table Table::table(std::string_view key) const {

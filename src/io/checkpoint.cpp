@@ -4,6 +4,7 @@
 
 #include "geometry/staggering.hpp"
 #include "io/field_data.hpp"
+#include "io/fitting.hpp"
 #include "io/header.hpp"
 #include "io/parallel_file.hpp"
 #include "io/state_file.hpp"
@@ -13,27 +14,6 @@
 namespace halocart {
 namespace detail {
 namespace {
-
-void require_same_grid(const FileInfo& file, const Geometry& geometry, const Path& path) {
-  const auto differ = [&](const auto&... how) {
-    fail(quoted(path), " is for another grid: ", how...);
-  };
-  if (file.cells != geometry.cells()) {
-    differ("it has ", size_text(file.cells), " cells, and this one ", size_text(geometry.cells()));
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    const GridAxis& along = geometry.axes[axis];
-    if (file.periodic[axis] != along.periodic()) {
-      differ(
-          "its ", axis_names[axis], " axis is ",
-          along.periodic() ? "not periodic, and this one's is" : "periodic, and this one's is not");
-    }
-    if (const std::optional<Index> i = along.first_other_face(file.faces[axis])) {
-      differ("its face ", *i, " along ", axis_names[axis], " is at ", file.faces[axis][*i],
-             ", and this one's at ", along.face(*i));
-    }
-  }
-}
 
 void require_same_kind(const FieldInfo& stored, const AnyField& field, const Path& path) {
   const auto kind = [](int components, ValueType type, Location location) {
@@ -69,33 +49,6 @@ Metadata from_root(MPI_Comm comm, const Metadata& roots) {
     metadata.user.insert(std::move(entry));
   }
   return metadata;
-}
-
-void require_dataset_for(const AnyField& field, const Path& path, const std::string& name) {
-  require_readable(path);
-  const auto shape_text = [](const h5::Dimensions& shape) {
-    std::string joined;
-    for (const hsize_t extent : shape) joined += text(joined.empty() ? "" : ", ", extent);
-    return text("(", joined, ")");
-  };
-  try {
-    const h5::Handle file = h5::open_file(path, H5F_ACC_RDONLY);
-    const h5::Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-    const h5::Dimensions shape = h5::dimensions_of(dataset);
-    const h5::Dimensions needed = h5::field_shape(field.domain().extents(), field.components());
-    if (shape != needed) {
-      fail("it has the shape ", shape_text(shape), ", but field '", field.name(), "' needs ",
-           shape_text(needed), ", with z first");
-    }
-    // One value shows whether HDF5 can convert the type and undo the filters.
-    const h5::Handle first(H5Dget_space(dataset));
-    h5::check(H5Sselect_elements(first, H5S_SELECT_SET, 1, h5::Dimensions(shape.size()).data()));
-    std::array<double, 2> value{};
-    h5::check(H5Dread(dataset, h5::type_of(field.type()), h5::space_of({1}), first, H5P_DEFAULT,
-                      value.data()));
-  } catch (const Error& error) {
-    fail("cannot read dataset '", name, "' of ", quoted(path), ": ", error.what());
-  }
 }
 
 }  // namespace
@@ -152,17 +105,6 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
 FileInfo read_metadata(const std::filesystem::path& path) {
   const detail::h5::Quiet quiet;
   return detail::read_header(path);
-}
-
-void read_dataset(const std::filesystem::path& path, const std::string& dataset,
-                  const AnyField& field) {
-  MPI_Comm comm = detail::state_of(field.grid()).graph;
-  detail::require_same_call(comm, "read_dataset",
-                            detail::checksum_of(path.string(), dataset, field.name()));
-  const detail::h5::Quiet quiet;
-  detail::on_root(comm, [&] { detail::require_dataset_for(field, path, dataset); });
-  const detail::ParallelFile file(path, H5F_ACC_RDONLY, comm, {});
-  detail::read_values(detail::state_of(field), file.dataset(dataset));
 }
 
 }  // namespace halocart

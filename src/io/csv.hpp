@@ -14,9 +14,12 @@
 namespace halocart::detail {
 
 inline std::string csv_cell(const std::string& name) {
-  // A spreadsheet would run a cell that starts like a formula.
-  std::string cell = name.find_first_of("=+-@") == 0 ? "'" + name : name;
-  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
+  // A spreadsheet would run a cell that starts like a formula, and may take a semicolon for its
+  // end.
+  const std::size_t start = name.find_first_not_of(" \t");
+  std::string cell =
+      start != std::string::npos && name.find_first_of("=+-@") == start ? "'" + name : name;
+  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
   std::string escaped = "\"";
   for (const char letter : cell) escaped.append(letter == '"' ? 2 : 1, letter);
   return escaped + '"';

@@ -1,107 +1,140 @@
 #include <charconv>
 #include <fstream>
 
-#include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "io/appended_file.hpp"
 #include "io/csv.hpp"
 #include "io/log.hpp"
 
 namespace halocart::detail {
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
-/// So that a slow run can be watched.
-constexpr double buffer_seconds = 2;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+/// One line after the header, without its end.
+struct Line {
+  std::string content;
+  std::optional<std::int64_t> step;  ///< none in a line that the user has added
+  bool is_whole = false;             ///< a row that a kill cut short has no line end
+  bool is_plain = false;             ///< it ends as halocart ends its lines
+};
 
 class CsvLog : public Log {
  public:
-  CsvLog(Path path, const std::vector<std::string>& columns) : path_(std::move(path)) {
+  CsvLog(Path path, const std::vector<std::string>& columns)
+      : path_(std::move(path)), file_(path_) {
     for (const std::string& column : columns) header_.append(",").append(csv_cell(column));
-    header_ += '\n';
   }
 
   [[nodiscard]] std::vector<std::int64_t> existing_steps() const override {
-    std::ifstream file(path_, std::ios::binary);
-    if (!header_.starts_with(start_of(file))) {
-      fail(quoted(path_),
-           " has other columns than this run would add; move it away, or choose another output "
-           "directory");
-    }
     std::vector<std::int64_t> steps;
-    for_each_row(file, [&](std::int64_t step, std::uintmax_t) { steps.push_back(step); });
+    for_each_line([&](const Line& line) {
+      if (line.step && line.is_whole) steps.push_back(*line.step);
+    });
     return steps;
   }
 
   void start_at(std::int64_t step) override {
-    std::ifstream file(path_, std::ios::binary);
-    std::uintmax_t kept = 0;
-    if (step > 0 && start_of(file) == header_) {
-      kept = header_.size();
-      bool before = true;
-      for_each_row(file, [&](std::int64_t found, std::uintmax_t end) {
-        before = before && found < step;
-        if (before) kept = end;
+    // The rows before a checkpoint were on disk whole, even if an editor has since cut the last
+    // end.
+    const auto stays = [&](const Line& line) {
+      return line.step ? *line.step < step : line.is_whole && step > 0;
+    };
+    std::uintmax_t kept = header_.size() + 1;
+    bool dropped = false;
+    bool only_cut = true;
+    const bool plain_header = for_each_line([&](const Line& line) {
+      dropped = dropped || !stays(line);
+      if (!stays(line)) return;
+      only_cut = only_cut && line.is_plain && !dropped;
+      kept += line.content.size() + 1;
+    });
+    if (plain_header && only_cut) {
+      std::filesystem::resize_file(path_, kept);
+    } else {
+      replace_file(path_, [&](const Path& partial) {
+        std::ofstream copy(partial, std::ios::binary);
+        copy << header_ << '\n';
+        for_each_line([&](const Line& line) {
+          if (stays(line)) copy << line.content << '\n';
+        });
+        copy.close();
+        if (!copy) fail_on("write", path_);
       });
     }
-    if (kept == 0) waiting_ = header_;
-    if (file.is_open()) std::filesystem::resize_file(path_, kept);
-    write_waiting();
+    file_.open();
   }
 
   void append(std::int64_t step, double time, std::span<const double> values) override {
-    waiting_ += to_text(step);
-    add_cell(time);
-    for (const double value : values) add_cell(value);
-    waiting_ += '\n';
-    if (waiting_.size() > buffer_bytes || clock_seconds() > written_at_ + buffer_seconds) {
-      write_waiting();
-    }
+    row_.clear();
+    row_ += to_text(step);
+    append_number(row_ += ',', time);
+    for (const double value : values) append_number(row_ += ',', value);
+    file_.append(row_ += '\n');
   }
 
-  void flush() override {
-    write_waiting();
-    sync_to_disk(path_);
+  std::optional<std::string> follow() override {
+    if (file_.is_in_place()) return std::nullopt;
+    if (file_.open() == 0) file_.append(header_ + '\n');
+    return text(quoted(path_),
+                " was moved, removed or replaced; the rows from here on go to a file of that name");
   }
+
+  void flush() override { file_.sync(); }
 
  private:
-  /// Calls `visit` with the step of each row after the header, and the place where it ends. A row
-  /// that a kill cut short has no line end, and a line that the user added has no step.
-  void for_each_row(std::ifstream& file,
-                    FunctionRef<void(std::int64_t, std::uintmax_t)> visit) const {
-    std::uintmax_t end = header_.size();
-    for (std::string row; std::getline(file, row) && !file.eof();) {
-      end += row.size() + 1;
-      std::int64_t step = 0;
-      const auto [stop, error] = std::from_chars(row.data(), row.data() + row.size(), step);
-      if (error == std::errc() && *stop == ',') visit(step, end);
+  template <class... Parts>
+  [[noreturn]] void refuse(const Parts&... parts) const {
+    fail(quoted(path_), parts..., "; move it away, or choose another output directory");
+  }
+
+  /// Returns whether the file has the header just as halocart writes it.
+  bool for_each_line(FunctionRef<void(const Line&)> visit) const {
+    std::ifstream file(path_, std::ios::binary);
+    Line line;
+    const auto read_line = [&] {
+      if (!std::getline(file, line.content)) return false;
+      line.is_whole = !file.eof();
+      line.is_plain = line.is_whole && !line.content.ends_with('\r');
+      if (line.content.ends_with('\r')) line.content.pop_back();
+      return true;
+    };
+    if (!read_line()) return false;
+    const bool marked = line.content.starts_with(byte_order_mark);
+    const std::string_view header = std::string_view(line.content).substr(marked ? 3 : 0);
+    if (line.is_whole ? header != header_ : !header_.starts_with(header))
+      refuse(" has other columns than this run would add, or was saved in another form");
+    const bool plain_header = line.is_plain && !marked;
+
+    std::int64_t previous = -1;
+    for (Index number = 2; read_line(); ++number) {
+      line.step = step_of(line, number);
+      if (line.step && *line.step <= previous) {
+        refuse(" has step ", *line.step, " after step ", previous, " in line ", number,
+               ", so its rows have been sorted or edited");
+      }
+      previous = line.step.value_or(previous);
+      visit(line);
     }
+    return plain_header;
   }
 
-  /// As many bytes as the header has, or all that there are.
-  std::string start_of(std::ifstream& file) const {
-    std::string start(header_.size(), '\0');
-    start.resize(file.read(start.data(), std::ssize(start)).gcount());
-    return start;
-  }
-
-  void add_cell(double value) {
-    waiting_ += ',';
-    append_number(waiting_, value);
-  }
-
-  void write_waiting() {
-    std::ofstream file(path_, std::ios::binary | std::ios::app);
-    file << waiting_;
-    file.close();
-    if (!file) fail_on("write", path_);
-    waiting_.clear();
-    written_at_ = clock_seconds();
+  [[nodiscard]] std::optional<std::int64_t> step_of(const Line& line, Index number) const {
+    const std::string& row = line.content;
+    const std::size_t start = row.find_first_not_of(" \t\"");
+    if (start == std::string::npos || row[start] < '0' || row[start] > '9') return std::nullopt;
+    std::int64_t step = 0;
+    const auto [stop, error] = std::from_chars(row.data(), row.data() + row.size(), step);
+    if (error == std::errc() && *stop == ',') return step;
+    if (!line.is_whole && *stop == '\0') return std::nullopt;
+    refuse(" has the step '", row.substr(0, std::min<std::size_t>(row.find(','), 40)), "' in line ",
+           number, ", which is no plain whole number, so another program has saved it");
   }
 
   Path path_;
+  AppendedFile file_;
   std::string header_ = "step,time";
-  std::string waiting_;
-  double written_at_ = 0;
+  std::string row_;
 };
 
 }  // namespace

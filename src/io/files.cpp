@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.hpp"
@@ -18,6 +19,13 @@ Descriptor::Descriptor(const Path& path, int flags)
 }
 
 Descriptor::~Descriptor() { close(number_); }
+
+bool Descriptor::is_named(const Path& path) const {
+  struct stat own{};
+  struct stat named{};
+  return fstat(number_, &own) == 0 && stat(path.c_str(), &named) == 0 &&
+         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
 
 std::string quoted(const Path& path) { return text("'", path.string(), "'"); }
 
@@ -33,14 +41,20 @@ void require_readable(const Path& path) {
 
 std::string read_file(const Path& path, Index limit) {
   const Descriptor file(path, O_RDONLY);
+  const auto require_within_limit = [&](Index bytes) {
+    if (bytes > limit)
+      fail(quoted(path), " is larger than the limit of ", bytes_text(static_cast<double>(limit)));
+  };
+  struct stat status{};
+  fstat(file, &status);  // a pipe has no size
+  require_within_limit(status.st_size);
   std::string content;
+  content.reserve(status.st_size);
   std::array<char, 65536> block{};
   while (const ssize_t count = read(file, block.data(), block.size())) {
     if (count < 0) fail_on("read", path);
     content.append(block.data(), count);
-    if (std::ssize(content) > limit) {
-      fail(quoted(path), " is larger than the limit of ", bytes_text(static_cast<double>(limit)));
-    }
+    require_within_limit(std::ssize(content));
   }
   return content;
 }
@@ -74,6 +88,18 @@ void start_sync([[maybe_unused]] const Path& path) {
 void sync_to_disk(const Path& path) {
   const Descriptor file(path, O_RDONLY);
   if (fsync(file) != 0 && errno != EINVAL) fail_on("sync", path);
+}
+
+Path free_name_beside(const Path& file) {
+  Path name = file.string() + ".aside";
+  for (int n = 2; std::filesystem::exists(name); ++n) name = text(file.string(), ".aside", n);
+  return name;
+}
+
+Path set_aside(const Path& file) {
+  Path name = free_name_beside(file);
+  std::filesystem::rename(file, name);
+  return name;
 }
 
 void write_file(const Path& path, std::string_view content) {

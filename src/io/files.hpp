@@ -22,6 +22,8 @@ class Descriptor {
   ~Descriptor();
 
   operator int() const { return number_; }
+  /// Whether `path` leads to this very file.
+  [[nodiscard]] bool is_named(const Path& path) const;
 
  private:
   int number_;
@@ -49,6 +51,11 @@ void start_sync(const Path& path);
 void sync_to_disk(const Path& path);
 /// Puts `from` on disk, then in the place of `to` in one step.
 void replace_durably(const Path& from, const Path& to);
+
+/// NAME.aside, or a like name that is free.
+Path free_name_beside(const Path& file);
+/// Renames a file to that, and returns it.
+Path set_aside(const Path& file);
 
 /// The name under which a file is written until it is whole.
 inline Path partial_of(const Path& path) { return path.string() + ".partial"; }

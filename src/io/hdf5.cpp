@@ -1,5 +1,7 @@
 #include "io/hdf5.hpp"
 
+#include <fcntl.h>
+
 #include "base/text.hpp"
 
 namespace halocart::detail::h5 {
@@ -54,20 +56,29 @@ Handle open_file(const Path& path, unsigned access) {
   return Handle(H5Fopen(path.c_str(), access, properties));
 }
 
-Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm, MPI_Info hints) {
+Handle open_parallel(const MpiName& name, unsigned access, MPI_Comm comm, MPI_Info hints) {
   const Handle properties = file_access();
   check(H5Pset_fapl_mpio(properties, comm, hints));
   check(H5Pset_all_coll_metadata_ops(properties, true));
-  return Handle(H5Fopen(mpi_name_of(path).c_str(), access, properties));
+  return Handle(H5Fopen(name.c_str(), access, properties));
 }
 
-std::string mpi_name_of(const Path& path) {
-  std::string name = path.string();
-#ifdef MPICH
+MpiName::MpiName(const Path& path) : name_(path.string()) {
+#ifdef OPEN_MPI
+  // Open MPI 4.1 adds to the path in a buffer of 256 bytes, and overruns that.
+  constexpr std::size_t longest = 200;
+  if (name_.size() > longest && path.has_parent_path()) {
+    directory_ = std::make_unique<Descriptor>(path.parent_path(), O_RDONLY);
+    name_ = text("/proc/self/fd/", static_cast<int>(*directory_), "/", path.filename().string());
+    if (!std::filesystem::exists(Path(name_).parent_path())) name_ = path.string();
+  }
+  if (name_.size() > longest)
+    fail("Open MPI cannot open a file whose name has over ", longest - 30,
+         " bytes; use a shorter one");
+#elif defined(MPICH)
   // ROMIO takes all before a colon for the name of a file system.
-  if (name.find(':') != std::string::npos) name.insert(0, "ufs:");
+  if (name_.find(':') != std::string::npos) name_.insert(0, "ufs:");
 #endif
-  return name;
 }
 
 Handle timeless(hid_t property_class) {

@@ -2,6 +2,7 @@
 
 // A thin layer over HDF5's C interface: handles with owners, and failures as Error.
 
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -64,10 +65,20 @@ using Dimensions = std::vector<hsize_t>;
 /// For one process. New files have checksums on HDF5's own structures.
 Handle create_file(const Path& path);
 Handle open_file(const Path& path, unsigned access);
+
+/// The name under which MPI-IO finds a file, for as long as this object lives.
+class MpiName {
+ public:
+  /// Throws Error where MPI cannot take the path.
+  explicit MpiName(const Path& path);
+  [[nodiscard]] const char* c_str() const { return name_.c_str(); }
+
+ private:
+  std::string name_;
+  std::unique_ptr<Descriptor> directory_;
+};
 /// Collective.
-Handle open_parallel(const Path& path, unsigned access, MPI_Comm comm, MPI_Info hints);
-/// The name under which MPI-IO finds the file.
-std::string mpi_name_of(const Path& path);
+Handle open_parallel(const MpiName& name, unsigned access, MPI_Comm comm, MPI_Info hints);
 
 /// Creation properties that record no times, so that equal states give equal files.
 Handle timeless(hid_t property_class);

@@ -5,10 +5,14 @@
 #include <bit>
 #include <fstream>
 
+#include <halocart/io/checkpoint.hpp>
+
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "io/appended_file.hpp"
 #include "io/hdf5.hpp"
 #include "io/log.hpp"
+#include "io/log_checksums.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -18,6 +22,8 @@ using h5::check;
 using h5::Handle;
 
 constexpr hsize_t buffer_numbers = hsize_t{1} << 20U;
+/// Up to this size, every flush brings the HDF5 file up to date.
+constexpr hsize_t small_log_numbers = 8192;
 
 /// Rows as the journal has them: the bits of the step, the time, the values, and the bits of their
 /// checksum. A crash of the machine can leave a row of the right length unwritten.
@@ -32,6 +38,7 @@ class Hdf5ProbeLog : public Log {
   Hdf5ProbeLog(Path path, ProbeColumns columns)
       : path_(std::move(path)),
         journal_(journal_of(path_)),
+        journal_file_(journal_),
         columns_(std::move(columns)),
         identity_(checksum_of(columns_.series, columns_.names, columns_.points)),
         width_(3 + columns_.series.size() * columns_.points.size()),
@@ -55,24 +62,35 @@ class Hdf5ProbeLog : public Log {
   }
 
   void append(std::int64_t step, double time, std::span<const double> values) override {
-    waiting_.insert(waiting_.end(), {std::bit_cast<double>(step), time});
-    waiting_.insert(waiting_.end(), values.begin(), values.end());
-    waiting_.push_back(0);
-    waiting_.back() = std::bit_cast<double>(checksum_of_row(std::span(waiting_).last(width_)));
-    if (waiting_.size() > buffer_numbers) write_waiting();
+    row_.assign({std::bit_cast<double>(step), time});
+    row_.insert(row_.end(), values.begin(), values.end());
+    row_.push_back(0);
+    row_.back() = std::bit_cast<double>(checksum_of_row(row_));
+    journal_file_.append({reinterpret_cast<const char*>(row_.data()), row_.size() * 8});
+    ++in_journal_;
+  }
+
+  std::optional<std::string> follow() override {
+    const bool lacks_journal = !journal_file_.is_in_place();
+    const bool lacks_file = !fs::exists(path_);
+    if (!lacks_journal && !lacks_file) return std::exchange(news_, std::nullopt);
+    if (lacks_journal) in_journal_ = 0;
+    if (lacks_file) in_file_ = 0;
+    merge();
+    return text(quoted(lacks_file ? path_ : journal_),
+                " was moved or removed; the log goes on without its rows");
   }
 
   void flush() override {
-    write_waiting();
-    sync_to_disk(journal_);
-    // A large file is rewritten only when it grows by a quarter, so the work stays linear.
-    if (in_file_ <= rows_at_once_ || in_journal_ >= in_file_ / 4) return merge();
+    // A larger file is rewritten only when it has grown by a quarter, so the work stays linear.
+    if (in_file_ * width_ <= small_log_numbers || in_journal_ >= in_file_ / 4) return merge();
+    journal_file_.sync();
     sync_to_disk(fs::absolute(journal_).parent_path());
   }
 
   void finish() override {
-    write_waiting();
-    in_journal_ > 0 ? merge() : void(fs::remove(journal_));
+    if (in_journal_ > 0) merge();
+    fs::remove(journal_);
   }
 
  private:
@@ -81,6 +99,7 @@ class Hdf5ProbeLog : public Log {
   [[nodiscard]] std::vector<std::int64_t> steps_in_file() const {
     const h5::Quiet quiet;
     try {
+      verify_probe_log(path_);
       const Handle file = h5::open_file(path_, H5F_ACC_RDONLY);
       std::uint64_t found = 0;
       h5::read_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, 1, &found);
@@ -110,15 +129,6 @@ class Hdf5ProbeLog : public Log {
       steps.push_back(previous = step);
     }
     return steps;
-  }
-
-  void write_waiting() {
-    std::ofstream journal(journal_, std::ios::binary | std::ios::app);
-    journal.write(reinterpret_cast<const char*>(waiting_.data()), bytes_of(waiting_));
-    journal.close();
-    if (!journal) fail_on("write", journal_);
-    in_journal_ += waiting_.size() / width_;
-    waiting_.clear();
   }
 
   /// The name of the dataset that has place `n` of a row.
@@ -199,19 +209,30 @@ class Hdf5ProbeLog : public Log {
   void merge() {
     const h5::Quiet quiet;
     try {
+      if (in_file_ > 0) verify_probe_log(path_);
+    } catch (const DamagedFile& damage) {
+      // Its rows must not get a new checksum, nor may it keep the run from saving its state.
+      news_ = text(damage.what(), "; it is kept as ", quoted(set_aside(path_)),
+                   ", and the log goes on without its rows");
+      in_file_ = 0;
+    }
+    try {
       replace_file(path_, [&](const Path& partial) {
         create(partial, in_file_ + in_journal_);
         copy_rows(partial);
+        seal_probe_log(partial);
       });
     } catch (const Error& error) {
       fail("cannot write ", quoted(path_), ": ", error.what());
     }
     fs::remove(journal_);
+    journal_file_.open();
     in_file_ += std::exchange(in_journal_, 0);
   }
 
   Path path_;
   Path journal_;
+  AppendedFile journal_file_;
   ProbeColumns columns_;
   std::uint64_t identity_;
   hsize_t width_;  ///< of a row
@@ -219,7 +240,8 @@ class Hdf5ProbeLog : public Log {
   // The rows that count.
   hsize_t in_file_ = 0;
   hsize_t in_journal_ = 0;
-  Rows waiting_;
+  Rows row_;
+  std::optional<std::string> news_;  ///< for the next `follow`
 };
 
 }  // namespace

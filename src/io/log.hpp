@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,8 +11,8 @@
 
 namespace halocart::detail {
 
-/// A file with a row of numbers for some steps, written by one process. Rows may wait in memory
-/// until `flush`.
+/// A file with a row of numbers for some steps, written by one process. A row that has been added
+/// outlasts the process, and after `flush` a crash of the machine too.
 class Log {
  public:
   Log() = default;
@@ -19,12 +20,15 @@ class Log {
   Log& operator=(const Log&) = delete;
   virtual ~Log() = default;
 
-  /// The steps of the rows in the file, if there is one. Throws Error where it has other columns.
+  /// The steps of the rows in the file, if there is one. Throws Error where it cannot be continued.
   /// It changes nothing.
   [[nodiscard]] virtual std::vector<std::int64_t> existing_steps() const = 0;
   /// Keeps the whole rows before `step` and drops the rest, or makes the file.
   virtual void start_at(std::int64_t step) = 0;
   virtual void append(std::int64_t step, double time, std::span<const double> values) = 0;
+  /// If the file has lost its name, goes on in one that has it, and returns a message that says so.
+  /// So it does after it has found the file damaged.
+  virtual std::optional<std::string> follow() = 0;
   /// Puts every row so far on disk.
   virtual void flush() = 0;
   /// Ends a run, after `flush`.

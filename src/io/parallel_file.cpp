@@ -1,5 +1,8 @@
 #include "io/parallel_file.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "base/text.hpp"
 #include "runtime/agreement.hpp"
 
@@ -27,7 +30,15 @@ class Info {
 }  // namespace
 
 void validate_hints(const Hints& hints) {
+  // Open MPI divides by these.
+  constexpr std::array sizes{"cb_nodes", "cb_buffer_size", "cb_block_size", "ind_rd_buffer_size",
+                             "ind_wr_buffer_size"};
   for (const auto& [key, value] : hints) {
+    const double size = parse_number(value).value_or(0);
+    if (std::ranges::find(sizes, key) != sizes.end() && !value.empty() &&
+        (size < 1 || size > std::numeric_limits<int>::max() ||
+         value.find_first_not_of("0123456789") != std::string::npos))
+      fail("the MPI-IO hint '", key, "' must be a whole number from 1 to 2^31 - 1, but is ", value);
     if (!key.empty() && key.size() < MPI_MAX_INFO_KEY && !value.empty() &&
         value.size() < MPI_MAX_INFO_VAL)
       continue;
@@ -39,7 +50,7 @@ void validate_hints(const Hints& hints) {
 void create_with_hints(const Path& path, const Hints& hints) {
   MPI_File file = MPI_FILE_NULL;
   // A failure here comes again, with the system's reason, when the file is written.
-  if (MPI_File_open(MPI_COMM_SELF, h5::mpi_name_of(path).c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY,
+  if (MPI_File_open(MPI_COMM_SELF, h5::MpiName(path).c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY,
                     Info(hints), &file) == MPI_SUCCESS) {
     MPI_File_close(&file);
   }
@@ -51,14 +62,10 @@ ParallelFile::ParallelFile(const Path& path, unsigned access, MPI_Comm comm, con
   collectively("open", [&] {
     validate_hints(hints);
     require_readable(path);
+    name_.emplace(path);
   });
-  collectively("open", [&] { file_ = h5::open_parallel(path, access, comm, Info(hints)); });
-}
-
-h5::Handle ParallelFile::dataset(const std::string& name) const {
-  h5::Handle opened;
-  collectively("read", [&] { opened = h5::Handle(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)); });
-  return opened;
+  collectively("open",
+               [&] { file_ = h5::open_parallel(name_.value(), access, comm, Info(hints)); });
 }
 
 h5::Handle ParallelFile::field(const std::string& name) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <halocart/io/checkpoint.hpp>
 
 #include "io/hdf5.hpp"
@@ -17,7 +19,6 @@ class ParallelFile {
  public:
   ParallelFile(const Path& path, unsigned access, MPI_Comm comm, const Hints& hints);
 
-  [[nodiscard]] h5::Handle dataset(const std::string& name) const;
   [[nodiscard]] h5::Handle field(const std::string& name) const;
   void sync_and_close();
 
@@ -26,6 +27,7 @@ class ParallelFile {
 
   Path path_;
   MPI_Comm comm_;
+  std::optional<h5::MpiName> name_;
   h5::Handle file_;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/boxes.hpp"
+#include "base/plain_text.hpp"
 #include "geometry/staggering.hpp"
 #include "geometry/weights.hpp"
 #include "io/header.hpp"
@@ -29,12 +30,13 @@ void select_values(Extract& extract, const SnapshotOptions& options) {
   }
 }
 
-/// XML cannot hold control characters, and XDMF ends a file's name at a colon and trims blanks.
+/// XDMF ends a file's name at a colon and trims blanks.
 void require_indexable(const std::string& name) {
-  const auto is_awkward = [](unsigned char letter) { return letter < ' ' || letter == ':'; };
-  if (std::ranges::any_of(name, is_awkward) || name.ends_with(' ')) {
+  if (const auto flaw = flaw_of_name(name))
+    fail("the name of field '", printable(name), "' ", *flaw);
+  if (name.find(':') != std::string::npos || name.ends_with(' ')) {
     fail("an XDMF index cannot refer to a field named '", name,
-         "'; use no colon or control character, and no blank at the end");
+         "'; use no colon, and no blank at the end");
   }
 }
 

@@ -25,11 +25,34 @@ std::string dimensions(const h5::Dimensions& shape) {
 }
 
 std::string data_item(const h5::Dimensions& shape, ValueType type, const std::string& place) {
-  // In the order of ValueType's values.
-  constexpr std::array kinds{"Char", "UChar", "Int", "UInt", "Int", "UInt", "Float", "Float"};
+  // In the order of ValueType's values. VTK would cut a UInt of 8 bytes to 4, so it gets a double.
+  constexpr std::array kinds{"Char", "UChar", "Int", "UInt", "Int", "Float", "Float", "Float"};
   return text("      <DataItem ", dimensions(shape), " NumberType=\"",
               kinds.at(static_cast<int>(type)), "\" Precision=\"", info(type).bytes,
               "\" Format=\"HDF\">", escaped(place), "</DataItem>\n");
+}
+
+/// XDMF's readers agree on scalars and on vectors of three only. So any other field is one scalar
+/// for each component, which a hyperslab picks out.
+std::string attributes_of(const FieldInfo& field, bool as_cells, const std::string& file_name) {
+  const auto attribute = [&](const std::string& name, const char* kind, const std::string& item) {
+    return text("     <Attribute Name=\"", escaped(name), "\" AttributeType=\"", kind,
+                "\" Center=\"", as_cells ? "Cell" : "Node", "\">\n", item, "     </Attribute>\n");
+  };
+  const std::string all = data_item(h5::field_shape(field.count, field.components), field.type,
+                                    text(file_name, ":/fields/", field.name));
+  if (field.components == 1) return attribute(field.name, "Scalar", all);
+  if (field.components == 3) return attribute(field.name, "Vector", all);
+  const auto [nx, ny, nz] = field.count;
+  std::string xml;
+  for (int c = 0; c < field.components; ++c) {
+    xml += attribute(
+        text(field.name, "[", c, "]"), "Scalar",
+        text("      <DataItem ItemType=\"HyperSlab\" ", dimensions(h5::field_shape(field.count, 1)),
+             ">\n      <DataItem Dimensions=\"3 4\" Format=\"XML\">0 0 0 ", c, " 1 1 1 1 ", nz, " ",
+             ny, " ", nx, " 1</DataItem>\n", all, "      </DataItem>\n"));
+  }
+  return xml;
 }
 
 /// The fields at one location. Whole cells are drawn as cells; all other values are the points of
@@ -52,16 +75,7 @@ std::string mesh_of(const FileInfo& snapshot, const std::vector<const FieldInfo*
                      text(file_name, ":", group, axis_names[axis]));
   }
   xml += "     </Geometry>\n";
-  for (const FieldInfo* field : fields) {
-    const char* kind = field->components == 1   ? "Scalar"
-                       : field->components == 3 ? "Vector"
-                                                : "Matrix";
-    xml += text("     <Attribute Name=\"", escaped(field->name), "\" AttributeType=\"", kind,
-                "\" Center=\"", as_cells ? "Cell" : "Node", "\">\n",
-                data_item(h5::field_shape(field->count, field->components), field->type,
-                          text(file_name, ":/fields/", field->name)),
-                "     </Attribute>\n");
-  }
+  for (const FieldInfo* field : fields) xml += attributes_of(*field, as_cells, file_name);
   return xml;
 }
 
@@ -84,15 +98,6 @@ std::string xdmf_of_step(const FileInfo& snapshot, const std::string& file_name)
                    : mesh;
   }
   return xml + "   </Grid>\n";
-}
-
-std::string xdmf_of_series(const std::string& steps) {
-  return text(R"(<?xml version="1.0" encoding="UTF-8"?>
-<Xdmf Version="2.0">
- <Domain>
-  <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">
-)",
-              steps, "  </Grid>\n </Domain>\n</Xdmf>\n");
 }
 
 }  // namespace halocart::detail

@@ -45,14 +45,18 @@ struct AddShares {
   Index x_step, y_step, z_step;
   Index width;  ///< the amounts for each point
   int scalars;
+  const S* scale;
+  Index scale_x, scale_y, scale_z;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
     const Injection::Target target = targets[n];
     const Index value = target.i * x_step + target.j * y_step + target.k * z_step;
+    const double factor =
+        scale != nullptr ? scale[target.i * scale_x + target.j * scale_y + target.k * scale_z] : 1;
     for (Index w = 0; w < scalars; ++w) {
       S& number = origin[value * scalars + w];
       for (Index s = target.first_share; s < targets[n + 1].first_share; ++s) {
-        number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w]);
+        number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w] * factor);
       }
     }
   }
@@ -60,15 +64,19 @@ struct AddShares {
 
 template <class S>
 void add_shares(const FieldState& field, Index component, const Table<Injection::Target>& targets,
-                const Table<Injection::Share>& shares, const double* amounts) {
+                const Table<Injection::Share>& shares, const double* amounts,
+                const FieldState* scale) {
   const Strides& strides = field.layout.strides;
+  const Strides apart = scale != nullptr ? scale->layout.strides : Strides{};
   const int scalars = info(field.type).scalars;
   for_each_point(
       "halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
       AddShares<S>{targets.device(), shares.device(), amounts + component * scalars,
                    reinterpret_cast<S*>(field.storage.origin) + component * strides[3] * scalars,
                    strides[0], strides[1], strides[2], Index{field.options.components} * scalars,
-                   scalars});
+                   scalars,
+                   scale != nullptr ? reinterpret_cast<const S*>(scale->storage.origin) : nullptr,
+                   apart[0], apart[1], apart[2]});
 }
 
 }  // namespace
@@ -115,11 +123,12 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
   targets_.publish();
 }
 
-void Injection::add_to(const FieldState& field, int component, const double* amounts) const {
+void Injection::add_to(const FieldState& field, int component, const double* amounts,
+                       const FieldState* scale) const {
   if (info(field.type).scalar_bytes() == sizeof(float)) {
-    add_shares<float>(field, component, targets_, shares_, amounts);
+    add_shares<float>(field, component, targets_, shares_, amounts, scale);
   } else {
-    add_shares<double>(field, component, targets_, shares_, amounts);
+    add_shares<double>(field, component, targets_, shares_, amounts, scale);
   }
 }
 

@@ -28,8 +28,9 @@ class Injection {
   void plan(const FieldState& field, const std::vector<Point>& points, Interpolation method,
             const PrescribedWalls& walls);
 
-  /// `amounts` has the field's numbers for each point, in device memory.
-  void add_to(const FieldState& field, int component, const double* amounts) const;
+  /// `amounts` has the field's numbers for each point, in device memory. `scale` may be null.
+  void add_to(const FieldState& field, int component, const double* amounts,
+              const FieldState* scale) const;
 
  private:
   Table<Share> shares_;

@@ -207,7 +207,8 @@ std::vector<double> Probes::max(std::vector<double> contributions, int width) co
       [](double a, double b) { return std::isnan(b) || b > a ? b : a; });
 }
 
-void detail::inject(const Probes& probes, const AnyField& field, const void* amounts, Index count) {
+void detail::inject(const Probes& probes, const AnyField& field, const void* amounts, Index count,
+                    const AnyField* scale) {
   ProbeState& state = *probes.state_;
   std::vector<double>& numbers = state.amounts.values;
   numbers.resize(count * info(field.type()).scalars);
@@ -220,6 +221,12 @@ void detail::inject(const Probes& probes, const AnyField& field, const void* amo
     fail("inject got ", count, " amounts, but needs one for each of ", state.points.size(),
          " points and each of the ", field.components(), " components of '", field.name(), "'");
   }
+  if (scale != nullptr && (scale->grid() != field.grid() || scale->location() != field.location() ||
+                           scale->components() != 1 || *scale == field ||
+                           state_of(*scale).kind() != state_of(field).kind())) {
+    fail("inject can scale by another field of one component, on the grid and at the location of '",
+         field.name(), "', which '", scale->name(), "' is not");
+  }
   const ProfiledRegion region("halocart sources");
   or_abort([&] { state.amounts.publish(); });
   FieldState& target = state_of(field);
@@ -227,7 +234,8 @@ void detail::inject(const Probes& probes, const AnyField& field, const void* amo
     injection.plan(target, state.points, state.options.interpolation, walls);
   };
   for (int c = 0; c < field.components(); ++c)
-    state.injections.of(target, c, plan).add_to(target, c, state.amounts.device());
+    state.injections.of(target, c, plan)
+        .add_to(target, c, state.amounts.device(), scale != nullptr ? &state_of(*scale) : nullptr);
   after_write(target);
 }
 

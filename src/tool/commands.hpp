@@ -27,7 +27,7 @@ struct ProbeRequest {
   std::vector<std::array<std::string, 3>> lines;
   std::string point_list;
   std::string interpolation;  ///< empty: that of the run
-  bool verify = false;
+  bool verify = true;
 };
 int probe(const ProbeRequest& request);
 
@@ -38,7 +38,7 @@ struct PlotRequest {
   std::string output;
   std::optional<int> component;
   std::vector<double> range;  ///< none, or its two ends
-  bool verify = false;
+  bool verify = true;
 };
 int plot(const PlotRequest& request);
 

@@ -176,7 +176,8 @@ int diff(const DiffRequest& request) {
   if (!(request.tolerance.value_or(0) >= 0))
     throw app::detail::UsageError(
         text("--tolerance must be 0 or more, but is ", *request.tolerance));
-  const bool equal = Comparison(request).equal(request.fields);
+  // As with diff(1), status 1 means a difference, and 2 that the files could not be compared.
+  const bool equal = blaming_input([&] { return Comparison(request).equal(request.fields); });
   say(!equal              ? "The files differ."
       : request.tolerance ? "The files agree within the tolerance."
                           : "The files are equal.");

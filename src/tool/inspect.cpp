@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <sstream>
 
+#include "app/run_record.hpp"
 #include "geometry/staggering.hpp"
 #include "io/csv.hpp"
+#include "io/log_checksums.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
 
@@ -82,7 +85,13 @@ int inspect(const std::string& path) {
   say(path, ": ", header.kind, " at step ", header.step, ", time ", header.time);
   say("grid: ", size_text(header.cells), " cells");
   for (int axis = 0; axis < 3; ++axis) print_axis(header, axis);
-  for (const auto& [name, value] : header.user) say("user ", name, " = ", user_text(value));
+  for (const auto& [name, value] : header.user) {
+    const auto* record =
+        name == app::detail::record_key ? std::get_if<std::string>(&value) : nullptr;
+    if (record == nullptr) say("user ", name, " = ", user_text(value));
+    std::istringstream lines(record != nullptr ? *record : "");
+    for (std::string line; std::getline(lines, line);) say("run ", line);
+  }
   for (const FieldInfo& field : header.fields) {
     const bool is_part = field.first != Index3{} || field.stride != Index3{1, 1, 1};
     say("field ", field.name, ": ", size_text(field.count), " values of ",
@@ -99,8 +108,16 @@ int verify(const std::vector<std::string>& files) {
   int status = 0;
   for (const std::string& path : files) {
     try {
-      const StoredFile file = open_everywhere(path);
-      for (const FieldInfo& field : file.info().fields) file.verify(MPI_COMM_WORLD, field);
+      bool is_log = false;
+      on_root(MPI_COMM_WORLD, [&] {
+        is_log = is_probe_log(path);
+        if (is_log) verify_probe_log(path);
+      });
+      broadcast(MPI_COMM_WORLD, is_log);
+      if (!is_log) {
+        const StoredFile file = open_everywhere(path);
+        for (const FieldInfo& field : file.info().fields) file.verify(MPI_COMM_WORLD, field);
+      }
       say(quoted(Path(path)), " is sound");
     } catch (const Error& error) {
       say(error.what());

@@ -220,9 +220,9 @@ void make_plot(const PlotRequest& request, const StoredFile& file, const FieldIn
   if (range.empty())
     range = any_finite ? std::vector{raster.lowest, raster.highest} : std::vector{0.0, 1.0};
   draw(raster, file.info(), title, range[0], range[1]).save_png(request.output);
+  const std::array ends = labels_for(raster.lowest, raster.highest);
   say(request.output, ": ", title,
-      any_finite ? text(", from ", raster.lowest, " to ", raster.highest)
-                 : ", with no finite value");
+      any_finite ? text(", from ", ends[0], " to ", ends[2]) : ", with no finite value");
 }
 
 }  // namespace
@@ -236,7 +236,7 @@ int plot(const PlotRequest& request) {
   });
   const StoredFile file = open_everywhere(request.file);
   const FieldInfo& field = file.field(request.field);
-  verify_if_cheap(file, field, request.verify);
+  if (request.verify) file.verify(MPI_COMM_WORLD, field);
   on_root(MPI_COMM_WORLD, [&] { make_plot(request, file, field, plane); });
   return 0;
 }

@@ -37,26 +37,34 @@ NamedPoints points_of(const ProbeRequest& request) {
   using app::detail::max_probes;
   NamedPoints all;
   for (const std::string& words : request.at) all.points.push_back(point_in(words, "--at"));
+  // Too many are refused before any is made.
+  std::vector<Index> counts;
+  Index room = max_probes - std::ssize(all.points);
   for (const auto& [from, to, words] : request.lines) {
     const double count = number_in(words).value_or(0);
-    if (count < 1 || count != std::trunc(count) ||
-        count > static_cast<double>(max_probes - std::ssize(all.points)))
-      fail("--line needs a count of points from 1 to ", max_probes, ", but got '", words, "'");
-    std::ranges::copy(
-        points_on_line(point_in(from, "--line"), point_in(to, "--line"), static_cast<Index>(count)),
-        std::back_inserter(all.points));
+    if (count < 1 || count != std::trunc(count) || count > static_cast<double>(room))
+      fail("--line needs a count of points from 1 to ", max_probes, " in all, but got '", words,
+           "'");
+    room -= counts.emplace_back(static_cast<Index>(count));
   }
+  std::vector<app::detail::ListedPoint> list;
   if (!request.point_list.empty()) {
-    const std::string csv = app::detail::share_file(MPI_COMM_WORLD, request.point_list,
-                                                    app::detail::max_point_list_bytes);
-    all.names.resize(all.points.size());
-    for (app::detail::ListedPoint& listed :
-         app::detail::parse_point_list(csv, request.point_list)) {
-      all.points.push_back(listed.point);
-      all.names.push_back(std::move(listed.name));
-    }
-    if (std::ranges::all_of(all.names, &std::string::empty)) all.names.clear();
+    list = app::detail::parse_point_list(app::detail::share_file(MPI_COMM_WORLD, request.point_list,
+                                                                 app::detail::max_point_list_bytes),
+                                         request.point_list, room);
   }
+
+  for (std::size_t n = 0; n < counts.size(); ++n) {
+    const auto& [from, to, words] = request.lines[n];
+    std::ranges::copy(points_on_line(point_in(from, "--line"), point_in(to, "--line"), counts[n]),
+                      std::back_inserter(all.points));
+  }
+  if (!list.empty()) all.names.resize(all.points.size());
+  for (app::detail::ListedPoint& listed : list) {
+    all.points.push_back(listed.point);
+    all.names.push_back(std::move(listed.name));
+  }
+  if (std::ranges::all_of(all.names, &std::string::empty)) all.names.clear();
   if (all.points.empty()) fail("probe needs --at X,Y,Z, --points CSV or --line FROM TO N");
   return all;
 }
@@ -103,7 +111,7 @@ int probe(const ProbeRequest& request) {
   const FieldInfo& field = file.field(request.field);
   const std::vector<double> values =
       sample_together(file, field, points, method_of(request.interpolation, file.info()));
-  verify_if_cheap(file, field, request.verify);
+  if (request.verify) file.verify(MPI_COMM_WORLD, field);
   if (!is_root()) return 0;
 
   const std::vector<std::string> series = series_of(field.name, field.type, field.components);

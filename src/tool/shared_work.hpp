@@ -9,6 +9,7 @@
 
 #include "app/program.hpp"
 #include "base/boxes.hpp"
+#include "base/plain_text.hpp"
 #include "base/value_info.hpp"
 #include "io/stored_file.hpp"
 #include "runtime/agreement.hpp"
@@ -23,7 +24,7 @@ inline bool is_root() { return rank_in(MPI_COMM_WORLD) == 0; }
 
 template <class... Parts>
 void say(const Parts&... parts) {
-  if (is_root()) fmt::print("{}\n", text(parts...));
+  if (is_root()) fmt::print("{}\n", printable(text(parts...)));
 }
 
 inline StoredFile open_everywhere(const std::string& path) {
@@ -51,17 +52,6 @@ std::vector<T> from_all(const T& own) {
   std::vector<T> all(size_of(MPI_COMM_WORLD));
   MPI_Allgather(&own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, MPI_COMM_WORLD);
   return all;
-}
-
-/// For commands that need a small part of a field. A checksum covers all of it, so a large one is
-/// checked only where that was `asked` for.
-inline void verify_if_cheap(const StoredFile& file, const FieldInfo& field, bool asked) {
-  const Index bytes = Box{{}, field.count}.count() * field.components * info(field.type).bytes;
-  if (asked || bytes <= Index{16} << 20U) return void(file.verify(MPI_COMM_WORLD, field));
-  if (is_root()) {
-    fmt::print(stderr, "halocart: the values were not checked; --verify reads all {} to do so\n",
-               bytes_text(static_cast<double>(bytes)));
-  }
 }
 
 /// Nothing unless `words`, between blanks, are a finite number.

@@ -11,7 +11,7 @@
 namespace halocart::tool {
 namespace {
 
-constexpr const char* verify_help = "Check all the field's values, however many";
+constexpr const char* verify_help = "Whether to read the whole field to check it. Default: yes";
 
 void add_file_and_field(CLI::App& command, std::string& file, std::string& field) {
   command.add_option("FILE", file, "A checkpoint or snapshot")->required()->type_name("");
@@ -41,7 +41,7 @@ CLI::App* add_probe(CLI::App& parser, ProbeRequest& request) {
       ->type_name("CSV");
   command->add_option("--interpolation", request.interpolation, "Default: the run's, or linear")
       ->check(CLI::IsMember({"nearest", "linear", "cubic"}));
-  command->add_flag("--verify", request.verify, verify_help);
+  command->add_flag("--verify,!--no-verify", request.verify, verify_help);
   return command;
 }
 
@@ -54,7 +54,7 @@ CLI::App* add_plot(CLI::App& parser, PlotRequest& request) {
   command->add_option("--range", request.range, "The values at the two ends of the colour map")
       ->expected(2)
       ->allow_extra_args(false);
-  command->add_flag("--verify", request.verify, verify_help);
+  command->add_flag("--verify,!--no-verify", request.verify, verify_help);
   return command;
 }
 
@@ -80,7 +80,9 @@ int run_command(int argc, char** argv) {
   inspecting->add_option("FILE", file, "A checkpoint or snapshot")->required()->type_name("");
   std::vector<std::string> files;
   CLI::App* verifying = parser.add_subcommand("verify", "Check files against their checksums");
-  verifying->add_option("FILE", files, "Checkpoints or snapshots")->required()->type_name("");
+  verifying->add_option("FILE", files, "Checkpoints, snapshots or HDF5 probe logs")
+      ->required()
+      ->type_name("");
   DiffRequest to_diff;
   const CLI::App* diffing = add_diff(parser, to_diff);
   ProbeRequest to_probe;

@@ -13,6 +13,10 @@ TEST(PointList, FilesAsPeopleSaveThemGiveTheSamePoints) {
         "Name, Z, X, Y, depth\n a , -0.2, +.5, 1.0, 7\n\"b c\",3,0,0,8\n",
         "\n;;;\nx;y;z;name\n0,5;1;-0,2;a\n;;;\n\n0;0;3;b c\n",
         "x;y;z;name\n0.5;1;-0.2;a\n0;0;3;b c;;\n",
+        "Survey of 3 May, line 2\n\n# by GPS\nx,y,z,name\n0.5,1,-0.2,a\n# moved\n0,0,3,b c\n",
+        "sep=;\nx;y;z;name\n0,5;1;-0,2;a\n0;0;3;b c\n",
+        "# x y z name\n5.000e-01   1.000e+00  -2.000e-01 a\n  0 0\t3 \"b c\"\n",
+        "x (m),y [m],z,name\nm,m,m,\n5.0D-01,1d0,-.2,a\n0,0,3,b c\n",
         "# x\ty\tz\tname\n0.5\t1\t-0.2\ta\n0\t0\t3\tb c\n",
         "\"x\",\"y\",\"z\",\"name\"\n\"0.5\",\"1\",\"-0.2\",\"a\"\n0,0,3,b c\n"}) {
     SCOPED_TRACE(csv);
@@ -35,7 +39,13 @@ TEST(PointList, AnUnreadableRowIsNamedByItsLine) {
     EXPECT_ERROR("p.csv:2: x is '" + cell + "'", parse("x,y,z\n" + cell + ",2,3\n"));
   EXPECT_ERROR("p.csv:2: it has 6 cells", parse("x,y,z\n0,5,0,5,0,5\n"));
   EXPECT_ERROR("p.csv:2: y is '1.234', but earlier", parse("x;y;z\n0,5;1.234;0\n"));
-  EXPECT_ERROR("p.csv:1: the first row must name the columns", parse("1,2,3\n"));
+  EXPECT_ERROR("p.csv:1: these numbers need a header", parse("1,2,3\n"));
+  EXPECT_ERROR("p.csv:2: it seems to give units", parse("x,y,z\nkm,km,m\n1,2,3\n"));
+  EXPECT_ERROR("p.csv:2: it has one cell", parse("x,y,z\n1 2 3\n"));
+  EXPECT_ERROR("lack the header", parse("east,north,up\na,b,c\n"));
+  for (const std::string name : {"a\x1b[2J", "\"a\tb\"", "\"a\nb\""})
+    EXPECT_ERROR("the name has a control character", parse("x,y,z,name\n1,2,3," + name));
+  EXPECT_ERROR("p.csv:2: the name is not UTF-8", parse("x,y,z,name\n1,2,3,caf\xe9\n"));
   EXPECT_ERROR("the column x twice", parse("x,y,z,X\n1,2,3,4\n"));
   EXPECT_ERROR("p.csv:2: a quotation mark", parse("x,y,z,name\n1,2,3,\"open\n"));
   EXPECT_ERROR("has no points", parse("x,y,z\n"));

@@ -175,10 +175,18 @@ MPI_TEST(Checkpoint, AnyDatasetLoadsWithItsTypeConverted, {2, 2, 1}) {
   const hc::Field<float> single(state.grid, "single");
   hc::read_dataset(scratch / "state.h5", "fields/u", single);
   EXPECT_EQ(wrong_values(single, noise_at), 0);
-  EXPECT_ERROR("has the shape (5, 7, 14), but field 'single' needs (5, 7, 13)",
+  EXPECT_ERROR("its values are at location x_face, and those of field 'single' at cell",
                hc::read_dataset(scratch / "state.h5", "fields/mask", single));
+  EXPECT_ERROR("has the shape (5, 7, 14), but field 'single' needs (5, 7, 13)",
+               hc::read_dataset(scratch / "state.h5", "fields/mask", single, {false}));
   EXPECT_ERROR("cannot read dataset 'speed'",
                hc::read_dataset(scratch / "state.h5", "speed", single));
+}
+
+TEST(Checkpoint, UserDataNameAMissingKey) {
+  const hc::UserData user{{"mean", 1.0}};
+  EXPECT_THAT([&] { return user.at("maen"); },
+              testing::ThrowsMessage<std::out_of_range>(testing::HasSubstr("'maen'")));
 }
 
 }  // namespace

@@ -171,6 +171,22 @@ MPI_TEST(Probe, MistakesAreErrorsOnAllRanks, {2, 1, 1}) {
                hc::query(f, {}, {static_cast<hc::Interpolation>(grid.rank())}));
 }
 
+MPI_TEST(Probe, AScaledSourceGivesEachValueItsOwnFactor, {1, 1, 1}, {2, 2, 2}) {
+  const hc::Grid grid(comm, {.cells = {8, 8, 8}, .upper = {8, 8, 8}, .ranks = ranks});
+  const hc::Field<double> u(grid, "u");
+  const hc::Field<double> scale(grid, "scale", {.halo = 0});
+  scale.fill(Noise{});
+  const hc::Probes source(grid, {{4, 4, 4}});
+  source.inject(u, {8.0}, scale);
+  const auto expected = [](Index i, Index j, Index k, int) {
+    const bool beside = std::min({i, j, k}) >= 3 && std::max({i, j, k}) <= 4;
+    return beside ? noise_at(i, j, k, 0) : 0;
+  };
+  EXPECT_EQ(wrong_values(u, expected), 0);
+  const hc::Field<double> nodes(grid, "nodes", {.location = hc::Location::node});
+  EXPECT_ERROR("which 'nodes' is not", source.inject(u, {8.0}, nodes));
+}
+
 MPI_TEST(Probe, AUnitSourceAddsUpToOneOnAFaceAnEdgeAndACorner, {2, 2, 2}) {
   const hc::Grid grid(comm, {.cells = {16, 16, 16}, .ranks = ranks});
   const hc::Field<double> u(grid, "u", {.halo = 0});

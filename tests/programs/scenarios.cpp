@@ -109,9 +109,15 @@ void snapshots(const hc::Grid& /*unused*/) {
   const hc::Field<double> five(grid, "five", {.location = hc::Location::y_edge, .components = 5});
   const hc::Field<Kokkos::complex<double>> wave(grid, "wave", {.components = 2});
   const hc::Field<std::int64_t> whole(grid, "whole", {.location = hc::Location::node});
+  const hc::Field<std::uint64_t> wide(grid, "wide", {.location = hc::Location::node});
+  const hc::Field<double> six(grid, "six", {.components = 6});
+  const hc::Field<float> nine(grid, "nine", {.components = 9});
   const auto ramp = KOKKOS_LAMBDA(hc::Position p, int c) {
     return (c + 1) * (1 + p.x + 10 * p.y + 100 * p.z);
   };
+  wide.fill(KOKKOS_LAMBDA(hc::Position p) { return (ramp(p, 0) + 1000) * 0x1p53; });
+  six.fill(ramp);
+  nine.fill(ramp);
   face.fill(ramp);
   vector.fill(ramp);
   five.fill(ramp);
@@ -127,7 +133,7 @@ void snapshots(const hc::Grid& /*unused*/) {
     cell.fill(KOKKOS_LAMBDA(hc::Position p) { return ramp(p, step); });
     const hc::Metadata now{.step = step, .time = 0.125 * step};
     for (hc::Snapshots* series : {&all, &sparse, &slice})
-      series->write({cell, face, vector, five, wave, whole}, now);
+      series->write({cell, face, vector, five, six, nine, wave, whole, wide}, now);
     alone.write(cell, now);
   }
 }

@@ -30,6 +30,11 @@ WRONG_CONFIGS = {
     "grid.cells=[8,8]": "grid.cells must be three whole numbers",
     "grid.cells=[8,8": "--set grid.cells=[8,8: ",
     "grid.cells=[1e6,1e6,1e6]": "the limit is",
+    "grid.x=10*s^2": "grid.x runs from 0 to 10, but grid.upper has 1",
+    "heat.initial=0.01*rnd()": "rnd() would give other numbers on another split",
+    "output.hints.cb_nodes=0": "'cb_nodes' must be a whole number from 1",
+    'probes.lines=[{from=[0,0,0], to=[1,1,1], count=2, name="\\u001b"}]': "a control character",
+    "heat.\x1b=1": "heat.\\x1b",
     "grid.periodic=[1,0,0]": "three of true or false",
     "time.steps=2.5": "time.steps must be a whole number, but is 2.5",
     "time.dt=0.1": "unstable; the limit is 0.00666",
@@ -125,6 +130,8 @@ def test_an_app_with_unfit_names_or_changing_fields(tmp_path):
     app.before = files_in(app.run())
     expect_refusal(app, ["careless.name=dp/dx", "--overwrite"], 2, 2, "use no slash")
     expect_refusal(app, ["careless.name=u", "--overwrite"], 2, 2, "two fields are named 'u'")
+    expect_refusal(app, ["careless.name=a\tb", "--overwrite"], 2, 2, "'a\\x09b' has a control")
+    expect_refusal(app, ["careless.formula=x+y", "--overwrite"], 2, 2, "called with 1 values")
     result = app.attempt("careless.swaps_handles=true", output="swapped", ranks=2)
     assert "swap_values, not the handles" in refusal(result, 1)
     assert not list(tmp_path.glob("swapped/checkpoint*"))
@@ -139,7 +146,8 @@ def test_an_app_whose_step_or_history_differs_between_the_ranks(tmp_path):
     assert "report() differs between the ranks" in refusal(result, 1)
 
 
-def test_the_launcher_of_another_mpi_is_noticed(heat):
+@pytest.mark.parametrize("rank", "01")
+def test_the_launcher_of_another_mpi_is_noticed(heat, rank):
     # Each MPI ignores the variables of the other family's launcher.
     libraries = subprocess.run(["ldd", BUILD / "bin/halocart-heat"], capture_output=True, text=True)
     names = (
@@ -149,7 +157,7 @@ def test_the_launcher_of_another_mpi_is_noticed(heat):
     )
     result = subprocess.run(
         [BUILD / "bin/halocart-heat", heat.config],
-        env=os.environ | dict(zip(names, "40", strict=True)),
+        env=os.environ | dict(zip(names, ("4", rank), strict=True)),
         cwd=heat.directory,
         capture_output=True,
         text=True,

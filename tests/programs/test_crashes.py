@@ -31,6 +31,7 @@ cells = [19, 13, 11]
 steps = 12
 [wave]
 speed = "1 + x"
+check_accuracy = false
 sources = [{ position = [0.5, 0.5, 0.5], frequency = 4.0, delay = 0.1 }]
 [probes]
 points = [[0.5, 0.5, 0.5], [0.1, 0.9, 0.3]]

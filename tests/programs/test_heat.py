@@ -111,9 +111,7 @@ def test_a_copy_of_the_runs_own_checkpoint_continues_it(heat, clean):
 
 
 def test_a_restart_without_a_checkpoint_keeps_a_run_that_came_further(heat, clean):
-    heat.run("time.steps=9", "output.checkpoint_every=0")
-    assert files_in(heat.run("--restart")) == clean
-    heat.run("--overwrite", "output.checkpoint_every=0")
+    heat.run("output.checkpoint_every=0")
     out = heat.run("--restart", "heat.diffusivity=0.1")
     assert (out / "probes.csv.aside").read_bytes() == clean["probes.csv"]
 
@@ -148,7 +146,7 @@ def test_overwrite_removes_only_the_files_of_the_run(heat):
 
 
 @optimised_only
-@pytest.mark.parametrize("axes", [[], ["grid.y=s + s^2"]])
+@pytest.mark.parametrize("axes", [[], ["grid.y=(s + s^2) / 2"]])
 def test_time_tiling_changes_no_byte(heat, axes):
     changes = ["grid.cells=[200,160,150]", "probes.every=10", "output.history_every=10", *axes]
     changes += ["boundary.all={dirichlet='y * cos(pi*x)'}", "heat.initial=x * y - z"]
@@ -189,6 +187,29 @@ def test_heat_flows_in_at_the_rate_of_a_neumann_wall_on_a_stretched_axis(heat):
     assert mean[-1] - mean[0] == pytest.approx(sum(0.7 * 2000 * n * 1e-6 for n in range(20)), 1e-12)
 
 
+@pytest.mark.parametrize("cells", ["[8,8,8]", "[8,1,1]"])
+def test_the_default_step_makes_no_new_extremum(sine, cells):
+    spike = "heat.initial=100 * (x < 0.1 && y + z < 1.01 && y == z)"
+    out = sine.run(f"grid.cells={cells}", spike, "time.steps=20", "output.history_every=1")
+    _, _, lowest, highest, _ = rows_of(out / "history.csv").T
+    assert highest[0] == 100 and lowest.min() >= 0 and np.all(np.diff(highest) <= 0)
+
+
+@pytest.mark.parametrize("start", [0, 0.0031])
+def test_a_pulse_at_a_wall_that_is_shorter_than_the_step_brings_its_heat(heat, start):
+    walls = f"boundary={{x_lower={{neumann='t >= {start} && t < {start} + 2e-4 ? 1000 : 0'}}}}"
+    grid = "grid={cells=[10,1,1], periodic=[false,true,true]}"
+    mean = rows_of(heat.run(grid, walls, "heat.initial=0", "probes={}") / "history.csv")[-1, 4]
+    assert mean == pytest.approx(0.7 * 1000 * 2e-4, rel=0.01)
+
+
+def test_the_summary_has_the_digits_of_a_map_and_a_hint_for_a_flat_grid(heat):
+    grid = "grid={cells=[4,4,1], lower=[612000,5812000,0], upper=[613000,5813000,1]}"
+    heat.run(grid, "probes.points=[[612352.1,5812352.3,0.5]]", "boundary={}")
+    assert "(612352.1, 5812352.3, 0.5)" in heat.printed
+    assert "the z axis has one cell between two walls" in heat.printed
+
+
 def test_a_config_as_windows_saves_it_gives_the_same_run(heat, clean):
     typed = CONFIG.replace("steps = 20", "steps = 2e1").replace("[2, 1, 1]", "[2.0, 1.0, 1.0]")
     heat.config.write_bytes(b"\xef\xbb\xbf" + typed.replace("\n", "\r\n").encode())
@@ -196,12 +217,13 @@ def test_a_config_as_windows_saves_it_gives_the_same_run(heat, clean):
 
 
 def test_probes_from_a_file_keep_their_names_in_both_formats(heat):
-    names = ['a, "b"', "=1+1", "p2"]
+    names = ['a, "b"', "=1+1", "p2", "é;=1+1"]
     (heat.directory / "my points.csv").write_text(
-        'Z;name;X;Y\n0,5;"a, ""b""";1;0\n1;=1+1;0;1\n0;;2;0\n'
+        'Z;name;X;Y\n0,5;"a, ""b""";1;0\n1;=1+1;0;1\n0;;2;0\n0;"é;=1+1";0;0\n'
     )
     probes = ["probes.file=my points.csv", "probes.interpolation=cubic", "probes.every=3"]
     log = heat.run(*probes) / "probes.csv"
+    assert '"temperature:é;=1+1"' in log.read_text()
     with log.open() as file:
         assert next(csv.reader(file)) == ["step", "time", *[f"temperature:{n}" for n in names]]
 

@@ -74,7 +74,7 @@ MISTYPED = {
     CONFIG.replace("[1.0, 1.0", "[1,0, 1,0"): ["run.toml:4: grid.upper must be three"],
     CONFIG.encode("utf-16"): ["run.toml:1: ", "UTF-8"],
     CONFIG.encode("latin-1"): ["run.toml:1: ", "UTF-8"],
-    CONFIG + "a." * 300_000 + "a = 1": ["run.toml:16: ", "10000 dots"],
+    CONFIG + "a." * 300_000 + "a = 1": ["run.toml:16: ", "16 parts"],
 }
 
 

@@ -66,7 +66,10 @@ def test_a_stored_run_is_continued_and_keeps_its_output(tmp_path, name):
     shutil.copytree(HERE / "runs_v1" / name, tmp_path / "out")
     stored = files_in(tmp_path / "out")
     app = App(name, tmp_path, (HERE / f"runs_v1/{name}.toml").read_text())
-    whole = app.run("time.steps=6", output="whole")
+    with h5py.File(tmp_path / "out/checkpoint_000000004.h5") as file:
+        as_then = [] if name == "flow" else [f"time.dt={file['user'].attrs['halocart.dt']}"]
+    as_then += ["wave.check_accuracy=false"] * (name == "wave")
+    whole = app.run("time.steps=6", *as_then, output="whole")
     continued = app.run("time.steps=6", "--restart", ranks=2)
     assert "at step 4" in app.printed
 

@@ -34,8 +34,12 @@ def seen_by_vtk(index, time):
         centres = [(faces[1:] + faces[:-1]) / 2 for faces in nodes]
         for values, at in ((mesh.GetPointData(), nodes), (mesh.GetCellData(), centres)):
             for array in map(values.GetArray, range(values.GetNumberOfArrays())):
+                assert array.GetNumberOfTuples() == np.prod([len(along) for along in at])
                 shape = (*map(len, at[::-1]), array.GetNumberOfComponents())
                 arrays[array.GetName()] = vtk_to_numpy(array).reshape(shape).copy(), at
+    for name in [name[:-3] for name in arrays if name.endswith("[0]")]:
+        parts = [arrays.pop(key) for key in sorted(arrays) if key.startswith(f"{name}[")]
+        arrays[name] = np.concatenate([values for values, _ in parts], axis=3), parts[0][1]
     return arrays
 
 
@@ -67,9 +71,12 @@ def test_every_value_shows_at_its_position(written, series, centres, nodes):
         "face": ("x", 1, 1),
         "vector": ("xyz", 3, 1),
         "five": ("xz", 5, 1),
+        "six": ("", 6, 1),
+        "nine": ("", 9, 1),
         "wave.re": ("", 2, 1),
         "wave.im": ("", 2, -1),
         "whole": ("xyz", 1, 1),
+        "wide": ("xyz", 1, 2.0**53),
     }
     arrays = seen_by_vtk(written / series / "snapshots.xdmf", 1.25)
     assert sorted(arrays) == sorted(fields)
@@ -79,7 +86,7 @@ def test_every_value_shows_at_its_position(written, series, centres, nodes):
         assert file["fields/vector"].dtype == (np.float32 if series == "sparse" else np.float64)
         for name, (faces, components, factor) in fields.items():
             at = [(nodes if axis in faces else centres)[n] for n, axis in enumerate("xyz")]
-            expected = factor * ramp(*at, components)
+            expected = factor * (ramp(*at, components) + 1000 * (name == "wide"))
             values, seen_at = arrays[name]
             assert [list(along) for along in seen_at] == at, name
             assert np.array_equal(values, expected), name
@@ -131,7 +138,8 @@ def test_a_restart_deletes_no_snapshot_that_it_will_not_take_again(heat):
     before = snapshots_in(heat.run())
     out = heat.run("--restart", "time.steps=22", "output.snapshot_every=7")
     assert (out / "snapshot_000000020.h5").read_bytes() == before["snapshot_000000020.h5"]
-    heat.run("--restart", "out/checkpoint_000000010.h5", "time.steps=13", "heat.diffusivity=2")
+    changed = ["time.steps=13", "heat.diffusivity=2", "--allow-changes"]
+    heat.run("--restart", "out/checkpoint_000000010.h5", *changed)
     assert (out / "snapshot_000000012.h5.aside").read_bytes() == before["snapshot_000000012.h5"]
     index = (out / "snapshots.xdmf").read_text()
     assert [n for n in range(30) if f"snapshot_{n:09}" in index] == [0, 4, 8, 12, 13]

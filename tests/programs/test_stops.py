@@ -46,15 +46,15 @@ def expect_exact_restart(heat, printed, reason):
 
 
 @pytest.mark.parametrize(
-    "number, to", [(signal.SIGTERM, "one rank"), (signal.SIGUSR1, "the launcher")]
+    "number, to, status", [(signal.SIGTERM, "one rank", 143), (signal.SIGUSR1, "the launcher", 0)]
 )
-def test_a_signal_ends_the_run_with_a_checkpoint(heat, number, to):
+def test_a_signal_ends_the_run_with_a_checkpoint(heat, number, to, status):
     with heat.start(ranks=3) as job:
         wait_for_start(job)
         processes = list(descendants(job.pid))
         os.kill(processes[0 if to == "the launcher" else -1], number)
         printed = job.stdout.read()
-    assert job.returncode == 0, printed
+    assert job.returncode == status, printed
     expect_exact_restart(heat, printed, number.name)
 
 
@@ -68,7 +68,7 @@ def test_checkpoints_come_by_the_clock(heat):
     out = heat.directory / "out"
     with heat.start("output.checkpoint_seconds=0.05", "output.keep=0", ranks=2) as job:
         wait_until(lambda: len(list(out.glob("checkpoint_*.h5"))) >= 3, job)
-        os.kill(list(descendants(job.pid))[-1], signal.SIGTERM)
+        os.kill(list(descendants(job.pid))[-1], signal.SIGUSR1)
         job.communicate()
     assert job.returncode == 0 and all(map(is_sound, out.glob("checkpoint_*.h5")))
 
@@ -91,3 +91,11 @@ def test_a_nan_stops_the_run_and_replaces_no_checkpoint(heat, changes, step):
     assert [path.name for path in out.glob("checkpoint*")] == ["checkpoint_000000004.h5"]
     if (out / "probes.csv").exists():
         assert rows_of(out / "probes.csv")[-1, 0] == step
+
+
+def test_an_adaptive_app_that_blows_up_is_told_where(tmp_path):
+    app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 9\n")
+    app.program = "tests/careless-app"
+    message = refusal(app.attempt("careless.blows_up=true", ranks=2), 1)
+    assert "after step 2 " in message and "field 'u' is NaN or infinite" in message
+    assert "first at index (0, 0, 0)" in message

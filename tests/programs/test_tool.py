@@ -106,6 +106,17 @@ def test_probe_prints_the_digits_of_the_live_run(here, ranks):
     assert rows[-1][:4] == ['\'=a, "b"', "0.1", "0.2", "0.3"]
 
 
+def test_a_large_field_is_checked_unless_the_user_declines(tmp_path):
+    config = "grid.cells = [130, 130, 130]\ntime.steps = 0\nheat = { diffusivity = 1, initial = 1 }"
+    path = App("heat", tmp_path, config).run(ranks=2) / "checkpoint_000000000.h5"
+    with h5py.File(path, "r+") as file:
+        file["fields/temperature"][0, 0, 0] = 2
+    probe = ["probe", path, "temperature", "--at", "0.5,0.5,0.5"]
+    assert "is damaged" in refusal(tool(tmp_path, *probe), 1)
+    assert "is damaged" in refusal(tool(tmp_path, "plot", path, "temperature", "-o", "a.png"), 1)
+    assert tool(tmp_path, *probe, "--no-verify").stdout.endswith("0.5,1\n")
+
+
 def pixels_of(path):
     """The slice and the colour bar, with the first row at the bottom."""
     reader = vtkPNGReader()
@@ -124,7 +135,8 @@ def test_plot_puts_each_value_at_its_place_in_colours_of_even_lightness(here):
     low, high = map(
         float, re.search(r"z = 0.75, t = 0, from (\S+) to (\S+)", result.stdout).groups()
     )
-    assert (low, high) == pytest.approx((-0.875 + 0.2 + 0.5625, 0.875 + 3 + 0.5625), abs=1e-6)
+    assert (low, high) == pytest.approx((-0.875 + 0.2 + 0.5625, 0.875 + 3 + 0.5625), abs=1e-3)
+    assert len(str(low)) < 10
     image, bar = pixels_of(here / "a b.png")
     assert image.shape == (320, 640, 3)
     for x, y, value in [(-0.9, 0.02, low), (0.6, 0.22, 0.625 + 1.2 + 0.5625), (0.9, 0.52, high)]:
@@ -142,7 +154,7 @@ def test_plot_puts_each_value_at_its_place_in_colours_of_even_lightness(here):
     [
         ([], 2, "give a command"),
         (["inspect", "flipped.h5"], 1, "is damaged"),
-        (["diff", LAST, "flipped.h5"], 1, "is damaged"),
+        (["diff", LAST, "flipped.h5"], 2, "is damaged"),
         (["diff", LAST, LAST, "--tolerance", -1], 2, "0 or more"),
         (["probe", "flipped.h5", "temperature", "--at", "0,0,0"], 1, "is damaged"),
         (["probe", LAST, "T", "--at", "0,0,0"], 1, "has no field 'T', only 'temperature'"),

@@ -1,7 +1,17 @@
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, App, expect_refused, files_in, optimised_only, refusal, rows_of
+from launch import (
+    SOURCE,
+    App,
+    expect_refused,
+    files_in,
+    last_state,
+    optimised_only,
+    refusal,
+    rows_of,
+)
+from traces import relative_error, ricker
 
 UNIFORM = """
 [grid]
@@ -28,6 +38,7 @@ dt = 0.001
 [wave]
 speed = "z < 80 ? 2000 : 3000 + x"
 absorbing_cells = { all = 3, z_lower = 0 }
+check_accuracy = false
 sources = [
   { position = [100, 60, 80], frequency = 50, delay = 0.01 },
   { position = [33, 57, 21], frequency = 40, delay = 0.02, amplitude = -2 },
@@ -37,31 +48,6 @@ z_lower = { dirichlet = 0 }
 [probes]
 lines = [{ name = "r", from = [0, 60, 10], to = [200, 60, 10], count = 5 }]
 """
-
-SHALLOW = """
-[grid]
-cells = [68, 60, 36]
-upper = [680, 600, 360]
-[time]
-end = 0.26
-dt = 0.0005
-[wave]
-speed = 2000
-sources = [{ position = [300, 300, 1], frequency = 15 }]
-[boundary]
-z_lower = { dirichlet = 0 }
-[probes]
-points = [[380, 300, 100]]
-"""
-
-
-def ricker(time, frequency, delay):
-    phase = (np.pi * frequency * (time - delay)) ** 2
-    return (1 - 2 * phase) * np.exp(-phase)
-
-
-def relative_error(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
 @optimised_only
@@ -77,17 +63,6 @@ def test_traces_match_the_greens_function_on_any_ranks_and_across_a_restart(tmp_
     assert [line.split()[-2] for line in wave.printed.splitlines() if "480)" in line] == ["4", "2"]
     restarted = wave.run("--restart", ranks=3, output="eight") / "probes.csv"
     assert restarted.read_bytes() == one.read_bytes()
-
-
-@optimised_only
-def test_a_source_just_below_a_free_surface_gives_the_direct_wave_less_its_image(tmp_path):
-    wave = App("wave", tmp_path, SHALLOW)
-    rows = rows_of(wave.run(ranks=2) / "probes.csv")
-    exact = 0
-    for sign, depth in ((1, 1), (-1, -1)):
-        distance = np.hypot(80, 100 - depth)
-        exact += sign * ricker(rows[:, 1] - distance / 2000, 15, 0.1) / (4 * np.pi * distance)
-    assert relative_error(rows[:, 2], exact) < 0.01
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
@@ -111,7 +86,11 @@ def test_a_speed_from_a_file_equals_its_formula(tmp_path):
         )
         file["turned"] = np.ones((20, 12, 16))
     model = "wave.speed={file='model.h5', dataset='%s'}"
-    assert files_in(wave.run(model % "earth/vp", ranks=4, output="file")) == files_in(wave.run())
+    read, computed = wave.run(model % "earth/vp", ranks=4, output="file"), wave.run()
+    assert (read / "probes.csv").read_bytes() == (computed / "probes.csv").read_bytes()
+    assert (
+        last_state(read, "pressure")[0].tobytes() == last_state(computed, "pressure")[0].tobytes()
+    )
     assert "needs (16, 12, 20), with z first" in refusal(wave.attempt(model % "turned", ranks=2), 2)
 
 
@@ -123,7 +102,7 @@ def test_absorbing_cells_swallow_a_pulse_that_bare_walls_keep(tmp_path):
         "grid.periodic=[false,true,true]",
         "time.steps=1000",
     ]
-    line += ["wave.sources=[{position=[1000,0,0], frequency=15}]"]
+    line += ["wave.sources=[{position=[1000,0,0], frequency=15}]", "probes.points=[]"]
     left = []
     for cells in (0, 40):
         history = rows_of(
@@ -147,9 +126,11 @@ def test_a_wrong_config(tmp_path):
     expect_refused(App("wave", tmp_path, LAYERED), MISTAKES)
 
 
-def test_a_restart_must_keep_the_step(tmp_path):
+def test_a_restart_keeps_the_step(tmp_path):
     wave = App("wave", tmp_path, LAYERED)
     wave.run("time.steps=2")
+    wave.config.write_text(LAYERED.replace("dt = 0.001", ""))
+    assert rows_of(wave.run("--restart", "time.steps=4") / "probes.csv")[-1, 1] == 0.004
     assert "cannot change its step" in refusal(wave.attempt("--restart", "time.dt=0.0005"), 2)
 
 

@@ -29,7 +29,7 @@ class Formula {
   Formula(const std::string& text, const std::vector<std::string>& variables);
   explicit Formula(double constant) : constant_(constant) {}
 
-  /// The values are those of the variables, in their order.
+  /// The values are those of the variables, in their order. Throws Error for another count.
   double operator()(std::initializer_list<double> values) const;
   [[nodiscard]] bool uses(std::string_view variable) const;
   /// The value, where it uses no variable.
@@ -58,9 +58,7 @@ class Table {
   template <class T>
   [[nodiscard]] T get(std::string_view key) const;
   template <class T>
-  [[nodiscard]] T get(std::string_view key, const T& fallback) const {
-    return has(key) ? get<T>(key) : fallback;
-  }
+  [[nodiscard]] T get(std::string_view key, const T& fallback) const;
   /// A number above 0, and a whole number from 0 up.
   [[nodiscard]] double positive(std::string_view key, std::optional<double> fallback = {}) const;
   [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
@@ -73,7 +71,8 @@ class Table {
   [[nodiscard]] Interpolation interpolation(std::string_view key, Interpolation fallback) const;
   [[nodiscard]] Formula formula(std::string_view key,
                                 const std::vector<std::string>& variables) const;
-  /// An input file, relative to the config file. The driver will not overwrite it.
+  /// An input file, relative to the config file. The driver will not overwrite it, and refuses a
+  /// restart if its content has changed.
   [[nodiscard]] std::filesystem::path path(std::string_view key) const;
 
   [[nodiscard]] Table table(std::string_view key) const;

@@ -11,8 +11,8 @@
 
 namespace halocart::app {
 
-/// The values of a field: a number, a formula in x, y and z, or a table that names an HDF5 `file`
-/// and a `dataset` in it.
+/// The values of a field: a number, a formula in x, y and z, or a table that names an HDF5 or
+/// NetCDF-4 `file` and a `dataset` in it.
 class FieldSource {
  public:
   /// Without a fallback, the key is required.
@@ -28,6 +28,7 @@ class FieldSource {
   std::optional<Formula> formula_;
   std::filesystem::path file_;
   std::string dataset_;
+  bool check_coordinates_ = true;
 };
 
 /// The name of each wall in a config, in the order of Wall's values.
@@ -52,6 +53,16 @@ class Walls {
   Walls(const Table& table, const Grid& grid);
 
   [[nodiscard]] bool depend_on_time() const;
+  [[nodiscard]] bool is_dirichlet(Wall wall) const;
+
+  struct Substep {
+    double time;  ///< at which to take the walls
+    double dt;
+  };
+  /// Cuts a step into parts in which every wall changes about linearly, so that a pulse or a jump
+  /// is not missed. A step that needs no cut is taken at its `start`, and a part in its middle. All
+  /// ranks get the same parts, without a message.
+  [[nodiscard]] std::vector<Substep> resolve(double start, double dt) const;
 
   // For fields of float or double. Both are collective.
 
@@ -70,6 +81,7 @@ class Walls {
     Table table;
   };
 
+  Point lower_, upper_;
   std::vector<Condition> conditions_;
 };
 

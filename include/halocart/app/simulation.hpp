@@ -7,6 +7,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Setup {
   Table boundary;  ///< [boundary]
   /// The halo that the config's probes need in the fields that they sample.
   int probe_halo = 1;
+  /// Where those probes are. The list lasts only until the simulation has been made.
+  std::span<const Point> probes{};
+  bool has_dt = false;  ///< whether the config gives `time.dt`
 };
 
 struct TimeStep {
@@ -102,8 +106,8 @@ struct App {
   Interpolation interpolation = Interpolation::linear;  ///< the probes' default
 };
 
-/// The whole program, on MPI_COMM_WORLD. Returns the exit status: 0, 1 after an error, or 2 for a
-/// wrong command line or config. An error is printed once.
+/// The whole program, on MPI_COMM_WORLD. Returns the exit status: 0, 1 after an error, 2 for a
+/// wrong command line or config, or 143 after SIGTERM. An error is printed once.
 int run(int argc, char** argv, const App& app);
 
 }  // namespace halocart::app

@@ -14,6 +14,7 @@ void for_each_part(std::string_view label, const Box& box, FunctionRef<void(cons
 
 /// Calls `function(i, j, k)` on this thread, x fastest.
 template <class Function>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void loop_over(const Box box, const Function function) {
   for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
     if (box.extent(0) == 1) {  // an x face: a tight loop keeps many cache misses in flight

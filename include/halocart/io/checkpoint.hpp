@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <stdexcept>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -18,7 +20,27 @@ namespace halocart {
 using UserValue =
     std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>>;
 /// The application's own state, such as running means.
-using UserData = std::map<std::string, UserValue>;
+class UserData : public std::map<std::string, UserValue> {
+ public:
+  using map::map;
+  UserData(map entries) : map(std::move(entries)) {}
+
+  /// As in std::map, but the std::out_of_range names the key.
+  [[nodiscard]] const UserValue& at(const std::string& key) const {
+    return find_or_throw(*this, key);
+  }
+  [[nodiscard]] UserValue& at(const std::string& key) { return find_or_throw(*this, key); }
+
+ private:
+  template <class Self>
+  static auto find_or_throw(Self& self, const std::string& key)
+      -> decltype((self.begin()->second)) {
+    const auto found = self.find(key);
+    if (found == self.end())
+      throw std::out_of_range("the user data have no value named '" + key + "'");
+    return found->second;
+  }
+};
 
 struct Metadata {
   std::int64_t step = 0;
@@ -77,9 +99,16 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
 /// Of a checkpoint or snapshot. Not collective, and needs no Runtime.
 FileInfo read_metadata(const std::filesystem::path& path);
 
-/// Loads a field from a dataset of numbers in any HDF5 file, converted to the field's type. Its
-/// shape is (z, y, x), or (z, y, x, components). Each rank reads its own block. Collective.
+struct DatasetOptions {
+  /// Whether coordinates that the file gives for its values must be those of the grid.
+  bool check_coordinates = true;
+};
+
+/// Loads a field from a dataset of numbers in any HDF5 or NetCDF-4 file. Its shape is (z, y, x), or
+/// (z, y, x, components), unless the file names its dimensions. Packed numbers are unpacked,
+/// missing ones become NaN, and an axis with falling coordinates is turned round. Throws Error
+/// where the field's type cannot hold a value; the field may then have changed in part. Collective.
 void read_dataset(const std::filesystem::path& path, const std::string& dataset,
-                  const AnyField& field);
+                  const AnyField& field, const DatasetOptions& options = {});
 
 }  // namespace halocart

@@ -28,7 +28,13 @@ namespace detail {
 struct ProbeState;
 
 /// `amounts` are `count` doubles, or complex doubles.
-void inject(const Probes& probes, const AnyField& field, const void* amounts, Index count);
+void inject(const Probes& probes, const AnyField& field, const void* amounts, Index count,
+            const AnyField* scale = nullptr);
+
+template <class T>
+using RealOf =
+    std::conditional_t<std::is_same_v<T, float> || std::is_same_v<T, Kokkos::complex<float>>, float,
+                       double>;
 
 /// Pairs the numbers up where the field is complex.
 template <class T>
@@ -107,10 +113,18 @@ class Probes {
   void inject(const Field<T>& field, const std::vector<detail::Widened<T>>& amounts) const {
     detail::inject(*this, field, amounts.data(), std::ssize(amounts));
   }
+  /// The same, with each value's share multiplied by the value of `scale` there: a coefficient,
+  /// say, or one over the cell's volume. `scale` has one component, and the field's location.
+  template <class T>
+    requires(!std::is_integral_v<T>)
+  void inject(const Field<T>& field, const std::vector<detail::Widened<T>>& amounts,
+              const Field<detail::RealOf<T>>& scale) const {
+    detail::inject(*this, field, amounts.data(), std::ssize(amounts), &scale);
+  }
 
  private:
   friend void detail::inject(const Probes& probes, const AnyField& field, const void* amounts,
-                             Index count);
+                             Index count, const AnyField* scale);
 
   std::shared_ptr<detail::ProbeState> state_;
 };

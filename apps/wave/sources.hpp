@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <vector>
+
+#include <halocart/app/app.hpp>
+
+namespace wave {
+
+namespace hc = halocart;
+
+struct Ricker {
+  double frequency;
+  double delay;
+  double amplitude;
+
+  double operator()(double time) const {
+    const double phase = std::numbers::pi * frequency * (time - delay);
+    return amplitude * (1 - 2 * phase * phase) * std::exp(-phase * phase);
+  }
+};
+
+class Sources {
+ public:
+  Sources(const hc::app::Table& config, const hc::Grid& grid)
+      : tables_(config.tables("sources")),
+        points_(grid, {},
+                {.interpolation =
+                     config.interpolation("source_interpolation", hc::Interpolation::cubic),
+                 .outside = hc::Outside::nan}) {
+    std::vector<hc::Point> positions;
+    for (const hc::app::Table& source : tables_) {
+      positions.push_back(source.get<hc::Point>("position"));
+      const double frequency = source.positive("frequency");
+      // After this default the wavelet starts from 1e-8 of its peak.
+      wavelets_.push_back(
+          {frequency, source.get("delay", 1.5 / frequency), source.get("amplitude", 1.0)});
+    }
+    points_.move_to(positions);
+    for (hc::Index n = 0; n < std::ssize(tables_); ++n) {
+      if (points_.owner_count(n) == 0) tables_[n].refuse("position", "is outside the domain");
+    }
+    amounts_.resize(tables_.size());
+  }
+
+  [[nodiscard]] const std::vector<hc::app::Table>& tables() const { return tables_; }
+
+  /// The step with which the wavelets are 1% off after `seconds` of travel, or after 15 periods if
+  /// that is longer. Leapfrog steps make a wave too fast by (2 pi f dt)^2 / 24.
+  [[nodiscard]] double accurate_step(double seconds) const {
+    constexpr double error = 0.01;
+    constexpr double spread = 2.2;  // the root mean square of (f / frequency)^3 in the wavelet
+    double step = std::numeric_limits<double>::infinity();
+    for (const Ricker& wavelet : wavelets_) {
+      const double phase = 2 * std::numbers::pi * std::max(15.0, seconds * wavelet.frequency);
+      step = std::min(step, std::sqrt(24 * error / (spread * phase)) /
+                                (2 * std::numbers::pi * wavelet.frequency));
+    }
+    return step;
+  }
+
+  /// Each cell gets its share times its own squared speed, so a source may lie at a layer's edge.
+  template <class T>
+  void emit(const hc::Field<T>& pressure, const hc::Field<T>& squared_speed, double time,
+            double squared_dt_per_volume) {
+    for (std::size_t n = 0; n < amounts_.size(); ++n)
+      amounts_[n] = squared_dt_per_volume * wavelets_[n](time);
+    points_.inject(pressure, amounts_, squared_speed);
+  }
+
+ private:
+  std::vector<hc::app::Table> tables_;
+  hc::Probes points_;
+  std::vector<Ricker> wavelets_;
+  std::vector<double> amounts_;
+};
+
+}  // namespace wave

@@ -1,0 +1,85 @@
+// read_dataset. Each rank reads its block by itself, and not through MPI-IO, whose collective reads
+// mishandle chunks that were never written, and cannot follow virtual datasets.
+
+#include <halocart/io/checkpoint.hpp>
+
+#include "field/host_copies.hpp"
+#include "io/fitting.hpp"
+#include "io/foreign_attributes.hpp"
+#include "io/foreign_axes.hpp"
+#include "io/foreign_file.hpp"
+#include "io/foreign_values.hpp"
+#include "io/stored_file.hpp"
+
+namespace halocart {
+namespace detail {
+namespace {
+
+/// A field in one of halocart's own files says where its values are, and has a checksum.
+void check_stored_field(const Path& path, const std::string& name, const FieldState& field,
+                        const DatasetOptions& options) {
+  std::optional<StoredFile> file;
+  const FieldInfo* stored = nullptr;
+  agree(field.grid.graph, [&] {
+    stored = &file.emplace(path).field(name);
+    if (!options.check_coordinates) return;
+    require_same_faces(file->info(), field.grid.geometry, path);
+    if (stored->location == field.options.location) return;
+    fail("its values are at location ", name_of(stored->location), ", and those of field '",
+         field.name, "' at ", name_of(field.options.location));
+  });
+  file.value().verify(field.grid.graph, *stored);
+}
+
+void read_block(FieldState& field, hid_t dataset, const DatasetOptions& options) {
+  const DatasetAxes axes(dataset, field, options.check_coordinates);
+  const Encoding encoding(dataset);
+  const Box& block = field.layout.block;
+  const Index numbers = Index{field.options.components} * info(field.type).scalars;
+  const Pieces pieces = Pieces::of_at_most(block, field.grid.thresholds.piece_bytes / 8 / numbers);
+  for (Index n = 0; n < pieces.count(); ++n) {
+    const auto [in_file, first, strides] = axes.select(pieces[n]);
+    const std::vector<std::byte> values =
+        encoding.read_as(field.type, in_file, pieces[n].count() * field.options.components);
+    upload(field, relative_to(pieces[n], block.lower), values.data() + first * field.value_bytes,
+           strides);
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+void read_dataset(const std::filesystem::path& path, const std::string& dataset,
+                  const AnyField& field, const DatasetOptions& options) {
+  detail::FieldState& state = detail::state_of(field);
+  MPI_Comm comm = state.grid.graph;
+  detail::require_same_call(
+      comm, "read_dataset",
+      detail::checksum_of(path.string(), dataset, field.name(), options.check_coordinates));
+  const detail::h5::Quiet quiet;
+  const auto with_context = [&](const Error& error) {
+    return detail::text("cannot read dataset '", dataset, "' of ", detail::quoted(path), ": ",
+                        error.what());
+  };
+  try {
+    detail::h5::Handle file;
+    detail::h5::Handle opened;
+    bool is_own = false;
+    const detail::Path name = (detail::Path("/") / dataset).lexically_normal();
+    detail::agree(comm, [&] {
+      file = detail::open_foreign_file(path);
+      opened = detail::open_foreign_dataset(file, path, dataset);
+      is_own = detail::text_of(file, "format") == "halocart" && name.parent_path() == "/fields";
+    });
+    if (is_own) detail::check_stored_field(path, name.filename().string(), state, options);
+    detail::after_write(state);  // also where it fails half way
+    detail::agree(comm, [&] { detail::read_block(state, opened, options); });
+  } catch (const DamagedFile& error) {
+    throw DamagedFile(with_context(error));
+  } catch (const Error& error) {
+    throw Error(with_context(error));
+  }
+  detail::after_overwrite(state);
+}
+
+}  // namespace halocart

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "field/field_state.hpp"
+#include "io/hdf5.hpp"
+
+namespace halocart::detail {
+
+/// Which of a field's axes each dimension of a dataset runs along, and in which direction. Without
+/// names the order is z, y, x, and then the component.
+class DatasetAxes {
+ public:
+  /// Throws Error where the dataset does not fit the field, or its coordinates are to be checked
+  /// and are not those of the field's values.
+  DatasetAxes(hid_t dataset, const FieldState& field, bool check_coordinates);
+
+  /// Where some values of the field are.
+  struct Selection {
+    h5::Handle in_file;
+    /// Of the values in the order that HDF5 reads them: the place of the box's first, and the steps
+    /// from there, which are negative along a reversed axis.
+    Index first = 0;
+    Strides strides{};
+  };
+  /// `box` has global indices.
+  [[nodiscard]] Selection select(const Box& box) const;
+
+ private:
+  struct Dimension {
+    Index extent = 0;
+    int axis = -1;  ///< 3 for the components, and -1 for a dimension of extent 1 that is left over
+    bool reversed = false;
+    std::string name;
+    std::vector<double> coordinates;
+  };
+
+  void read_names();
+  void assign_axes(const FieldState& field);
+  static void orient(Dimension& dimension, const FieldState& field, bool check_coordinates);
+
+  hid_t dataset_;
+  std::vector<Dimension> dimensions_;
+};
+
+}  // namespace halocart::detail
