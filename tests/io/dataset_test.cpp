@@ -19,6 +19,7 @@ class Row {
   template <class Stored>
   void store(hid_t type, const std::array<Stored, 4>& values) const {
     scratch_.on_root([&] {
+      fs::create_directories(path().parent_path());
       const h5::Handle file(H5Fcreate(path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
       const h5::Handle dataset(
           H5Dcreate2(file, "row", type, h5::space_of({4}), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

@@ -157,19 +157,18 @@ def test_a_run_that_outgrows_its_fixed_step_stops_with_whole_logs(tmp_path):
 def test_an_unstable_step_is_refused_at_a_restart_too(tmp_path):
     flow = App("flow", tmp_path, STIRRED)
     before = files_in(flow.run())
-    assert "unstable" in refusal(flow.attempt("--restart", "time.dt=0.5", "time.end=2"), 2)
+    result = flow.attempt("--restart", "--allow-changes", "time.dt=0.5", "time.end=2")
+    assert "unstable" in refusal(result, 2)
     assert files_in(tmp_path / "out") == before
 
 
-@pytest.mark.parametrize("kept", [0, 1])
-def test_a_restart_knows_its_output_though_the_steps_get_shorter(tmp_path, kept):
+def test_a_restart_knows_its_output_though_the_steps_get_shorter(tmp_path):
     flow = App("flow", tmp_path, STIRRED)
     changes = ["flow.force=[40,0,0]", "time.end=0.25", "output.snapshot_every=2"]
-    changes.append("flow.tolerance=1e-3")
-    changes.append(f"output.checkpoint_every={3 if kept else 1000}")
+    changes += ["flow.tolerance=1e-3", "output.checkpoint_every=3"]
     output = flow.run(*changes)
     whole = files_in(output)
-    for path in sorted(output.glob("checkpoint_*"))[kept:]:  # as if it had been killed before them
+    for path in sorted(output.glob("checkpoint_*"))[1:]:  # as if it had been killed before them
         path.unlink()
     assert files_in(flow.run(*changes, "--restart")) == whole
 

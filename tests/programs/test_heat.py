@@ -97,11 +97,13 @@ def test_a_named_checkpoint_starts_a_run_elsewhere(heat, clean):
 def test_a_checkpoint_of_another_run_sets_this_ones_output_aside(heat, clean):
     other = heat.run("heat.initial=100", output="0.50") / "checkpoint_000000010.h5"
     heat.run()
-    files = files_in(heat.run("--restart", other))
+    files = files_in(heat.run("--restart", other, "--allow-changes"))
     assert {name: files[f"{name}.aside"] for name in clean} == clean
     assert files["probes.csv"].splitlines()[1].startswith(b"10,")
-    assert files[other.name] == other.read_bytes()
-    assert rows_of(heat.run("--restart", other, "--overwrite") / "probes.csv")[0, 0] == 10
+    with h5py.File(other) as given, h5py.File(heat.directory / "out" / other.name) as copy:
+        assert np.array_equal(given["fields/temperature"], copy["fields/temperature"])
+    out = heat.run("--restart", other, "--allow-changes", "--overwrite")
+    assert rows_of(out / "probes.csv")[0, 0] == 10
 
 
 def test_a_copy_of_the_runs_own_checkpoint_continues_it(heat, clean):

@@ -87,8 +87,9 @@ def bytes_written(heat, *changes):
     ],
 )
 def test_ten_times_the_steps_write_about_ten_times_the_bytes(heat, changes, steps):
-    few, many = (bytes_written(heat, *changes, f"time.steps={n * steps}") for n in (1, 10))
-    assert 3 < many / few < 14
+    # MPI's start writes some megabytes too.
+    none, few, many = (bytes_written(heat, *changes, f"time.steps={n * steps}") for n in (0, 1, 10))
+    assert 5 < (many - none) / (few - none) < 14
 
 
 def test_long_paths_work(heat):

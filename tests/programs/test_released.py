@@ -1,7 +1,8 @@
 """What version 1.0.0 computed, this one computes, and the runs that it stored go on.
 
 `released_bits.json` holds checksums of the results of 1.0.0, but for the changes that CHANGELOG.md
-names. Change one only where other bits are meant. Never write `runs_v1` again.
+names. Change one only where other bits are meant. Never write `runs_v1` or `recorded_run`
+again.
 """
 
 import csv
@@ -13,7 +14,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from launch import SOURCE, App, files_in, rows_of
+from launch import SOURCE, App, files_in, refusal, rows_of
 
 HERE = SOURCE / "tests/programs"
 RECORDED = json.loads((HERE / "released_bits.json").read_text())
@@ -80,8 +81,19 @@ def test_a_stored_run_is_continued_and_keeps_its_output(tmp_path, name):
             assert files[file].startswith(content)
         elif "_0" in file:
             assert files[file] == content
-    # This much holds with any C library.
+    # This much holds with any C library. 1.0.0 gave a source in a varying medium another strength.
     found = results_in(continued)
-    for array, values in results_in(whole).items():
+    for array, values in results_in(whole).items() if name != "wave" else ():
         np.testing.assert_allclose(found[array], values, atol=1e-9)
     expect_recorded_bits(f"{name}_continued", continued, uses_maths=name != "flow")
+
+
+def test_a_stored_run_with_a_record_and_an_hdf5_log_is_known_again(tmp_path):
+    shutil.copytree(HERE / "recorded_run", tmp_path / "out")
+    app = App("heat", tmp_path, (HERE / "runs_v1/heat.toml").read_text())
+    assert "heat.initial is 7" in refusal(app.attempt("heat.initial=7", "--restart"), 2)
+    continued, whole = app.run("time.steps=6", "--restart"), app.run("time.steps=6", output="whole")
+    with h5py.File(continued / "probes.h5") as found, h5py.File(whole / "probes.h5") as expected:
+        assert list(found["step"]) == list(range(7))
+        np.testing.assert_allclose(found["time"], expected["time"], rtol=1e-12)
+    assert not list(continued.glob("*.aside"))

@@ -109,6 +109,13 @@ def test_logs_outlive_a_restart_after_the_checkpoints_were_moved(heat):
     assert all(files[f"{log}.aside"] == before[log] for log in ("probes.csv", "history.csv"))
 
 
+def test_a_run_that_was_killed_before_its_first_checkpoint_replaces_its_own_output(heat, clean):
+    with heat.start("time.steps=1e12", "output.checkpoint_every=1e12") as job:
+        wait_for_start(job)
+        os.kill(list(descendants(job.pid))[-1], signal.SIGKILL)
+    assert files_in(heat.run(*LONGER)) == clean
+
+
 def test_a_log_that_was_saved_anew_goes_on_or_is_refused_untouched(heat, clean):
     log = heat.run() / "probes.csv"
     header, *rows = log.read_bytes().splitlines(keepends=True)
@@ -136,6 +143,7 @@ def test_a_log_that_is_gone_is_named_and_starts_again(heat, log, kind):
     endless = ["--restart", "time.steps=1e12", "output.checkpoint_every=1e12"]
     with heat.start(f"probes.format={kind}", *endless, ranks=2) as job:
         wait_for_start(job)
+        assert "Restarting from" in job.stdout.readline()
         assert f"out/{log} is missing or empty, so it starts at step 10" in job.stdout.readline()
         (out / log).rename(heat.directory / log)
         wait_until((out / log).exists, job)
