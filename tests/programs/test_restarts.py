@@ -110,7 +110,8 @@ def test_logs_outlive_a_restart_after_the_checkpoints_were_moved(heat):
 
 
 def test_a_run_that_was_killed_before_its_first_checkpoint_replaces_its_own_output(heat, clean):
-    with heat.start("time.steps=1e12", "output.checkpoint_every=1e12") as job:
+    keys = ["time.steps", "output.checkpoint_every", "output.history_every", "probes.every"]
+    with heat.start(*(f"{key}=1e12" for key in keys)) as job:
         wait_for_start(job)
         os.kill(list(descendants(job.pid))[-1], signal.SIGKILL)
     assert files_in(heat.run(*LONGER)) == clean
