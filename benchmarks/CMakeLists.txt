@@ -1,7 +1,8 @@
-foreach(benchmark bandwidth checkpoint heat probes scale sizes sum)
+foreach(benchmark bandwidth checkpoint heat probes program scale sizes sum)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()
+target_include_directories(benchmark-program PRIVATE ../examples)
 target_include_directories(benchmark-scale PRIVATE ../src)
 
 if(halocart_with_fortran)

@@ -27,13 +27,13 @@ void run(hc::Index n, int rounds) {
   p.fill(KOKKOS_LAMBDA(hc::Position at) { return 1 + at.x * at.y; });
   speed.fill(1);
   const wave::Laplacian<double, true> laplacian({1, 1, 1}, 0.2);
+  hc::Program wave_step(grid);
+  wave::leapfrog(wave_step, p, other, speed, laplacian);
+  wave_step.swap_values(p, other);
 
   std::vector<Contender> contenders{{"copy", repeated([&] { streaming_copy(u, next); })},
                                     {"heat", repeated([&] { heat_step(u, next); })},
-                                    {"wave", repeated([&] {
-                                       wave::leapfrog(p, other, speed, laplacian);
-                                       hc::swap_values(p, other);
-                                     })}};
+                                    {"wave", repeated([&] { wave_step.run(1); })}};
   alternate(contenders, rounds);
   if (grid.rank() != 0) return;
   // The copy also moves the ghosts and the padding between rows.

@@ -33,6 +33,8 @@ halocart_sources(halocart probes_and_bindings
   probe/interpolator.cpp
   probe/probes.cpp
   probe/query.cpp
+  program/probe_stages.cpp
+  program/program.cpp
   bindings/c_checkpoints.cpp
   bindings/c_fields.cpp
   bindings/c_grids.cpp
@@ -72,20 +74,22 @@ halocart_sources(halocart field HOST_ONLY
   field/layout.cpp
   field/make_field.cpp
   field/set_walls.cpp
+  field/wall_fills.cpp
 )
 halocart_sources(halocart stencil HOST_ONLY
   stencil/advance.cpp
   stencil/exact_sum.cpp
+  stencil/kernel_call.cpp
   stencil/kernel_checks.cpp
-  stencil/plane_ring.cpp
-  stencil/row_ends.cpp
+  stencil/pass.cpp
+  stencil/rounds.cpp
+  stencil/skew.cpp
+  stencil/stencil_stages.cpp
   stencil/sweep.cpp
   stencil/tiling.cpp
-  stencil/time_tiles.cpp
   stencil/totals.cpp
   stencil/turns.cpp
   stencil/validation.cpp
-  stencil/wavefront.cpp
 )
 halocart_sources(halocart io HOST_ONLY
   io/checkpoint.cpp

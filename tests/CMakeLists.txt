@@ -16,7 +16,7 @@ halocart_sources(serial-tests serial HOST_ONLY
   geometry/weights_test.cpp
   stencil/exact_sum_test.cpp
   stencil/tiling_test.cpp
-  stencil/time_tiles_test.cpp
+  stencil/skew_test.cpp
   io/log_test.cpp
   solver/coarsening_test.cpp
   app/point_list_test.cpp
@@ -41,6 +41,10 @@ halocart_sources(mpi-tests stencil
   stencil/device_test.cpp
   stencil/reduce_test.cpp
   solver/poisson_test.cpp
+)
+halocart_sources(mpi-tests program
+  program/program_test.cpp
+  program/random_programs_test.cpp
 )
 halocart_sources(mpi-tests checks
   stencil/checks_test.cpp

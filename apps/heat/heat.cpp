@@ -8,10 +8,10 @@ namespace app = halocart::app;
 namespace {
 
 /// `x`, `y` and `z` are diffusivity * dt / spacing^2.
-void diffuse_uniform(std::int64_t steps, const hc::Field<double>& field,
+void diffuse_uniform(hc::Program& step, const hc::Field<double>& field,
                      const hc::Field<double>& spare, double x, double y, double z) {
-  hc::advance(
-      "diffuse", steps, field, spare, hc::star(1),
+  step.apply(
+      "diffuse", hc::read(field, hc::star(1)), hc::write(spare),
       KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next) {
         const double twice = 2 * t();
         next() =
@@ -21,10 +21,10 @@ void diffuse_uniform(std::int64_t steps, const hc::Field<double>& field,
 }
 
 /// The fluxes through a cell's faces over its volume, so heat is conserved.
-void diffuse_stretched(std::int64_t steps, const hc::Field<double>& field,
+void diffuse_stretched(hc::Program& step, const hc::Field<double>& field,
                        const hc::Field<double>& spare, double diffusivity_dt) {
-  hc::advance(
-      "diffuse", steps, field, spare, hc::star(1), hc::position(),
+  step.apply(
+      "diffuse", hc::read(field, hc::star(1)), hc::write(spare), hc::position(),
       KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next, hc::Position p) {
         const double x = (t(1, 0, 0) - t()) / p.dx_upper - (t() - t(-1, 0, 0)) / p.dx_lower;
         const double y = (t(0, 1, 0) - t()) / p.dy_upper - (t() - t(0, -1, 0)) / p.dy_lower;
@@ -134,17 +134,19 @@ class Heat : public app::Simulation {
 
   void restore(const hc::Metadata& saved) override { walls_.update(temperature_, saved.time); }
 
-  void advance(const app::Steps& steps) override {
-    if (!walls_.depend_on_time()) return diffuse(steps.count, steps.dt);
-    for (std::int64_t n = 0; n < steps.count; ++n) {
-      const app::Walls::Substep whole{steps.time(n), steps.dt};
+  [[nodiscard]] std::optional<hc::Program> program(const app::Steps& steps) override {
+    if (!walls_.depend_on_time()) return diffusion(steps.dt);
+    hc::Program step(temperature_.grid());
+    step.call([this, steps](std::int64_t n) {
+      const app::Walls::Substep whole{steps.time_of(n), steps.dt};
       for (const auto& [time, dt] :
            resolves_walls_ ? walls_.resolve(whole.time, whole.dt) : std::vector{whole}) {
         walls_.update(temperature_, time);
-        diffuse(1, dt);
+        diffusion(dt).run(1);
       }
-    }
-    walls_.update(temperature_, steps.time(steps.count));  // for probes and files
+      walls_.update(temperature_, steps.time_of(n + 1));  // for probes and files
+    });
+    return step;
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {
@@ -152,12 +154,18 @@ class Heat : public app::Simulation {
   }
 
  private:
-  void diffuse(std::int64_t steps, double dt) const {
+  [[nodiscard]] hc::Program diffusion(double dt) const {
+    hc::Program step(temperature_.grid());
     const double rate = diffusivity_ * dt;
-    if (!spacing_) return diffuse_stretched(steps, temperature_, next_, rate);
-    const auto [dx, dy, dz] = *spacing_;
-    diffuse_uniform(steps, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
-                    rate / (dz * dz));
+    if (spacing_) {
+      const auto [dx, dy, dz] = *spacing_;
+      diffuse_uniform(step, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
+                      rate / (dz * dz));
+    } else {
+      diffuse_stretched(step, temperature_, next_, rate);
+    }
+    step.swap_values(temperature_, next_);
+    return step;
   }
 
   double diffusivity_;

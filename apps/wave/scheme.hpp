@@ -50,11 +50,11 @@ struct Laplacian {
   Kokkos::Array<T, radius> x{}, y{}, z{};
 };
 
-/// Turns `other` from the step before `pressure` into the step after it.
+/// Adds the stage that turns `other` from the step before `pressure` into the step after it.
 template <class T, bool Cubic>
-void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other,
+void leapfrog(hc::Program& step, const hc::Field<T>& pressure, const hc::Field<T>& other,
               const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian) {
-  hc::apply(
+  step.apply(
       "wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed), hc::update(other),
       KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::Out<T> q) {
         q() = 2 * p() - q() + c2() * laplacian(p);
@@ -63,10 +63,10 @@ void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other,
 
 /// The same, in a medium that absorbs.
 template <class T, bool Cubic>
-void leapfrog(const hc::Field<T>& pressure, const hc::Field<T>& other,
+void leapfrog(hc::Program& step, const hc::Field<T>& pressure, const hc::Field<T>& other,
               const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian,
               const hc::Field<T>& damping, T dt) {
-  hc::apply(
+  step.apply(
       "damped wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed),
       hc::read(damping), hc::update(other),
       KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::In<T> rate, hc::Out<T> q) {

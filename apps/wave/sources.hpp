@@ -43,7 +43,6 @@ class Sources {
     for (hc::Index n = 0; n < std::ssize(tables_); ++n) {
       if (points_.owner_count(n) == 0) tables_[n].refuse("position", "is outside the domain");
     }
-    amounts_.resize(tables_.size());
   }
 
   [[nodiscard]] const std::vector<hc::app::Table>& tables() const { return tables_; }
@@ -63,19 +62,20 @@ class Sources {
   }
 
   /// Each cell gets its share times its own squared speed, so a source may lie at a layer's edge.
-  template <class T>
-  void emit(const hc::Field<T>& pressure, const hc::Field<T>& squared_speed, double time,
-            double squared_dt_per_volume) {
-    for (std::size_t n = 0; n < amounts_.size(); ++n)
-      amounts_[n] = squared_dt_per_volume * wavelets_[n](time);
-    points_.inject(pressure, amounts_, squared_speed);
+  void emit(hc::Program& step, const hc::AnyField& pressure, const hc::AnyField& squared_speed,
+            const hc::app::Steps& steps, double squared_dt_per_volume) const {
+    step.inject(
+        points_, pressure, squared_speed,
+        [this, steps, squared_dt_per_volume](std::int64_t round, std::span<double> amounts) {
+          for (std::size_t n = 0; n < amounts.size(); ++n)
+            amounts[n] = squared_dt_per_volume * wavelets_[n](steps.time_of(round));
+        });
   }
 
  private:
   std::vector<hc::app::Table> tables_;
   hc::Probes points_;
   std::vector<Ricker> wavelets_;
-  std::vector<double> amounts_;
 };
 
 }  // namespace wave

@@ -94,10 +94,17 @@ class Wave : public app::Simulation {
     walls_.update(pressure_, saved.time);
   }
 
-  void advance(const app::Steps& steps) override {
+  [[nodiscard]] std::optional<hc::Program> program(const app::Steps& steps) override {
+    hc::Program step(pressure_.grid());
     const auto [x, y, z] = inverse_squares_;
-    x == y&& y == z ? take<true>(steps) : take<false>(steps);
-    walls_.update(pressure_, steps.time(steps.count));  // for probes and files
+    const bool is_cubic = x == y && y == z;
+    is_cubic ? add_leapfrog<true>(step, steps.dt) : add_leapfrog<false>(step, steps.dt);
+    step.swap_values(pressure_, previous_);
+    sources_.emit(step, pressure_, squared_speed_, steps,
+                  steps.dt * steps.dt / (spacing_[0] * spacing_[1] * spacing_[2]));
+    if (walls_.depend_on_time())
+      step.call([this, steps](std::int64_t n) { walls_.update(pressure_, steps.time_of(n + 1)); });
+    return step;
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {
@@ -109,20 +116,11 @@ class Wave : public app::Simulation {
 
  private:
   template <bool Cubic>
-  void take(const app::Steps& steps) {
-    const wave::Laplacian<T, Cubic> laplacian(inverse_squares_, steps.dt);
-    for (std::int64_t n = 0; n < steps.count; ++n) {
-      walls_.update(pressure_, steps.time(n));
-      if (damping_) {
-        wave::leapfrog(pressure_, previous_, squared_speed_, laplacian, *damping_,
-                       static_cast<T>(steps.dt));
-      } else {
-        wave::leapfrog(pressure_, previous_, squared_speed_, laplacian);
-      }
-      hc::swap_values(pressure_, previous_);
-      sources_.emit(pressure_, squared_speed_, steps.time(n),
-                    steps.dt * steps.dt / (spacing_[0] * spacing_[1] * spacing_[2]));
-    }
+  void add_leapfrog(hc::Program& step, double dt) const {
+    const wave::Laplacian<T, Cubic> laplacian(inverse_squares_, dt);
+    if (!damping_) return wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian);
+    wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian, *damping_,
+                   static_cast<T>(dt));
   }
 
   hc::Point spacing_;

@@ -34,11 +34,12 @@ void serve(const peers::Problem& problem) {
     speed.fill_from_host(
         [](const hc::Position& p) { return peers::Problem::speed(p.i, p.j, p.k); });
     const wave::Laplacian<T, true> laplacian({1, 1, 1}, peers::dt);
+    hc::Program step(u.grid());
+    wave::leapfrog(step, u, other, speed, laplacian);
+    step.swap_values(u, other);
+    // One round at a time, so that no two share a pass.
     const auto run = [&](int) {
-      for (int step = 0; step < problem.steps; ++step) {
-        wave::leapfrog(u, other, speed, laplacian);
-        hc::swap_values(u, other);
-      }
+      for (int n = 0; n < problem.steps; ++n) step.run(1);
     };
     return peers::serve<peers::Ranks>({{"apply"}, run, fingerprint});
   }

@@ -52,24 +52,24 @@ class Reaction : public app::Simulation {
     initial_v_.fill(v_);
   }
 
-  void advance(const app::Steps& steps) override {
+  [[nodiscard]] std::optional<hc::Program> program(const app::Steps& steps) override {
     const Model m = model_;  // a kernel may capture values, but not `this`
     const Weights weights = weights_;
     const double dt = steps.dt;
-    for (std::int64_t n = 0; n < steps.count; ++n) {
-      hc::apply(
-          "react", hc::read(u_, hc::star(1)), hc::read(v_, hc::star(1)), hc::write(next_u_),
-          hc::write(next_v_),
-          KOKKOS_LAMBDA(In u, In v, hc::Out<double> new_u, hc::Out<double> new_v) {
-            const double reacted = u() * v() * v();
-            const double du = m.diffusivity_u * laplacian(u, weights) + m.feed * (1 - u());
-            const double dv = m.diffusivity_v * laplacian(v, weights) - (m.feed + m.kill) * v();
-            new_u() = u() + dt * (du - reacted);
-            new_v() = v() + dt * (dv + reacted);
-          });
-      hc::swap_values(u_, next_u_);
-      hc::swap_values(v_, next_v_);
-    }
+    hc::Program step(u_.grid());
+    step.apply(
+        "react", hc::read(u_, hc::star(1)), hc::read(v_, hc::star(1)), hc::write(next_u_),
+        hc::write(next_v_),
+        KOKKOS_LAMBDA(In u, In v, hc::Out<double> new_u, hc::Out<double> new_v) {
+          const double reacted = u() * v() * v();
+          const double du = m.diffusivity_u * laplacian(u, weights) + m.feed * (1 - u());
+          const double dv = m.diffusivity_v * laplacian(v, weights) - (m.feed + m.kill) * v();
+          new_u() = u() + dt * (du - reacted);
+          new_v() = v() + dt * (dv + reacted);
+        });
+    step.swap_values(u_, next_u_);
+    step.swap_values(v_, next_v_);
+    return step;
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {

@@ -74,7 +74,7 @@ void Clock::adapt(const Simulation& simulation) {
   if (!adaptive_) return;
   const TimeStep proposal = time_step_of(simulation);
   if (!settings_.dt) now_ = starting_at(step(), time(), proposal.preferred);
-  if (step() > 0 && !(now_.dt > 0 && std::isfinite(now_.dt)))
+  if (step() > 0 && (now_.dt <= 0 || !std::isfinite(now_.dt)))
     fail("the app's next step has the length ", now_.dt);
   require_a_step();
   find_last_step();

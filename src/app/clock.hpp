@@ -45,6 +45,11 @@ class Clock {
   /// `take`. Throws Error where there is no stable step to take. Collective.
   void adapt(const Simulation& simulation);
 
+  /// Whether both give every step the same time.
+  static bool keep_same_time(const Steps& a, const Steps& b) {
+    return a.dt == b.dt && a.origin_ == b.origin_ && a.origin_time_ == b.origin_time_;
+  }
+
   void save(Metadata& metadata) const;
   /// Unless the config gives a step, the saved one stays, if the scheme needs that or the physics
   /// is the same.

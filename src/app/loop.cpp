@@ -5,6 +5,7 @@
 #include "app/interruptions.hpp"
 #include "app/printing.hpp"
 #include "app/progress.hpp"
+#include "base/boxes.hpp"
 #include "base/execution.hpp"
 #include "base/stopwatch.hpp"
 #include "grid/grid_state.hpp"
@@ -25,7 +26,7 @@ class Loop : ReadyRun {
 
   int perform(const FirstFiles& first) {
     const std::int64_t first_step = clock.step();
-    grid_.halo_seconds = 0;
+    grid_.halo_seconds = grid_.probe_seconds = 0;
     double seconds = 0;
     Interruptions::Decision end;
     {
@@ -49,10 +50,7 @@ class Loop : ReadyRun {
   Interruptions::Decision take_steps() {
     Progress progress(clock.step(), cells_);
     while (clock.step() < clock.last_step()) {
-      const Steps steps = clock.take(std::min(
-          {std::max(interruptions_.patience(), grid_.steps_that_pay), recorder.steps_to_next(),
-           clock.steps_until_due(time.check_every), clock.steps_until_due(output.snapshot_every),
-           clock.steps_until_due(output.checkpoint_every)}));
+      const Steps steps = clock.take(steps_at_once());
       const double start = clock_seconds();
       advance(steps);
       Interruptions::Decision decision =
@@ -66,9 +64,27 @@ class Loop : ReadyRun {
     return {};
   }
 
+  /// The way to the next output, in even parts after which the ranks look for signals.
+  [[nodiscard]] std::int64_t steps_at_once() const {
+    const std::int64_t way =
+        std::min({recorder.steps_to_next(), clock.steps_until_due(time.check_every),
+                  clock.steps_until_due(output.snapshot_every),
+                  clock.steps_until_due(output.checkpoint_every)});
+    return ceil_div(way, ceil_div(way, std::max(interruptions_.patience(), preferred_steps_)));
+  }
+
+  void renew_program(const Steps& steps) {
+    if (programmed_ && Clock::keep_same_time(*programmed_, steps)) return;
+    programmed_ = steps;
+    program_ = simulation.program(steps);
+    recorder.sample_in(program_ ? &*program_ : nullptr, steps);
+    preferred_steps_ = program_ ? program_->preferred_rounds() : 1;
+  }
+
   void advance(const Steps& steps) {
     try {
-      simulation.advance(steps);
+      renew_program(steps);
+      program_ ? program_->run(steps.count, steps.first) : simulation.advance(steps);
       wait_for_device();
       if (saved_fields(simulation) != fields_) {
         fail(
@@ -126,9 +142,10 @@ class Loop : ReadyRun {
   void summarise(std::int64_t steps, double seconds) const {
     constexpr std::array names{"stencils", "halos and walls", "probes",
                                "history",  "snapshots",       "checkpoints"};
-    const auto [probes, history] = recorder.seconds();
-    std::array shares{seconds,           grid_.halo_seconds,  probes, history,
-                      snapshot_seconds_, checkpoint_seconds_, seconds};
+    const auto [probe_log, history] = recorder.seconds();
+    std::array shares{seconds, grid_.halo_seconds, grid_.probe_seconds + probe_log,
+                      history, snapshot_seconds_,  checkpoint_seconds_,
+                      seconds};
     for (std::size_t n = 1; n < names.size(); ++n) shares[0] -= shares[n];
     MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
     if (grid_.rank != 0) return;
@@ -147,6 +164,9 @@ class Loop : ReadyRun {
   GridState& grid_;
   double cells_;
   Interruptions interruptions_;
+  std::optional<Steps> programmed_;  ///< those for which the app was last asked for its program
+  std::optional<Program> program_;
+  std::int64_t preferred_steps_ = 1;
   double snapshot_seconds_ = 0;
   double checkpoint_seconds_ = 0;
 };
@@ -156,3 +176,7 @@ class Loop : ReadyRun {
 int run_loop(const ReadyRun& run, const FirstFiles& first) { return Loop(run).perform(first); }
 
 }  // namespace halocart::app::detail
+
+void halocart::app::Simulation::advance(const Steps& /*steps*/) {
+  throw Error("the app takes no steps; its Simulation must override program() or advance()");
+}

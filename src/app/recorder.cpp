@@ -1,6 +1,7 @@
 #include "app/recorder.hpp"
 
 #include "app/printing.hpp"
+#include "base/boxes.hpp"
 #include "base/stopwatch.hpp"
 #include "geometry/weights.hpp"
 #include "grid/grid_state.hpp"
@@ -12,6 +13,9 @@ namespace {
 constexpr std::size_t most_probes_shown = 8;
 /// How soon a run notices that its logs or its directory have been moved.
 constexpr double seconds_between_follows = 0.5;
+/// What a Program may gather before it delivers.
+constexpr Index most_samples_at_once = 64;
+constexpr Index most_numbers_at_once = Index{1} << 21U;
 constexpr const char* probes_key = "halocart.probes_checksum";
 
 bool all_finite(std::span<const double> values) {
@@ -53,6 +57,7 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
     probes_.emplace(grid, points, ProbeOptions{.interpolation = interpolation});
     probes_->sample(fields_, values_);  // shows at once whether the halos suffice
     sampled_step_ = clock.step();
+    probe_period_ = every;
     probes_checksum_ = static_cast<std::int64_t>(checksum_of(points, interpolation));
     if (grid.rank() == 0) {
       probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {series_, names, points})
@@ -107,9 +112,24 @@ void Recorder::start() {
   });
 }
 
+void Recorder::sample_in(Program* step, const Steps& steps) {
+  if (!probes_) return;
+  const std::int64_t every = probe_period_ = probe_settings_.every;
+  if (step == nullptr) return;
+  if (every < most_samples_at_once)
+    probe_period_ *= std::clamp<Index>(most_numbers_at_once / std::ssize(values_), 1,
+                                       ceil_div(most_samples_at_once, every));
+  const auto take = [this, steps](std::int64_t round, std::span<const double> values) {
+    sampled_step_ = round + 1;
+    values_.assign(values.begin(), values.end());
+    // The clock has moved on to where these rounds end, and that row is for `record`.
+    if (sampled_step_ < clock_.step()) log_probes(steps.time_of(sampled_step_));
+  };
+  step->sample(*probes_, fields_, take, halocart::every(every, every - 1));
+}
+
 std::int64_t Recorder::steps_to_next() const {
-  return std::min(clock_.steps_until_due(probes_ ? probe_settings_.every : 0),
-                  clock_.steps_until_due(history_every_));
+  return std::min(clock_.steps_until_due(probe_period_), clock_.steps_until_due(history_every_));
 }
 
 void Recorder::follow_logs() {
@@ -122,32 +142,30 @@ void Recorder::follow_logs() {
   followed_at_ = clock_seconds();
 }
 
-void Recorder::log(Log* to, std::span<const double> values) {
+void Recorder::log(Log* to, std::int64_t step, double time, std::span<const double> values) {
   if (to == nullptr || failure_) return;
   try {
     if (clock_seconds() > followed_at_ + seconds_between_follows) follow_logs();
-    to->append(clock_.step(), clock_.time(), values);
+    to->append(step, time, values);
   } catch (const std::exception& error) {
     failure_ = error.what();
   }
 }
 
+void Recorder::log_probes(double time) {
+  const Stopwatch stopwatch(seconds_.probe_log);
+  log(probe_log_.get(), sampled_step_, time, values_);
+  probes_finite_ = probes_finite_ && all_finite(values_);
+}
+
 bool Recorder::record() {
   const std::int64_t step = clock_.step();
-  bool finite = true;
   if (probes_ && step % probe_settings_.every == 0) {
-    // Waiting for ghosts counts as the halos' time, whoever asks for them.
-    const double& halo_seconds = state_of(fields_.front().grid()).halo_seconds;
-    seconds_.probes += halo_seconds;
-    {
-      const Stopwatch stopwatch(seconds_.probes);
-      probes_->sample(fields_, values_);
-      sampled_step_ = step;
-      log(probe_log_.get(), values_);
-      finite = all_finite(values_);
-    }
-    seconds_.probes -= halo_seconds;
+    if (std::exchange(sampled_step_, step) != step) probes_->sample(fields_, values_);
+    log_probes(clock_.time());
   }
+  // Only at fixed steps, so that the speed of a run does not decide where it stops.
+  bool finite = !clock_.is_due(probe_period_) || std::exchange(probes_finite_, true);
   if (clock_.is_due(history_every_)) {
     const Stopwatch stopwatch(seconds_.history);
     std::vector<double> values;
@@ -157,7 +175,7 @@ bool Recorder::record() {
           "the app's report() differs between the ranks, so the history would depend on the split; "
           "compute each quantity with a reduction, such as hc::sum");
     }
-    log(history_log_.get(), values);
+    log(history_log_.get(), step, clock_.time(), values);
     finite = finite && all_finite(values);
   }
   return finite;

@@ -18,7 +18,7 @@ namespace halocart::app::detail {
 class Recorder {
  public:
   struct Seconds {
-    double probes = 0;
+    double probe_log = 0;
     double history = 0;
   };
 
@@ -38,9 +38,12 @@ class Recorder {
   /// Cuts the logs back to the rows before the clock's step.
   void start();
 
+  /// Adds the probes to an app's step, so that its runs need not end at each sample. For null,
+  /// `record` samples them.
+  void sample_in(Program* step, const Steps& steps);
   /// How many steps from now something is due.
   [[nodiscard]] std::int64_t steps_to_next() const;
-  /// Records what is due at the clock's step. Returns whether all those numbers are finite.
+  /// Records what is due at the clock's step. Returns false to say that a number was not finite.
   bool record();
   /// Whether a log has failed on this rank, for which `flush` would throw. Not collective.
   [[nodiscard]] bool has_failed() const { return failure_.has_value(); }
@@ -56,7 +59,8 @@ class Recorder {
   [[nodiscard]] const Seconds& seconds() const { return seconds_; }
 
  private:
-  void log(Log* to, std::span<const double> values);
+  void log(Log* to, std::int64_t step, double time, std::span<const double> values);
+  void log_probes(double time);
   void follow_logs();
 
   MPI_Comm comm_;
@@ -71,6 +75,10 @@ class Recorder {
   std::int64_t probes_checksum_ = 0;  ///< of where and how they read, which a CSV log does not say
   std::vector<double> values_;
   std::int64_t sampled_step_ = 0;
+  /// The steps after which a run must end for the probes: those of one sample, or in a Program, of
+  /// as many as its window may hold.
+  std::int64_t probe_period_ = 0;
+  bool probes_finite_ = true;
   // On rank 0 only.
   std::unique_ptr<Log> probe_log_;
   std::unique_ptr<Log> history_log_;

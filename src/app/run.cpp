@@ -199,7 +199,7 @@ class Run {
   std::optional<Recorder::Survey> own_logs(bool restarted, const Recorder& recorder) {
     if (line_.restart_file && !directory_.has_state_of(*line_.restart_file)) return std::nullopt;
     if (!restarted && !directory_.is_marked_unsaved(identity_)) return std::nullopt;
-    const Recorder::Survey logs = recorder.survey(saved_);
+    Recorder::Survey logs = recorder.survey(saved_);
     std::ranges::copy(logs.gaps, std::back_inserter(notes_));
     return logs;
   }

@@ -53,11 +53,13 @@ Index count_probes(const std::vector<Table>& lines, Index others) {
     const auto count = line.get<std::int64_t>("count");
     if (count < 1 || count > max_probes)
       line.refuse("count", text("must be 1 to ", max_probes, ", but is ", count));
-    if ((others += count) > max_probes)
+    others += count;
+    if (others > max_probes)
       line.refuse("count", text("makes more than the limit of ", max_probes, " probes"));
     const auto name = line.get<std::string>("name", "");
     if (const auto flaw = flaw_of_probe_name(name)) line.refuse("name", *flaw);
-    if ((name_bytes += count * std::ssize(name)) > max_point_list_bytes) {
+    name_bytes += count * std::ssize(name);
+    if (name_bytes > max_point_list_bytes) {
       line.refuse("name", text("makes the probes' names take more than the limit of ",
                                bytes_text(max_point_list_bytes)));
     }

@@ -52,7 +52,7 @@ Tuning from_environment() {
   if (const auto rows = numbers_in<1>("HALOCART_TILE_ROWS", "0 to 100000", 0, 100'000))
     chosen.tile_rows = rows->front();
   chosen.time_tile =
-      numbers_in<3>("HALOCART_TIME_TILE", "STEPS,ROWS,COLUMNS, as in 4,0,0", 0, 100'000)
+      numbers_in<3>("HALOCART_TIME_TILE", "STEPS,ROWS,PLANES, as in 4,0,0", 0, 100'000)
           .value_or(chosen.time_tile);
   chosen.time_tile[0] = std::min(chosen.time_tile[0], deepest_time_tile);
   return chosen;

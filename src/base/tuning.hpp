@@ -18,7 +18,7 @@ struct Tuning {
   std::array<Index, 2> gpu_block{64, 8};
   /// The rows in a sweep's tile. Here and below, 0 leaves the choice to halocart.
   Index tile_rows = 0;
-  /// The steps at once, and the rows and columns of a time tile.
+  /// The steps at once, and the rows and planes of a time tile.
   std::array<Index, 3> time_tile{};
 };
 

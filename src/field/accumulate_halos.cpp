@@ -81,37 +81,36 @@ void zero_ghosts(const FieldState& field) {
 
 void accumulate_halos(const FieldList& fields) {
   detail::GridState& grid = detail::common_grid("accumulate_halos", fields);
-  detail::HaloWorkspace& work = detail::HaloWorkspace::of(grid);
-  work.parts.clear();
+  const detail::HaloWorkspace::Loan work = detail::HaloWorkspace::borrow(grid);
   for (const AnyField& handle : fields) {
     grid.check_call("accumulate_halos", handle.name());
     if (std::ranges::count(fields, handle) > 1) {
       detail::fail("accumulate_halos: field '", handle.name(), "' is given twice");
     }
     detail::FieldState& field = detail::state_of(handle);
-    if (field.shared_faces)
+    if (field.shared_faces())
       detail::fail("accumulate_halos cannot take field '", field.name, "', which has shared faces");
     detail::require_deposits_intact(field);
     const detail::Layers ghosts = detail::Coverage{}.missing(field.whole_halo());
-    work.parts.push_back({&field, &work.messages.routes(field.options.location, ghosts)});
+    work->parts.push_back({&field, &work->messages.routes(field.options.location, ghosts)});
   }
 
-  for (const detail::HaloPart& part : work.parts) {
+  for (const detail::HaloPart& part : work->parts) {
     if (!part.field->is_exposed()) detail::ready_for_deposits(*part.field);
     detail::fold_walls(*part.field);
   }
-  work.messages.send(work.parts, detail::HaloMessages::Direction::from_ghosts, false);
-  for (const auto& [field, routes] : work.parts) {
+  work->messages.send(work->parts, detail::HaloMessages::Direction::from_ghosts, false);
+  for (const auto& [field, routes] : work->parts) {
     for (const detail::Routes::Copy& copy : routes->copies) {
       const Box values =
           detail::relative_to(copy.ghosts, detail::relative_to(copy.ghosts.lower, copy.source));
       detail::add_values(*field, values, field->address(copy.ghosts.lower), field->layout.strides);
     }
   }
-  work.messages.receive([](detail::FieldState& field, const Box& box, const std::byte* values) {
+  work->messages.receive([](detail::FieldState& field, const Box& box, const std::byte* values) {
     detail::add_values(field, box, values, detail::dense_strides(box.extents()));
   });
-  for (const detail::HaloPart& part : work.parts) {
+  for (const detail::HaloPart& part : work->parts) {
     detail::zero_ghosts(*part.field);
     detail::after_write(*part.field);
     part.field->storage.ghosts = detail::Ghosts::zeros;

@@ -62,7 +62,7 @@ FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_t
 }
 
 Reach FieldState::whole_halo() const {
-  if (sides) return {.widths = *sides, .diagonals = true};
+  if (wrapped && wrapped->sides) return {.widths = *wrapped->sides, .diagonals = true};
   Reach reach{.diagonals = true};
   for (int axis = 0; axis < 3; ++axis) {
     if (!layout.collapsed[axis]) reach.widths[axis].fill(options.halo[axis]);
@@ -77,9 +77,13 @@ PositionTable host_positions(const FieldState& field) { return positions(field, 
 
 AxisTable host_axis(const FieldState& field, int axis) { return axis_table(field, axis, false); }
 
-void after_write(FieldState& field) {
-  field.storage.exchanged = {};
+void outdate_ghosts(FieldState& field) {
+  field.storage.exchanged = field.walled = {};
   if (field.storage.ghosts == Ghosts::asked_for) field.storage.ghosts = Ghosts::copies;
+}
+
+void after_write(FieldState& field) {
+  outdate_ghosts(field);
   after_wall_change(field);
 }
 
@@ -97,7 +101,7 @@ void rebind(FieldState& field, void* array) {
 }
 
 void require_rows(std::string_view call, const FieldState& field) {
-  if (field.has_rows) return;
+  if (field.has_rows()) return;
   fail(call, " needs a stride of 1 along x, which the array of field '", field.name,
        "' does not have; copy it into a field of its own");
 }

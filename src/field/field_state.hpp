@@ -40,7 +40,16 @@ struct Storage {
   std::shared_ptr<const void> scopes = std::make_shared<bool>();
 };
 
-struct FieldState {
+/// What is particular to a field whose values are in the user's array. Alike on every rank.
+struct Wrapped {
+  bool shared_faces;  ///< see WrapOptions
+  bool has_rows;      ///< the stride along x is 1
+  /// For a Fortran array: its ghosts on each side that is no wall, of which `options.halo` has the
+  /// fewer. It has none beyond walls, and no kernel gets to see it.
+  std::optional<Widths> sides;
+};
+
+struct FieldState : std::enable_shared_from_this<FieldState> {
   FieldState(const Grid& on, std::string field_name, ValueType value_type,
              const FieldOptions& chosen, const Layout& laid_out);
 
@@ -58,31 +67,27 @@ struct FieldState {
   std::shared_ptr<Walls> walls;
   /// The reaches for which the ghosts beyond walls are fresh. Alike on every rank.
   Coverage walled;
-  // These too are alike on every rank.
-  bool wrapped = false;       ///< the values are in the user's array
-  bool shared_faces = false;  ///< see WrapOptions
-  /// For a Fortran array: its ghosts on each side that is no wall, of which `options.halo` has the
-  /// fewer. It has none beyond walls, and no kernel gets to see it.
-  std::optional<Widths> sides;
+  std::optional<Wrapped> wrapped;
   /// The field that it last exchanged handles with, and the grid's count of
   /// `events` by then.
   std::weak_ptr<const FieldState> swapped_with;
   std::int64_t swapped_at = 0;
-  bool has_rows = true;  ///< the stride along x is 1
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
   /// Whether the user may write the values at any time, so that no ghost can count as fresh.
   [[nodiscard]] bool is_exposed() const { return wrapped || storage.scopes.use_count() > 1; }
+  [[nodiscard]] bool shared_faces() const { return wrapped && wrapped->shared_faces; }
+  [[nodiscard]] bool has_rows() const { return !wrapped || wrapped->has_rows; }
   [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
   [[nodiscard]] std::byte* address(const Index3& local) const {
     return storage.origin + offset_of(local, layout.strides) * value_bytes;
   }
   [[nodiscard]] bool shares(int axis) const {
-    return shared_faces && grid.geometry.can_share(options.location, axis);
+    return shared_faces() && grid.geometry.can_share(options.location, axis);
   }
   /// Fields of one kind on a grid hold the same indices.
   [[nodiscard]] int kind() const {
-    return static_cast<int>(options.location) + (shared_faces ? 8 : 0);
+    return static_cast<int>(options.location) + (shared_faces() ? 8 : 0);
   }
   /// Every ghost that the field has.
   [[nodiscard]] Reach whole_halo() const;
@@ -92,6 +97,9 @@ struct FieldState {
 std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
                                        void* array, const WrapOptions& wrap,
                                        const std::optional<Widths>& sides);
+
+/// The part of `after_write` that changes no value.
+void outdate_ghosts(FieldState& field);
 
 // The two halves of `swap_values`.
 void require_swappable(const FieldState& a, const FieldState& b);

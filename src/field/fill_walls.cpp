@@ -1,5 +1,7 @@
 // Applies wall conditions.
 
+#include <utility>
+
 #include "base/boxes.hpp"
 #include "field/wall_layer.hpp"
 #include "field/walls.hpp"
@@ -33,20 +35,30 @@ void fill_ghost_layer(const FieldState& field, const Box& across, int axis, int 
 
 }  // namespace
 
-void after_wall_change(FieldState& field) {
-  field.walled = {};
-  const WallLayers layers(field);
+void for_each_fixed_wall(const FieldState& field,
+                         FunctionRef<void(const WallLayer&, const Box& points, int axis)> visit) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!on_faces(field.options.location, axis)) continue;
     for (int side = 0; side < 2; ++side) {
       const Box points = intersect(wall_plane(field, axis, side), field.layout.within_walls);
       for (int c = 0; c < field.options.components && !points.empty(); ++c) {
         if (field.walls->conditions[c][axis][side].kind == WallKind::dirichlet)
-          layers.set(wall_layer(field, axis, side, 0, c), points);
+          visit(wall_layer(field, axis, side, 0, c), points, axis);
       }
     }
-    layers.flush();  // where two walls meet, the later axis wins
   }
+}
+
+void after_wall_change(FieldState& field) {
+  field.walled = {};
+  if (field.options.location == Location::cell) return;
+  const WallLayers layers(field);
+  int latest = 0;
+  for_each_fixed_wall(field, [&](const WallLayer& layer, const Box& points, int axis) {
+    if (std::exchange(latest, axis) != axis) layers.flush();  // where walls meet, the later wins
+    layers.set(layer, points);
+  });
+  layers.flush();
 }
 
 void fill_walls(const FieldState& field, const Box& region, bool diagonals) {

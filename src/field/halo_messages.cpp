@@ -27,8 +27,11 @@ Buffer::Place place_for_mpi() {
 
 }  // namespace
 
-HaloMessages::HaloMessages(GridState& grid, LaunchTables& tables)
-    : grid_(grid), copies_(tables), outgoing_(place_for_mpi()), incoming_(place_for_mpi()) {}
+HaloMessages::HaloMessages(GridState& grid)
+    : grid_(grid),
+      copies_(grid.workspace<LaunchTables>()),
+      outgoing_(place_for_mpi()),
+      incoming_(place_for_mpi()) {}
 
 const Routes& HaloMessages::routes(Location location, const Layers& ghosts) {
   for (const KnownRoutes& known : known_) {
@@ -125,21 +128,24 @@ void HaloMessages::post() {
               grid_.graph, &requests_.emplace_back());
   });
   walk(true, nothing, [&](int neighbour, Index offset, Index bytes) {
-    MPI_Isend(outgoing_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, tag(),
+    MPI_Isend(outgoing_.data() + offset, words_in(bytes), MPI_UINT64_T, neighbour, tag_,
               grid_.graph, &requests_.emplace_back());
   });
 }
 
-int HaloMessages::tag() const {
+void HaloMessages::begin_call() {
+  struct Calls {
+    std::int64_t count = 0;
+  };
   constexpr int tags = 32'000;  // every MPI has those up to 32767
-  return first_halo_tag + static_cast<int>(calls_ % tags);
+  tag_ = first_halo_tag + static_cast<int>(++grid_.workspace<Calls>().count % tags);
 }
 
 void HaloMessages::require_expected(const MPI_Status& status, std::size_t request) const {
   if (request >= expected_words_.size()) return;
   int words = 0;
   MPI_Get_count(&status, MPI_UINT64_T, &words);
-  if (status.MPI_TAG == tag() && words == expected_words_[request]) return;
+  if (status.MPI_TAG == tag_ && words == expected_words_[request]) return;
   abort_job(text("its halo exchange is out of step with that of rank ", status.MPI_SOURCE,
                  "; all ranks must make the same collective calls, modify() and fill() among them. "
                  "Run with HALOCART_CHECK=1 to find the call"));

@@ -18,18 +18,19 @@ struct HaloPart {
 };
 
 /// Moves halos with one message for each neighbour, whatever the number of fields. It keeps its
-/// routes and buffers, so it allocates only at first.
+/// routes and buffers, so it allocates only at first. Several may be in flight on one grid, if all
+/// ranks send them in the same order.
 class HaloMessages {
  public:
   enum class Direction : std::uint8_t { to_ghosts, from_ghosts };
 
-  HaloMessages(GridState& grid, LaunchTables& tables);
+  explicit HaloMessages(GridState& grid);
 
   const Routes& routes(Location location, const Layers& ghosts);
 
   /// Counts a collective call that may exchange halos. Its messages carry that count, so a rank
   /// notices when a neighbour has left out an exchange that it makes itself.
-  void begin_call() { ++calls_; }
+  void begin_call();
 
   /// Packs and sends; toward ghosts, it also makes the copies within the block where `with_copies`.
   /// `parts` must last until they are received.
@@ -56,7 +57,6 @@ class HaloMessages {
 
   void copy_within_block() const;
   void post();
-  [[nodiscard]] int tag() const;
   void require_expected(const MPI_Status& status, std::size_t request) const;
 
   GridState& grid_;
@@ -70,7 +70,7 @@ class HaloMessages {
   std::vector<MPI_Request> requests_;  ///< the receives come first
   std::vector<MPI_Status> statuses_;
   std::vector<int> expected_words_;  ///< for each receive
-  std::int64_t calls_ = 0;
+  int tag_ = first_halo_tag;
 };
 
 }  // namespace halocart::detail

@@ -20,8 +20,8 @@ Reach complete(const FieldState& field, Reach reach) {
     const int wider = std::max(widths[0], widths[1]);
     if (field.layout.collapsed[axis]) {
       widths = {0, 0};
-    } else if (!field.sides && widths[0] != widths[1] && !geometry.axes[axis].periodic() &&
-               wider >= geometry.split.thinnest(axis)) {
+    } else if (!(field.wrapped && field.wrapped->sides) && widths[0] != widths[1] &&
+               !geometry.axes[axis].periodic() && wider >= geometry.split.thinnest(axis)) {
       widths = {wider, wider};  // a mirror image may lie among the opposite side's ghosts
     }
   }
@@ -98,16 +98,18 @@ std::uint64_t ghost_checksum(const HaloPart& part) {
 
 }  // namespace
 
-HaloWorkspace& HaloWorkspace::of(GridState& grid) {
-  if (!grid.halo) grid.halo = std::make_shared<HaloWorkspace>(grid);
-  return *grid.halo;
+HaloWorkspace::Loan HaloWorkspace::borrow(GridState& grid) {
+  auto& all = grid.workspace<std::deque<HaloWorkspace>>();
+  const auto idle = std::ranges::find(all, false, &HaloWorkspace::in_use);
+  HaloWorkspace& work = idle != all.end() ? *idle : all.emplace_back(grid);
+  work.in_use = true;
+  work.messages.begin_call();
+  work.parts.clear();
+  work.walls.clear();
+  return Loan(&work);
 }
 
-HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::of(grid)) {
-  work_.messages.begin_call();
-  work_.parts.clear();
-  work_.walls.clear();
-}
+HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::borrow(grid)) {}
 
 void HaloUpdate::need(FieldState& field, const Reach& reach) {
   if (field.is_exposed() && !field.wrapped) after_wall_change(field);
@@ -116,7 +118,7 @@ void HaloUpdate::need(FieldState& field, const Reach& reach) {
   if (field.walled.covers(wanted)) return;
   // A custom wall may read anything that its kernel has captured.
   if (!field.is_exposed() && !field.walls->any_custom()) field.walled = field.walled.with(wanted);
-  work_.walls.push_back({&field, wanted});
+  work_->walls.push_back({&field, wanted});
 }
 
 void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
@@ -126,25 +128,25 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
   Layers missing = exchanged.missing(wanted);
   if (!field.is_exposed()) exchanged = exchanged.with(wanted);
   if (missing == Layers{}) return;
-  if (field.shared_faces) missing.shared = SharedFaces::kept;
-  work_.parts.push_back({&field, &work_.messages.routes(field.options.location, missing)});
+  if (field.shared_faces()) missing.shared = SharedFaces::kept;
+  work_->parts.push_back({&field, &work_->messages.routes(field.options.location, missing)});
 }
 
 void HaloUpdate::start() {
-  if (work_.parts.empty() && work_.walls.empty()) {
+  if (work_->parts.empty() && work_->walls.empty()) {
     waiting_ = {};
     return;
   }
   const Stopwatch stopwatch(grid_.halo_seconds);
   const ProfiledRegion profiled("halocart exchange");
-  if (!work_.parts.empty()) {
+  if (!work_->parts.empty()) {
     ++grid_.exchanges;
-    work_.messages.send(work_.parts, HaloMessages::Direction::to_ghosts, true);
-    pending_ = work_.messages.in_flight();
+    work_->messages.send(work_->parts, HaloMessages::Direction::to_ghosts, true);
+    pending_ = work_->messages.in_flight();
   }
-  if (pending_ && std::ranges::any_of(work_.walls, mirrors_neighbour)) receive();
+  if (pending_ && std::ranges::any_of(work_->walls, mirrors_neighbour)) receive();
   if (!pending_) waiting_ = {};
-  for (const auto& [field, reach] : work_.walls) {
+  for (const auto& [field, reach] : work_->walls) {
     if (pending_) {
       fill_local_walls(*field, reach);
     } else {
@@ -154,11 +156,11 @@ void HaloUpdate::start() {
 }
 
 void HaloUpdate::poll() {
-  if (pending_ && work_.messages.in_flight()) work_.messages.poll();
+  if (pending_ && work_->messages.in_flight()) work_->messages.poll();
 }
 
 void HaloUpdate::receive() {
-  work_.messages.receive_ghosts();
+  work_->messages.receive_ghosts();
   pending_ = false;
 }
 
@@ -167,7 +169,7 @@ void HaloUpdate::finish() {
   const Stopwatch stopwatch(grid_.halo_seconds);
   const ProfiledRegion profiled("halocart exchange");
   receive();
-  for (const auto& [field, reach] : work_.walls) fill_walls_by_neighbours(*field, reach);
+  for (const auto& [field, reach] : work_->walls) fill_walls_by_neighbours(*field, reach);
 }
 
 void after_fill(FieldState& field) {
@@ -179,8 +181,9 @@ void after_fill(FieldState& field) {
 void after_overwrite(FieldState& field, bool whole) {
   after_write(field);
   if (whole) discard_ghosts(field);
-  if (!field.shared_faces) return;
-  HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
+  if (!field.shared_faces()) return;
+  const HaloWorkspace::Loan work = HaloWorkspace::borrow(field.grid);
+  HaloMessages& messages = work->messages;
   const HaloPart part{
       &field, &messages.routes(field.options.location, {.shared = SharedFaces::overwritten})};
   messages.send({&part, 1}, HaloMessages::Direction::to_ghosts, true);
@@ -190,7 +193,8 @@ void after_overwrite(FieldState& field, bool whole) {
 
 void check_ghosts(FieldState& field) {
   if (field.grid.checking != Checking::everything || field.storage.exchanged == Coverage{}) return;
-  HaloMessages& messages = HaloWorkspace::of(field.grid).messages;
+  const HaloWorkspace::Loan work = HaloWorkspace::borrow(field.grid);
+  HaloMessages& messages = work->messages;
   const HaloPart part{&field,
                       &messages.routes(field.options.location, field.storage.exchanged.layers())};
   const std::uint64_t before = ghost_checksum(part);

@@ -1,30 +1,37 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "field/halo_messages.hpp"
 
 namespace halocart::detail {
 
-/// What a grid keeps between exchanges.
+/// What one exchange needs while it is under way.
 struct HaloWorkspace {
   struct StaleWalls {
     FieldState* field;
     Reach reach;
   };
+  struct Release {
+    void operator()(HaloWorkspace* work) const { work->in_use = false; }
+  };
+  using Loan = std::unique_ptr<HaloWorkspace, Release>;
 
-  explicit HaloWorkspace(GridState& grid) : messages(grid, tables) {}
-  static HaloWorkspace& of(GridState& grid);
+  /// One that no other exchange is using, ready for a new collective call. The grid keeps it, with
+  /// its buffers, for later ones.
+  static Loan borrow(GridState& grid);
+  explicit HaloWorkspace(GridState& grid) : messages(grid) {}
 
-  LaunchTables tables;
   HaloMessages messages;
   std::vector<HaloPart> parts;
   std::vector<StaleWalls> walls;
+  bool in_use = false;
 };
 
 /// Makes stale ghosts fresh, for several fields at once: `need...`, `start`, work on the interior,
-/// `finish`. Collective. Nothing may throw from the first `need` to `finish`, and a grid has one
-/// update at a time.
+/// `finish`. Collective. Nothing may throw from the first `need` to `finish`. Updates of different
+/// fields may overlap.
 class HaloUpdate {
  public:
   explicit HaloUpdate(GridState& grid);
@@ -45,7 +52,7 @@ class HaloUpdate {
   void receive();
 
   GridState& grid_;
-  HaloWorkspace& work_;
+  HaloWorkspace::Loan work_;
   Widths waiting_{};
   bool pending_ = false;
 };

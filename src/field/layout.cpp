@@ -69,7 +69,6 @@ Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& o
     allocated.upper[axis] = held.upper[axis] + (at_wall[axis][1] ? 0 : (*sides)[axis][1]);
     within_walls = allocated;
   }
-  tabulated = allocated;
   strides = options.layout.strides;
   if (strides == Strides{}) strides = dense_strides(allocated.extents());
   require_distinct_places(strides, allocated, options.components);
@@ -80,23 +79,15 @@ Layout::Layout(const Geometry& geometry, const Parts& part, const WrapOptions& o
 }
 
 Layout::Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options,
-               int value_bytes, Index deep_margin)
+               int value_bytes)
     : Layout(geometry.values(options.location, part)) {
-  margin = deep_margin;
   for (int axis = 0; axis < 3; ++axis) collapsed[axis] = geometry.is_flat(axis);
   surround(geometry, part, options.halo);
   for (int axis = 0; axis < 3; ++axis) {
     // For stencils that write a field with a value on the wall; see Reach::overhang.
     if (at_wall[axis][1] && !on_faces(options.location, axis)) ++allocated.upper[axis];
   }
-
   tabulated = allocated;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!geometry.is_open(axis)) continue;
-    if (!at_wall[axis][0]) tabulated.lower[axis] = std::min(allocated.lower[axis], -margin);
-    if (!at_wall[axis][1])
-      tabulated.upper[axis] = std::max(allocated.upper[axis], own.upper[axis] + margin);
-  }
 
   const Index line = cache_line / value_bytes;
   aligned = own.extent(0) >= 2 * line;

@@ -14,9 +14,8 @@ inline constexpr int max_halo = 64;
 
 /// How one block of a field lies in memory. Local indices count from the block's first value.
 struct Layout {
-  Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes,
-         Index deep_margin);
-  /// Of a user's array. Throws Error where its strides make values overlap. See FieldState for
+  Layout(const Geometry& geometry, const Parts& part, const FieldOptions& options, int value_bytes);
+  /// Of a user's array. Throws Error where its strides make values overlap. See Wrapped for
   /// `sides`.
   Layout(const Geometry& geometry, const Parts& part, const WrapOptions& options,
          const std::optional<Widths>& sides = {});
@@ -27,9 +26,8 @@ struct Layout {
   Box allocated;  ///< with ghosts, in local indices
   /// `allocated` without the ghosts beyond walls.
   Box within_walls;
-  /// How far into other blocks `advance` may compute, and `allocated` with that. Coordinates and
-  /// wall values are known there.
-  Index margin = 0;
+  /// Where coordinates and wall values are known: `allocated`, and for a user's array also what a
+  /// field that is made `like` it allocates.
   Box tabulated;
   Strides strides{};
   Index origin = 0;  ///< values before local index 0

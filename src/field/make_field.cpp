@@ -5,7 +5,6 @@
 #include <halocart/field/field_core.hpp>
 
 #include "base/boxes.hpp"
-#include "base/tuning.hpp"
 #include "field/walls.hpp"
 #include "runtime/memory.hpp"
 
@@ -48,22 +47,6 @@ void validate(const GridState& grid, const std::string& name, const FieldOptions
   }
 }
 
-/// None for a small block, where wider tables would cost time and `advance` would not use them.
-Index deep_margin(const GridState& grid) {
-  const Geometry& geometry = grid.geometry;
-  constexpr Index fewest_cells = 100'000;
-  if (fields_on_device() || (Box{{}, geometry.split.largest()}.count() < fewest_cells &&
-                             grid.thresholds.time_tile[0] < 2))
-    return 0;
-  Index margin = deepest_time_tile;
-  for (int axis = 0; axis < 3; ++axis) {
-    // So a rim that is computed twice neither reaches another block's wall, nor outweighs the
-    // block.
-    if (geometry.is_open(axis)) margin = std::min(margin, geometry.split.thinnest(axis) / 2);
-  }
-  return margin;
-}
-
 /// Linux grants memory that it does not have, and kills the process that touches it.
 void require_room(const FieldState& field) {
   const GridState& grid = field.grid;
@@ -92,7 +75,7 @@ std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueTy
   std::shared_ptr<FieldState> field;
   agree(grid.graph, [&] {
     const int bytes = info(type).bytes;
-    const Layout layout(grid.geometry, grid.part, options, bytes, deep_margin(grid));
+    const Layout layout(grid.geometry, grid.part, options, bytes);
     field = std::make_shared<FieldState>(on, std::move(name), type, options, layout);
     // Fields that start at the same place in a page would compete for the same cache sets.
     const Index shift = Index{cache_line} * ((field->serial - 1) * 23 % 64);
@@ -139,19 +122,18 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
       Layout layout(grid.geometry, grid.part, wrap, sides);
       // Wall values are tabulated for a field that `like` makes, too.
       layout.tabulated =
-          hull(layout.tabulated,
-               Layout(grid.geometry, grid.part, options, 8, deep_margin(grid)).tabulated);
+          hull(layout.allocated, Layout(grid.geometry, grid.part, options, 8).allocated);
       field = std::make_shared<FieldState>(on, name, type, options, layout);
     } catch (const Error& error) {
       fail("field '", name, "': ", error.what());
     }
-    field->wrapped = true;
-    field->sides = sides;
+    field->wrapped = {.shared_faces = wrap.shared_faces && wrap.location != Location::cell,
+                      .has_rows = field->layout.strides[0] == 1,
+                      .sides = sides};
     rebind(*field, array);
   });
-  field->shared_faces = wrap.shared_faces && wrap.location != Location::cell;
-  field->has_rows = field->layout.strides[0] == 1;
-  MPI_Allreduce(MPI_IN_PLACE, &field->has_rows, 1, MPI_C_BOOL, MPI_LAND, grid.graph);
+  MPI_Allreduce(MPI_IN_PLACE, &field->wrapped.value().has_rows, 1, MPI_C_BOOL, MPI_LAND,
+                grid.graph);
   field->walls = std::make_shared<Walls>(options.components);
   field->walls->replace(WallKind::neumann, WallKind::none);
   return field;

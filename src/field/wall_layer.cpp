@@ -7,7 +7,6 @@
 
 #include "base/batch.hpp"
 #include "base/with_type.hpp"
-#include "field/halo_update.hpp"
 #include "field/walls.hpp"
 #include "geometry/staggering.hpp"
 
@@ -20,6 +19,7 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mirror,
                                          double distance) {
   if (rule == WallRule::on_wall) return g;
+  if (rule == WallRule::periodic) return mirror;
   if (rule == WallRule::dirichlet) return static_cast<T>(g + g - mirror);
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(mirror + static_cast<T>(static_cast<double>(g) * distance));
@@ -69,6 +69,7 @@ void set_layer(const WallLayer& layer, const Box& points) {
   if (layer.table != nullptr || rule == WallRule::on_wall)
     return loop_over(points, WallPoint<T>{layer});
   if (rule == WallRule::dirichlet) return set_from_constant<T, WallRule::dirichlet>(layer, points);
+  if (rule == WallRule::periodic) return set_from_constant<T, WallRule::periodic>(layer, points);
   set_from_constant<T, WallRule::neumann>(layer, points);
 }
 
@@ -123,14 +124,14 @@ void WallLayers::set(const WallLayer& layer, const Box& points) const {
     return for_each_part(walls_label, points, [&](const Box& part) { setter(layer, part); });
   }
   // The bytes of an entry are the same for every type.
-  Batch<WallPoint<double>>(HaloWorkspace::of(field_.grid).tables).add(points, {layer});
+  Batch<WallPoint<double>>(field_.grid.workspace<LaunchTables>()).add(points, {layer});
 }
 
 void WallLayers::flush() const {
   if constexpr (has_device_paths) {
     if (!fields_on_device()) return;
     with_type(field_.type, [&]<class T>(T) {
-      Batch<WallPoint<T>>(HaloWorkspace::of(field_.grid).tables).launch(walls_label);
+      Batch<WallPoint<T>>(field_.grid.workspace<LaunchTables>()).launch(walls_label);
     });
   }
 }

@@ -9,7 +9,7 @@
 
 namespace halocart::detail {
 
-enum class WallRule : std::uint8_t { on_wall, dirichlet, neumann };
+enum class WallRule : std::uint8_t { on_wall, dirichlet, neumann, periodic };
 
 /// It has no padding, for Batch.
 struct WallLayer {
@@ -34,6 +34,10 @@ Reflection reflection_of(const FieldState& field, int axis, int side, int depth)
 
 /// For the field's own storage. The wall must not be a custom one.
 WallLayer wall_layer(const FieldState& field, int axis, int side, int depth, int component);
+
+/// Visits each layer of stored values that a Dirichlet wall fixes, by axis.
+void for_each_fixed_wall(const FieldState& field,
+                         FunctionRef<void(const WallLayer&, const Box& points, int axis)> visit);
 
 /// Sets the layer at `points`, on this thread.
 using SetLayer = void (*)(const WallLayer& layer, const Box& points);

@@ -17,9 +17,9 @@ Thresholds agreed_thresholds(MPI_Comm comm, MPI_Comm node) {
       private_cache_bytes(), -host_threads()};
   MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, comm);
   Thresholds thresholds{.cache_bytes = least[0],
-                        .wavefront_bytes = std::max(least[1] * 7 / 8, least[0] / -least[2] / 3),
+                        .tile_bytes = std::max(least[1] * 7 / 8, least[0] / -least[2] / 3),
                         .most_threads = static_cast<int>(-least[2])};
-  std::ranges::copy(tuning().time_tile, thresholds.time_tile.begin());
+  thresholds.time_tile = tuning().time_tile;
   broadcast(comm, thresholds.time_tile);
   return thresholds;
 }

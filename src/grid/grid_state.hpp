@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <halocart/base/build.hpp>
@@ -17,10 +18,6 @@
 
 namespace halocart::detail {
 
-struct AdvanceWorkspace;
-struct HaloWorkspace;
-struct SweepWorkspace;
-
 /// Sizes at which the code changes its path. They are the same on all ranks. Tests lower
 /// them, to take every path on small grids.
 struct Thresholds {
@@ -28,11 +25,11 @@ struct Thresholds {
   Index piece_bytes = Index{16} << 20U;
   /// A stencil whose fields have more bytes than this on a rank expects them to come from memory.
   Index cache_bytes = 0;
-  /// What one thread's wavefront may keep in the cache.
-  Index wavefront_bytes = 0;
+  /// What one thread's time tile may keep in the cache.
+  Index tile_bytes = 0;
   int most_threads = 1;
-  /// The steps at once, and a time tile's rows, columns and planes; 0 leaves one to halocart.
-  std::array<Index, 4> time_tile{};
+  /// The rounds in a pass, and a time tile's rows and planes; 0 leaves one to halocart.
+  std::array<Index, 3> time_tile{};
 };
 
 /// How closely kernels and calls are checked. It is the same on all ranks.
@@ -63,18 +60,27 @@ struct GridState {
   Thresholds thresholds;
   Checking checking = Checking::usual;
   std::int64_t fields_made = 0;
-  std::int64_t events =
-      0;  ///< counts walls being set and handles being swapped, to tell their order
-  /// With fewer steps in a call, the last `advance` would have gained less.
-  std::int64_t steps_that_pay = 1;
+  /// Counts walls being set and handles being swapped, to tell their order.
+  std::int64_t events = 0;
   std::int64_t exchanges = 0;  ///< how often ghosts had to be fetched
+  std::int64_t passes = 0;     ///< how often stages were run together in time tiles
   double halo_seconds = 0;     ///< spent on ghosts: packing, waiting and walls
+  double probe_seconds = 0;    ///< spent on sampling, beside its ghosts
 
-  // Buffers that grow to their steady size and stay.
   SharedBuffer staging;  ///< between a device and the user's arrays
-  std::shared_ptr<HaloWorkspace> halo;
-  std::shared_ptr<SweepWorkspace> sweep;
-  std::shared_ptr<AdvanceWorkspace> advance;
+
+  /// The grid's one object of this type, made at first use. In it, code of a higher layer keeps
+  /// buffers from step to step.
+  template <class Workspace>
+  Workspace& workspace() {
+    static char key = 0;
+    for (const auto& [known, object] : workspaces_) {
+      if (known == &key) return *static_cast<Workspace*>(object.get());
+    }
+    const auto made = std::make_shared<Workspace>();
+    workspaces_.emplace_back(&key, made);
+    return *made;
+  }
 
   /// With HALOCART_CHECK=1, throws Error unless all ranks make this call on `subject` with the same
   /// arguments. Otherwise it costs nothing.
@@ -85,6 +91,9 @@ struct GridState {
       require_same_call(graph, text(call, "('", subject, "')"), checksum_of(arguments...));
     }
   }
+
+ private:
+  std::vector<std::pair<const char*, std::shared_ptr<void>>> workspaces_;
 };
 
 /// Grid::adopt, for callers whose messages count from 1.

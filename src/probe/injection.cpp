@@ -38,7 +38,7 @@ HeldWeights held_weights(const FieldState& field, int axis, const AxisPoint& poi
 
 template <class S>
 struct AddShares {
-  const Injection::Target* targets;
+  const Place* targets;
   const Injection::Share* shares;
   const double* amounts;
   S* origin;
@@ -49,34 +49,30 @@ struct AddShares {
   Index scale_x, scale_y, scale_z;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index n, Index /*j*/, Index /*k*/) const {
-    const Injection::Target target = targets[n];
+    const Place target = targets[n];
     const Index value = target.i * x_step + target.j * y_step + target.k * z_step;
     const double factor =
         scale != nullptr ? scale[target.i * scale_x + target.j * scale_y + target.k * scale_z] : 1;
     for (Index w = 0; w < scalars; ++w) {
       S& number = origin[value * scalars + w];
-      for (Index s = target.first_share; s < targets[n + 1].first_share; ++s) {
+      for (Index s = target.number; s < targets[n + 1].number; ++s) {
         number += static_cast<S>(shares[s].weight * amounts[shares[s].point * width + w] * factor);
       }
     }
   }
 };
 
-template <class S>
-void add_shares(const FieldState& field, Index component, const Table<Injection::Target>& targets,
-                const Table<Injection::Share>& shares, const double* amounts,
-                const FieldState* scale) {
-  const Strides& strides = field.layout.strides;
-  const Strides apart = scale != nullptr ? scale->layout.strides : Strides{};
-  const int scalars = info(field.type).scalars;
-  for_each_point(
-      "halocart inject", {{}, {std::ssize(targets.values) - 1, 1, 1}},
-      AddShares<S>{targets.device(), shares.device(), amounts + component * scalars,
-                   reinterpret_cast<S*>(field.storage.origin) + component * strides[3] * scalars,
-                   strides[0], strides[1], strides[2], Index{field.options.components} * scalars,
-                   scalars,
-                   scale != nullptr ? reinterpret_cast<const S*>(scale->storage.origin) : nullptr,
-                   apart[0], apart[1], apart[2]});
+/// Calls `use` with the AddShares of the field's precision.
+template <class Use>
+void with_adder(const Injection::Addition& addition, const Table<Place>& targets,
+                const Table<Injection::Share>& shares, const Use& use) {
+  const auto use_for = [&]<class S>(S) {
+    const auto& [origin, steps, amounts, width, scalars, is_single, scale, apart] = addition;
+    use(AddShares<S>{targets.device(), shares.device(), amounts, reinterpret_cast<S*>(origin),
+                     steps[0], steps[1], steps[2], width, scalars,
+                     reinterpret_cast<const S*>(scale), apart[0], apart[1], apart[2]});
+  };
+  addition.is_single ? use_for(0.0F) : use_for(0.0);
 }
 
 }  // namespace
@@ -123,13 +119,28 @@ void Injection::plan(const FieldState& field, const std::vector<Point>& points,
   targets_.publish();
 }
 
-void Injection::add_to(const FieldState& field, int component, const double* amounts,
-                       const FieldState* scale) const {
-  if (info(field.type).scalar_bytes() == sizeof(float)) {
-    add_shares<float>(field, component, targets_, shares_, amounts, scale);
-  } else {
-    add_shares<double>(field, component, targets_, shares_, amounts, scale);
-  }
+Injection::Addition::Addition(const FieldState& field, int component, const double* numbers,
+                              const FieldState* by)
+    : origin(field.storage.origin + component * field.layout.strides[3] * field.value_bytes),
+      strides(field.layout.strides),
+      amounts(numbers + Index{component} * info(field.type).scalars),
+      width(Index{field.options.components} * info(field.type).scalars),
+      scalars(info(field.type).scalars),
+      is_single(info(field.type).scalar_bytes() == sizeof(float)),
+      scale(by != nullptr ? by->storage.origin : nullptr),
+      scale_strides(by != nullptr ? by->layout.strides : Strides{}) {}
+
+void Injection::add(const Addition& addition) const {
+  with_adder(addition, targets_, shares_, [&](const auto& adder) {
+    for_each_point("halocart inject", {{}, {std::ssize(targets_.values) - 1, 1, 1}}, adder);
+  });
+}
+
+void Injection::add_within(const Addition& addition, const Box& box) const {
+  with_adder(addition, targets_, shares_, [&](const auto& adder) {
+    for_each_within(std::span(targets_.values).first(targets_.values.size() - 1), box,
+                    [&](Index n) { adder(n, 0, 0); });
+  });
 }
 
 }  // namespace halocart::detail

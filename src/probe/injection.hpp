@@ -6,6 +6,7 @@
 #include <halocart/geometry/interpolation.hpp>
 
 #include "field/walls.hpp"
+#include "probe/places.hpp"
 
 namespace halocart::detail {
 
@@ -18,23 +19,33 @@ class Injection {
     Index point;
     double weight;
   };
-  /// Its shares run up to the next target's first.
-  struct Target {
-    std::int32_t i, j, k;
-    Index first_share;
+  /// One component's part of a call, with the memory that the fields have when it is made.
+  struct Addition {
+    /// `numbers` has the field's numbers for each point, in device memory. `by` may be null.
+    Addition(const FieldState& field, int component, const double* numbers, const FieldState* by);
+
+    std::byte* origin;
+    Strides strides;
+    const double* amounts;
+    Index width;  ///< the amounts for each point
+    int scalars;
+    bool is_single;
+    const std::byte* scale;
+    Strides scale_strides;
   };
 
   /// Points outside the domain are passed over.
   void plan(const FieldState& field, const std::vector<Point>& points, Interpolation method,
             const PrescribedWalls& walls);
 
-  /// `amounts` has the field's numbers for each point, in device memory. `scale` may be null.
-  void add_to(const FieldState& field, int component, const double* amounts,
-              const FieldState* scale) const;
+  void add(const Addition& addition) const;
+  /// The same for the values in a box, on this thread.
+  void add_within(const Addition& addition, const Box& box) const;
 
  private:
   Table<Share> shares_;
-  Table<Target> targets_;  ///< and one more, to end the last one's shares
+  /// The values that get shares, each with its first one; and one more, to end the last one's.
+  Table<Place> targets_;
 };
 
 }  // namespace halocart::detail

@@ -90,19 +90,45 @@ struct InterpolateAt {
   }
 };
 
-template <class S>
-void interpolate(const FieldState& field, int component,
-                 const Table<Interpolator::Support>& supports, double* results, Index width) {
-  const Index scalars = info(field.type).scalars;
-  const Strides& strides = field.layout.strides;
-  for (Index part = 0; part < scalars; ++part) {
-    const S* origin =
-        reinterpret_cast<const S*>(field.storage.origin) + component * strides[3] * scalars + part;
-    for_each_point(
-        "halocart probes", {{}, {std::ssize(supports.values), 1, 1}},
-        InterpolateAt<S>{supports.device(), origin, strides[0] * scalars, strides[1] * scalars,
-                         strides[2] * scalars, results + part, width, std::ssize(supports.values)});
+/// Calls `use` with the InterpolateAt of the reading's type. It prefetches for `count` points.
+template <class Use>
+void with_interpolation(const Interpolator::Reading& reading, Index count, const Use& use) {
+  with_type(reading.type, [&]<class T>(T) {
+    const Strides& steps = reading.strides;
+    use(InterpolateAt<Scalar<T>>{reading.supports,
+                                 reinterpret_cast<const Scalar<T>*>(reading.origin), steps[0],
+                                 steps[1], steps[2], reading.results, reading.width, count});
+  });
+}
+
+/// `part` is 1 for the imaginary part.
+Interpolator::Reading reading_of(const FieldState& field, int component, Index part,
+                                 const Table<Interpolator::Support>& supports, double* results,
+                                 Index width) {
+  const ValueInfo& type = info(field.type);
+  Strides strides = field.layout.strides;
+  for (Index& stride : strides) stride *= type.scalars;
+  return {supports.device(),
+          field.type,
+          field.storage.origin + (component * strides[3] + part) * type.scalar_bytes(),
+          strides,
+          results + part,
+          width};
+}
+
+/// No value of the support is further from it than `halo_needed`, but across a periodic seam.
+std::int32_t middle_of(const Interpolator::Taps& taps, Index values) {
+  const Index middle = taps.count == 0 ? 0 : taps.index[taps.count / 2];
+  return static_cast<std::int32_t>(std::clamp<Index>(middle, 0, values - 1));
+}
+
+Reach reach_of_probes(const FieldState& field, Interpolation method) {
+  Reach reach{.diagonals = true};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (field.grid.geometry.split.divides(axis))
+      reach.widths[axis].fill(halo_needed(method) - (field.shares(axis) ? 1 : 0));
   }
+  return reach;
 }
 
 /// Calls `visit(field, component, column)`. The column is that of the component's first number.
@@ -133,33 +159,30 @@ int numbers_per_point(const FieldList& fields) {
   return numbers;
 }
 
-void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method) {
+void require_halos_for_probes(const GridState& grid, const FieldList& fields,
+                              Interpolation method) {
   if (&common_grid("sampling", fields) != &grid) {
     fail("field '", fields.front().name(), "' is not on the grid that the probes were made for");
   }
-  const auto reach_in = [&](const AnyField& field) {
-    Reach reach{.diagonals = true};
-    for (int axis = 0; axis < 3; ++axis) {
-      if (grid.geometry.split.divides(axis))
-        reach.widths[axis].fill(halo_needed(method) - (state_of(field).shares(axis) ? 1 : 0));
-    }
-    return reach;
-  };
   for (const AnyField& field : fields) {
-    grid.check_call("sample", field.name(), method);
-    const Widths widths = reach_in(field).widths;
+    const Widths widths = reach_of_probes(state_of(field), method).widths;
     for (int axis = 0; axis < 3; ++axis) {
       if (field.halo()[axis] >= widths[axis][0]) continue;
       fail(interpolation_names[static_cast<int>(method)], " probes need a halo of ",
            widths[axis][0], ", but field '", field.name(), "' has ", field.halo()[axis], " along ",
            axis_names[axis]);
     }
-    check_ghosts(state_of(field));
   }
+}
+
+void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method) {
+  for (const AnyField& field : fields) grid.check_call("sample", field.name(), method);
+  require_halos_for_probes(grid, fields, method);
+  for (const AnyField& field : fields) check_ghosts(state_of(field));
   HaloUpdate update(grid);
   for (const AnyField& field : fields) {
     note_copies(state_of(field));
-    update.need_copies(state_of(field), reach_in(field));
+    update.need_copies(state_of(field), reach_of_probes(state_of(field), method));
   }
   update.start();
   update.finish();
@@ -168,6 +191,7 @@ void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation 
 void Interpolator::clear() {
   points_.clear();
   plans_.outdate();
+  middles_.outdate();
 }
 
 const Interpolator::Plan& Interpolator::plan_for(const FieldState& field, int component) {
@@ -207,24 +231,60 @@ std::span<double> Interpolator::run(const FieldList& fields) {
   const Index count = std::ssize(points_) * width;
   or_abort([&] { results_.reserve("halocart probe values", count * 8); });
   for_each_component(fields, [&](const FieldState& field, int c, Index column) {
-    with_type(field.type, [&]<class T>(T) {
-      interpolate<Scalar<T>>(field, c, plan_for(field, c).supports,
-                             results_.device<double>() + column, width);
-    });
+    for (Index part = 0; part < info(field.type).scalars; ++part) {
+      with_interpolation(reading_of(field, c, part, plan_for(field, c).supports,
+                                    results_.device<double>() + column, width),
+                         std::ssize(points_), [&](const auto& at) {
+                           for_each_point("halocart probes", {{}, {at.count, 1, 1}}, at);
+                         });
+    }
   });
   results_.to_host(count * 8);
-  // What the walls prescribe is known on the host.
+  const std::span results(results_.host<double>(), static_cast<std::size_t>(count));
+  add_walls(fields, results);
+  return results;
+}
+
+void Interpolator::add_walls(const FieldList& fields, std::span<double> results) {
+  const Index width = numbers_per_point(fields);
   for_each_component(fields, [&](const FieldState& field, int c, Index column) {
     for (const auto& [point, weights] : plan_for(field, c).near_walls) {
       for (int part = 0; part < info(field.type).scalars; ++part) {
-        results_.host<double>()[point * width + column + part] +=
+        results[point * width + column + part] +=
             weights.part_of_walls([&](int wall, const Index3& local) {
               return prescribed_at(field, c, wall, local, part);
             });
       }
     }
   });
-  return {results_.host<double>(), static_cast<std::size_t>(count)};
+}
+
+void Interpolator::bind(const FieldList& fields, double* results, std::vector<Reading>& readings) {
+  readings.clear();
+  if (points_.empty()) return;
+  for_each_component(fields, [&](const FieldState& field, int c, Index column) {
+    const Table<Support>& supports = plan_for(field, c).supports;
+    const auto find_middles = [&](std::vector<Place>& places, const PrescribedWalls& /*walls*/) {
+      const auto [nx, ny, nz] = field.layout.own.upper;
+      places.clear();
+      for (const Support& support : supports.values) {
+        places.push_back({middle_of(support.x, nx), middle_of(support.y, ny),
+                          middle_of(support.z, nz), std::ssize(places)});
+      }
+      std::ranges::sort(places, {}, &Place::row);
+    };
+    for (Index part = 0; part < info(field.type).scalars; ++part) {
+      readings.push_back(
+          reading_of(field, c, part, supports, results + column, numbers_per_point(fields)));
+      readings.back().middles = middles_.of(field, c, find_middles);
+    }
+  });
+}
+
+void Interpolator::Reading::take_within(const Box& box) const {
+  with_interpolation(*this, 0, [&](const auto& at) {
+    for_each_within(middles, box, [&](Index n) { at(middles[n].number, 0, 0); });
+  });
 }
 
 }  // namespace halocart::detail

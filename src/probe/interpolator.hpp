@@ -8,6 +8,7 @@
 
 #include <halocart/probe/probes.hpp>
 
+#include "probe/places.hpp"
 #include "probe/plans.hpp"
 
 namespace halocart::detail {
@@ -20,8 +21,9 @@ std::optional<GridPoint> locate_probe(const Geometry& geometry, const Point& poi
 /// The numbers that the fields have at one point.
 int numbers_per_point(const FieldList& fields);
 
-/// Exchanges the ghosts that owners interpolate from. Throws Error where a halo is too narrow, or a
-/// field is on another grid. Collective.
+/// Throws Error where a halo is too narrow, or a field is on another grid.
+void require_halos_for_probes(const GridState& grid, const FieldList& fields, Interpolation method);
+/// Does so too, and exchanges the ghosts that owners interpolate from. Collective.
 void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method);
 
 /// Interpolates at points that this rank owns, where the fields live.
@@ -38,6 +40,20 @@ class Interpolator {
     Index point;
   };
 
+  /// One number of a field at every point, from the memory that the field had when it was made.
+  struct Reading {
+    /// Interpolates at the points whose middle value lies in `box`, on this thread.
+    void take_within(const Box& box) const;
+
+    const Support* supports;
+    ValueType type;
+    const std::byte* origin;
+    Strides strides;  ///< in scalars
+    double* results;
+    Index width;
+    std::span<const Place> middles{};
+  };
+
   explicit Interpolator(Interpolation method) : method_(method) {}
 
   /// Forgets the points, and keeps the memory.
@@ -46,6 +62,10 @@ class Interpolator {
 
   /// `numbers_per_point` numbers for each point, on the host, until the next call. Not collective.
   std::span<double> run(const FieldList& fields);
+
+  // The two halves of `run`, for tiles.
+  void bind(const FieldList& fields, double* results, std::vector<Reading>& readings);
+  void add_walls(const FieldList& fields, std::span<double> results);
 
  private:
   struct Plan {
@@ -60,7 +80,8 @@ class Interpolator {
   Interpolation method_;
   std::vector<GridPoint> points_;
   Plans<Plan> plans_;
-  std::vector<Index> places_;  ///< for sorting
+  Plans<std::vector<Place>> middles_;  ///< of the supports
+  std::vector<Index> places_;          ///< for sorting
   SharedBuffer results_;
 };
 

@@ -2,38 +2,12 @@
 #include <cmath>
 #include <cstring>
 
-#include "probe/all_gather.hpp"
-#include "probe/injection.hpp"
-#include "probe/interpolator.hpp"
+#include "base/stopwatch.hpp"
 #include "probe/limits.hpp"
-#include "probe/owner_reduction.hpp"
+#include "probe/probe_state.hpp"
 
 namespace halocart {
 namespace detail {
-
-struct ProbeState {
-  ProbeState(const Grid& on, const ProbeOptions& chosen)
-      : handle(on),
-        grid(state_of(on)),
-        options(chosen),
-        interpolator(chosen.interpolation),
-        reduction(grid),
-        gather(grid) {}
-
-  Grid handle;
-  GridState& grid;
-  ProbeOptions options;
-  std::vector<Point> points;
-  std::vector<Index> owned;
-
-  Interpolator interpolator;
-  OwnerReduction reduction;
-  AllGather gather;
-  Plans<Injection> injections;
-  Table<double> amounts;
-  bool has_injected = false;
-};
-
 namespace {
 
 /// A neighbour whose checksum is not `mine`, if there is one. Since only neighbours are asked, the
@@ -59,42 +33,12 @@ void require_same_points(const GridState& grid, const std::vector<Point>& points
   }
 }
 
-/// At the first call all ranks compare their amounts, so a slip is an Error. Later a time step
-/// waits for its neighbours only.
-void require_same_amounts(ProbeState& state, const AnyField& field) {
-  const GridState& grid = state.grid;
-  Checksum mine;
-  for (const double amount : state.amounts.values) mine.add(amount + 0.0);  // -0 is as good as 0
-  const auto complaint = [&] {
-    return text("inject into '", field.name(),
-                "' got amounts that differ between the ranks; every rank must pass all amounts, "
-                "whether or not it owns their points");
-  };
-  if (state.has_injected && grid.checking != Checking::everything) {
-    if (neighbour_that_differs(grid, mine.value())) abort_job(complaint());
-    return;
-  }
-  grid.check_call("inject", field.name());
-  if (!same_on_all_ranks(grid.graph, mine.value())) fail(complaint());
-  state.has_injected = true;
-}
-
 Owners owners_of(const ProbeState& state, Index point) {
   if (point < 0 || point >= std::ssize(state.points)) {
     fail("there is no probe ", point, " (counting from 0); there are ", state.points.size());
   }
   const std::optional<GridPoint> located = state.grid.geometry.locate(state.points[point]);
   return located ? state.grid.geometry.owners(*located) : Owners{};
-}
-
-std::span<double> sample_here(ProbeState& state, const FieldList& fields) {
-  const ProfiledRegion region("halocart probes");
-  prepare_for_probes(state.grid, fields, state.options.interpolation);
-  const int width = numbers_per_point(fields);
-  require_probe_limit(std::ssize(state.points), width);
-  const std::span<double> numbers = state.interpolator.run(fields);
-  state.reduction.run(numbers, width, mean);
-  return numbers;
 }
 
 std::vector<double> reduce_over_owners(ProbeState& state, const char* call,
@@ -113,6 +57,87 @@ std::vector<double> reduce_over_owners(ProbeState& state, const char* call,
 }
 
 }  // namespace
+
+ProbeState& state_of(const Probes& probes) { return *probes.state_; }
+
+ProbeState::ProbeState(const Grid& on, const ProbeOptions& chosen)
+    : handle(on),
+      grid(state_of(on)),
+      options(chosen),
+      interpolator(chosen.interpolation),
+      reduction(grid),
+      gather(grid) {}
+
+void ProbeState::require_samplable(const FieldList& fields) const {
+  require_halos_for_probes(grid, fields, options.interpolation);
+  require_probe_limit(std::ssize(points), numbers_per_point(fields));
+}
+
+void ProbeState::sample(const FieldList& fields, Receivers receivers, std::vector<double>& values) {
+  const ProfiledRegion region("halocart probes");
+  prepare_for_probes(grid, fields, options.interpolation);
+  const int width = numbers_per_point(fields);
+  require_probe_limit(std::ssize(points), width);
+  std::span<double> numbers;
+  {
+    const Stopwatch stopwatch(grid.probe_seconds);
+    numbers = interpolator.run(fields);
+  }
+  share(numbers, width, receivers, values);
+}
+
+void ProbeState::share(std::span<double> numbers, int width, Receivers receivers,
+                       std::vector<double>& values) {
+  const Stopwatch stopwatch(grid.probe_seconds);
+  reduction.run(numbers, width, mean);
+  if (receivers == Receivers::all_ranks) return gather.run(numbers, owned, width, values);
+  values.assign(numbers.begin(), numbers.end());
+}
+
+void ProbeState::require_same_amounts(std::span<const double> numbers, const AnyField& field) {
+  Checksum mine;
+  for (const double amount : numbers) mine.add(amount + 0.0);  // -0 is as good as 0
+  const auto complaint = [&] {
+    return text("inject into '", field.name(),
+                "' got amounts that differ between the ranks; every rank must pass all amounts, "
+                "whether or not it owns their points");
+  };
+  if (has_injected && grid.checking != Checking::everything) {
+    if (neighbour_that_differs(grid, mine.value())) abort_job(complaint());
+    return;
+  }
+  grid.check_call("inject", field.name());
+  if (!same_on_all_ranks(grid.graph, mine.value())) fail(complaint());
+  has_injected = true;
+}
+
+void ProbeState::require_injectable(const AnyField& field, Index count,
+                                    const AnyField* scale) const {
+  if (field.grid() != handle) {
+    fail("field '", field.name(), "' is not on the grid that the probes were made for");
+  }
+  if (field.type() < ValueType::float32)
+    fail("inject needs a real or complex field, but '", field.name(), "' holds integers");
+  if (count != std::ssize(points) * field.components()) {
+    fail("inject got ", count, " amounts, but needs one for each of ", points.size(),
+         " points and each of the ", field.components(), " components of '", field.name(), "'");
+  }
+  if (scale == nullptr) return;
+  const bool is_single = info(field.type()).scalar_bytes() == sizeof(float);
+  if (scale->grid() != field.grid() || scale->components() != 1 || *scale == field ||
+      state_of(*scale).kind() != state_of(field).kind() ||
+      scale->type() != (is_single ? ValueType::float32 : ValueType::float64)) {
+    fail("inject can scale by another field of one component, on the grid and at the location of '",
+         field.name(), "' and of its precision, which '", scale->name(), "' is not");
+  }
+}
+
+const Injection& ProbeState::injection_for(const FieldState& field, int component) {
+  return injections.of(field, component, [&](Injection& injection, const PrescribedWalls& walls) {
+    injection.plan(field, points, options.interpolation, walls);
+  });
+}
+
 }  // namespace detail
 
 Probes::Probes(const Grid& grid, const std::vector<Point>& points, const ProbeOptions& options)
@@ -163,14 +188,11 @@ std::vector<int> Probes::owners(Index point) const {
 }
 
 void Probes::sample_owned(const FieldList& fields, std::vector<double>& values) const {
-  const std::span<double> numbers = detail::sample_here(*state_, fields);
-  values.assign(numbers.begin(), numbers.end());
+  state_->sample(fields, detail::Receivers::owners, values);
 }
 
 void Probes::sample(const FieldList& fields, std::vector<double>& values) const {
-  const std::span<double> numbers = detail::sample_here(*state_, fields);
-  const detail::ProfiledRegion region("halocart probes");
-  state_->gather.run(numbers, state_->owned, detail::numbers_per_point(fields), values);
+  state_->sample(fields, detail::Receivers::all_ranks, values);
 }
 
 std::vector<double> Probes::sample(const FieldList& fields) const {
@@ -209,33 +231,19 @@ std::vector<double> Probes::max(std::vector<double> contributions, int width) co
 
 void detail::inject(const Probes& probes, const AnyField& field, const void* amounts, Index count,
                     const AnyField* scale) {
-  ProbeState& state = *probes.state_;
+  ProbeState& state = state_of(probes);
   std::vector<double>& numbers = state.amounts.values;
   numbers.resize(count * info(field.type()).scalars);
   if (count > 0) std::memcpy(numbers.data(), amounts, numbers.size() * sizeof(double));
-  require_same_amounts(state, field);
-  if (field.grid() != state.handle) {
-    fail("field '", field.name(), "' is not on the grid that the probes were made for");
-  }
-  if (count != std::ssize(state.points) * field.components()) {
-    fail("inject got ", count, " amounts, but needs one for each of ", state.points.size(),
-         " points and each of the ", field.components(), " components of '", field.name(), "'");
-  }
-  if (scale != nullptr && (scale->grid() != field.grid() || scale->location() != field.location() ||
-                           scale->components() != 1 || *scale == field ||
-                           state_of(*scale).kind() != state_of(field).kind())) {
-    fail("inject can scale by another field of one component, on the grid and at the location of '",
-         field.name(), "', which '", scale->name(), "' is not");
-  }
+  state.require_same_amounts(numbers, field);
+  state.require_injectable(field, count, scale);
   const ProfiledRegion region("halocart sources");
   or_abort([&] { state.amounts.publish(); });
   FieldState& target = state_of(field);
-  const auto plan = [&](Injection& injection, const PrescribedWalls& walls) {
-    injection.plan(target, state.points, state.options.interpolation, walls);
-  };
-  for (int c = 0; c < field.components(); ++c)
-    state.injections.of(target, c, plan)
-        .add_to(target, c, state.amounts.device(), scale != nullptr ? &state_of(*scale) : nullptr);
+  for (int c = 0; c < field.components(); ++c) {
+    state.injection_for(target, c).add(
+        {target, c, state.amounts.device(), scale != nullptr ? &state_of(*scale) : nullptr});
+  }
   after_write(target);
 }
 

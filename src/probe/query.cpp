@@ -83,7 +83,7 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
   const int width = detail::numbers_per_point(fields);
 
   const bool to_all = std::ranges::any_of(
-      fields, [](const AnyField& field) { return detail::state_of(field).shared_faces; });
+      fields, [](const AnyField& field) { return detail::state_of(field).shared_faces(); });
 
   std::vector<detail::Question> questions;
   detail::agree(grid.graph, [&] {

@@ -57,6 +57,13 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
   const Index most = point_bytes == 0 ? points : ceil_div(results_at_once(), point_bytes);
   results_.reserve("halocart guarded results",
                    std::min(most, points) * point_bytes + std::ssize(outputs_) * cache_line);
+  // Now, since a thread may have no guarded point until long after the first calls.
+  for (Bytes& attempt : attempts_) {
+    attempt.resize(max_arguments);
+    for (std::size_t n = 0; has_presets_ && n < outputs_.size(); ++n)
+      attempt[n].reserve(std::min(most, points) * std::max<Index>(point_bytes, 8));
+  }
+  slots_.reserve(arguments.size());
   return most;
 }
 
@@ -72,6 +79,7 @@ void GuardedRun::bind_outputs(Tile& tile) {
       output.values.count = dense[3];
       continue;
     }
+    output.origin = static_cast<std::byte*>(slots_[output.argument].base);
     output.values.first = free;
     output.values.count = dense[3] * field->options.components;
     // A `read` of the same field has no offsets, and must see what the kernel has just assigned.
@@ -89,7 +97,8 @@ void GuardedRun::copy(const Output& output, const Box& box, bool to_field) const
   const FieldState* field = arguments_[output.argument].field;
   if (field == nullptr) return;
   const Strides dense = dense_strides(box.extents());
-  std::byte* stored = field->address(box.lower);
+  std::byte* stored =
+      output.origin + offset_of(box.lower, field->layout.strides) * field->value_bytes;
   const StridedCopy copy{to_field ? stored : output.values.first,
                          to_field ? field->layout.strides : dense,
                          to_field ? output.values.first : stored,
@@ -107,7 +116,6 @@ void GuardedRun::attempt(const Tile& tile, Preset kind) const {
 }
 
 void GuardedRun::keep_outputs(Bytes& all) const {
-  all.resize(max_arguments);
   for (std::vector<std::byte>& bytes : all) bytes.clear();
   for (std::size_t n = 0; n < outputs_.size(); ++n) {
     const auto& [first, count, type] = outputs_[n].values;

@@ -29,6 +29,7 @@ class GuardedRun {
     std::size_t argument;
     bool preset;
     Values values;
+    std::byte* origin = nullptr;  ///< of the field's memory in this call
   };
   using Bytes = std::vector<std::vector<std::byte>>;
 

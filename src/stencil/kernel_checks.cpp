@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "base/boxes.hpp"
+#include "base/execution.hpp"
 #include "field/halo_update.hpp"
 #include "stencil/validation.hpp"
-#include "stencil/workspace.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -18,17 +18,17 @@ constexpr std::size_t most_labels = 1024;
 
 /// Where guarding has a fixed cost that counts, it is done in fewer calls, on more points. A GPU
 /// has to be waited for, and on a small block the set-up is a fiftieth of a step.
-Index calls_per_guard(const Box& points, Index steps) {
+Index calls_per_guard(const Box& points) {
   if (fields_on_gpu()) return 64;
-  return steps == 1 && points.count() < 100'000 ? 8 : 1;
+  return points.count() < 100'000 ? 8 : 1;
 }
 
-/// The rows that are guarded for `steps` steps, in the `turn`-th round. Steps by the golden ratio
-/// spread the rounds evenly, so a branch that is taken in a part of the block is met soon, and
+/// The rows that are guarded for so many `calls`, at the `turn`-th time. Steps by the golden ratio
+/// spread them evenly, so a branch that is taken in a part of the block is met soon, and
 /// every point in time.
-Box rows_in_turn(const Box& points, Index steps, std::uint64_t turn) {
+Box rows_in_turn(const Box& points, Index calls, std::uint64_t turn) {
   const Index each = std::max(points.count() / points_per_guarded_one, fewest_guarded_points);
-  const Pieces pieces = Pieces::of_at_most(points, std::min(steps, points_per_guarded_one) * each);
+  const Pieces pieces = Pieces::of_at_most(points, calls * each);
   const double fraction = static_cast<double>(turn * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;
   return pieces[static_cast<Index>(fraction * static_cast<double>(pieces.count()))];
 }
@@ -50,8 +50,8 @@ void require_same_arguments(std::string_view label, std::span<const Argument> ar
 
 }  // namespace
 
-std::uint64_t KnownKernels::key_of(std::string_view label, std::span<const Argument> arguments,
-                                   const CompiledKernel& kernel) const {
+std::uint64_t KnownKernels::key_of(const Stencil& stencil) const {
+  const auto& [label, box, arguments, kernel] = stencil;
   std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel.run);
   for (const Argument& argument : arguments) {
     if (argument.field == nullptr) continue;
@@ -72,20 +72,19 @@ KnownKernels::History* KnownKernels::find(std::uint64_t key) {
   return found == histories_.end() ? nullptr : &found->second;
 }
 
-KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arguments,
-                           const CompiledKernel& kernel, GridState& grid, const Box& box,
-                           const Box& points, Index steps)
-    : label_(label),
-      arguments_(arguments),
+KernelChecks::KernelChecks(const Stencil& stencil, GridState& grid, const Box& box,
+                           const Box& points)
+    : label_(stencil.label),
+      arguments_(stencil.arguments),
       grid_(grid),
-      known_(SweepWorkspace::of(grid).known),
-      key_(known_.key_of(label, arguments, kernel)),
+      known_(grid.workspace<KnownKernels>()),
+      key_(known_.key_of(stencil)),
       guarded_(points) {
   KnownKernels::History* history = known_.find(key_);
-  if (history != nullptr) check_turns(label, arguments, grid.events, history->last);
+  if (history != nullptr) check_turns(label_, arguments_, grid.events, history->last);
   if (grid.checking == Checking::everything || history == nullptr) {
-    require_same_arguments(label, arguments, grid, box);
-    for (const Argument& argument : arguments) {
+    require_same_arguments(label_, arguments_, grid, box);
+    for (const Argument& argument : arguments_) {
       if (argument.role == Role::read && has_offsets(argument.shape)) check_ghosts(*argument.field);
     }
     if (grid.checking == Checking::samples) guarded_ = rows_in_turn(points, 1, 0);
@@ -99,8 +98,8 @@ KernelChecks::KernelChecks(std::string_view label, std::span<const Argument> arg
     history->guarded = history->guarded.empty() ? points : hull(history->guarded, points);
     return;
   }
-  const Index interval = calls_per_guard(points, steps);
-  guarded_ = call % interval != 0 ? Box{} : rows_in_turn(points, steps * interval, call / interval);
+  const Index interval = calls_per_guard(points);
+  guarded_ = call % interval != 0 ? Box{} : rows_in_turn(points, interval, call / interval);
 }
 
 void KernelChecks::conclude(const std::string& slip) const {

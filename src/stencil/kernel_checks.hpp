@@ -26,8 +26,7 @@ class KnownKernels {
     Box guarded;  ///< around the boxes of this rank in which every point has been guarded
   };
 
-  [[nodiscard]] std::uint64_t key_of(std::string_view label, std::span<const Argument> arguments,
-                                     const CompiledKernel& kernel) const;
+  [[nodiscard]] std::uint64_t key_of(const Stencil& stencil) const;
   /// Null for a kernel that is not known.
   [[nodiscard]] History* find(std::uint64_t key);
   void add(std::uint64_t key, const History& history) { histories_.emplace(key, history); }
@@ -40,11 +39,8 @@ class KnownKernels {
 /// call is guarded in a few rows at most, others each time, and sends no message. Collective.
 class KernelChecks {
  public:
-  /// `box` has the points of all ranks, and `points` those of this one, in local indices. The call
-  /// stands for `steps` steps, and guards as many points as they would have.
-  KernelChecks(std::string_view label, std::span<const Argument> arguments,
-               const CompiledKernel& kernel, GridState& grid, const Box& box, const Box& points,
-               Index steps);
+  /// `box` has the points of all ranks, and `points` those of this one, in local indices.
+  KernelChecks(const Stencil& stencil, GridState& grid, const Box& box, const Box& points);
 
   [[nodiscard]] const Box& guarded() const { return guarded_; }
   /// `slip` is what GuardedRun found on this rank, if anything. Where the ranks agree on it, all

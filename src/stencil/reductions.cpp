@@ -7,7 +7,7 @@
 #include "base/with_type.hpp"
 #include "field/field_state.hpp"
 #include "geometry/staggering.hpp"
-#include "stencil/workspace.hpp"
+#include "stencil/kernel_call.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -68,7 +68,7 @@ double reduce_in_place(const FieldState& field, Role role, int component) {
   const Argument argument = reduction<double>(role, &result, -1);
   const Box& own = field.layout.own;
   const Index threads = host_threads();
-  std::vector<Reducer>& reducers = SweepWorkspace::of(field.grid).reducers;
+  std::vector<Reducer>& reducers = field.grid.workspace<KernelMemory>().reducers;
   if (std::ssize(reducers) < threads) reducers.resize(threads);
   run_tasks(reduction_label, threads, [&](Index thread) {
     Totals& totals = reducers[thread].totals;
@@ -91,7 +91,7 @@ template <class T>
 Total reduce_component(const AnyField& field, Role role, const ValueTerm<T>& kernel) {
   const char* label = reduction_label;
   constexpr Index shortest_row = 64;
-  if (std::is_same_v<T, double> && !fields_on_device() && state_of(field).has_rows &&
+  if (std::is_same_v<T, double> && !fields_on_device() && state_of(field).has_rows() &&
       state_of(field.grid()).geometry.split.thinnest(0) >= shortest_row)
     return {reduce_in_place(state_of(field), role, kernel.component)};
   Total total;

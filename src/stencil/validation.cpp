@@ -91,8 +91,8 @@ bool loses_old_values(const Argument& argument, std::span<const Argument> argume
          std::ranges::count(arguments, argument.field, &Argument::field) == 1;
 }
 
-FieldState& validate_sweep(std::string_view label, const Box* box,
-                           std::span<const Argument> arguments) {
+FieldState& validate_sweep(const Stencil& stencil) {
+  const auto& [label, box, arguments, kernel] = stencil;
   auto chosen = std::ranges::find_if(arguments, is_written, &Argument::role);
   if (chosen == arguments.end()) {
     if (std::ranges::none_of(arguments, is_reduction, &Argument::role)) {
@@ -111,8 +111,7 @@ FieldState& validate_sweep(std::string_view label, const Box* box,
              "' is not on that of '", domain.name, "'");
     }
     validate_shape(label, *argument.field, argument.shape);
-    if (argument.field->wrapped)
-      validate_wrapped(label, argument, box != nullptr ? *box : domain.domain());
+    if (argument.field->wrapped) validate_wrapped(label, argument, box_of(stencil, domain));
     if (is_written(argument.role)) validate_written(label, argument, domain, arguments);
   }
   if (box != nullptr) require_within(label, *box, domain);

@@ -14,8 +14,12 @@ namespace halocart::detail {
 constexpr bool is_written(Role role) { return role == Role::write || role == Role::update; }
 
 /// The field whose points a sweep visits. Throws Error where the arguments do not go together.
-FieldState& validate_sweep(std::string_view label, const Box* box,
-                           std::span<const Argument> arguments);
+FieldState& validate_sweep(const Stencil& stencil);
+
+/// The points of all ranks, in global indices.
+inline Box box_of(const Stencil& stencil, const FieldState& domain) {
+  return stencil.box != nullptr ? *stencil.box : domain.domain();
+}
 
 /// Whether the kernel holds no address through which it could have an effect beside its outputs, so
 /// that it can be called twice for a point.

@@ -158,7 +158,6 @@ void smooth(const hc::Field<double>& from, const hc::Field<double>& to) {
 
 MPI_TEST(Wrap, StencilsReadAndWriteAnArrayInPlace, {1, 1, 1}, {2, 3, 1}) {
   const hc::Grid grid = mixed_grid(comm, ranks);
-  hc::detail::state_of(grid).thresholds.time_tile[0] = 2;  // a field of its own gets wider tables
   UserArray array(grid, {}, true);
   UserArray result(grid, {}, true);
   const hc::Field<double> plain(grid, "plain");

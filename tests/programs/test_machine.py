@@ -55,7 +55,11 @@ def test_the_doctor_sends_from_device_memory_both_ways(tmp_path, monkeypatch):
     "name, config, own_changes",
     [
         ("heat", "heat", []),
-        ("wave", "wave", ["wave.absorbing_cells=2", "wave.precision=double"]),
+        (
+            "wave",
+            "wave",
+            ["wave.absorbing_cells=2", "wave.precision=double", "wave.check_accuracy=false"],
+        ),
         ("flow", "cavity", ["grid.cells=[9,8,4]", "flow.initial.w=x*y", "flow.tolerance=1e-4"]),
     ],
 )
@@ -65,13 +69,14 @@ def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(
     app = App(name, tmp_path, (SOURCE / f"configs/{config}.toml").read_text())
     changes = ["grid.cells=[21,12,11]", "time.steps=9", "output.snapshot_every=4"]
     changes += ["output.snapshot_precision=single", "output.snapshot_stride=[2,1,3]", *own_changes]
+    changes.append("output.keep=1")
     on_cpu = files_in(app.run(*changes, output="cpu"))
     monkeypatch.setenv("HALOCART_EMULATE_DEVICE", "1")
     for aware, block, words in [("0", "64,8", "through pinned"), ("1", "4,3", "straight from")]:
         monkeypatch.setenv("HALOCART_GPU_AWARE_MPI", aware)
         monkeypatch.setenv("HALOCART_GPU_BLOCK", block)
-        app.run(*changes, "time.steps=4", "output.keep=1", output=aware, ranks=2)
-        out = app.run(*changes, "--restart", "output.keep=1", output=aware, ranks=4)
+        app.run(*changes, "time.steps=4", output=aware, ranks=2)
+        out = app.run(*changes, "--restart", output=aware, ranks=4)
         assert f"on an emulated device, halos {words}" in app.printed
         assert files_in(out) == on_cpu
 

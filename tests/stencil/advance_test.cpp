@@ -36,7 +36,7 @@ struct Case {
   int radius;
   bool diagonals;
   int steps;
-  std::array<Index, 4> tile;
+  std::array<Index, 3> tile;
   unsigned walls;  ///< two bits for each
 };
 
@@ -61,7 +61,7 @@ Case random_case(std::mt19937& random, Ranks ranks) {
              .components = from(1, 2)};
   c.coefficient = from(0, 1) == 0 ? c.field.location : hc::Location::node;
   c.steps = from(4, 9);
-  c.tile = {from(2, 5), from(2, 12), from(0, 1), from(0, 1) == 0 ? 0 : from(3, 7)};
+  c.tile = {from(2, 5), from(1, 12), from(0, 1) == 0 ? 0 : from(3, 7)};
   c.walls = static_cast<unsigned>(random());
   return c;
 }
@@ -101,7 +101,7 @@ bool expect_same_as_apply(MPI_Comm comm, const Case& c) {
   const Blend<T> kernel{c.radius, c.diagonals, c.field.components};
   hc::advance("tiled", c.steps, u, fields[1], shape, hc::read(coefficient, hc::star(1)),
               hc::position(), kernel);
-  const bool tiled = state.exchanges < c.steps;
+  const bool tiled = state.passes > 0;
   state.thresholds.cache_bytes = Index{1} << 40U;
   for (int step = 0; step < c.steps; ++step) {
     hc::apply("plain", hc::read(fields[2], shape), hc::write(fields[3]),
@@ -150,7 +150,7 @@ struct UnevenShift {
     const std::array<Index, 4> cuts{0, 8, 29, 40};
     hc::Grid grid = hc::Grid::adopt(comm, {.cells = {40, 9, 8}, .periodic = {true, true, true}},
                                     {{cuts[rank], 0, 0}, {cuts[rank + 1], 9, 8}});
-    hc::detail::state_of(grid).thresholds.time_tile = {4};  // before any field is laid out
+    hc::detail::state_of(grid).thresholds.time_tile = {4};
     return grid;
   }
   /// Takes nine steps.
@@ -169,18 +169,10 @@ MPI_TEST(Advance, ReachesAcrossAnUnevenSplit, {3, 1, 1}) {
             0);
 }
 
-MPI_TEST(Advance, TakesOneExchangeForSeveralSteps, {3, 1, 1}) {
-  if (hc::detail::fields_on_device()) GTEST_SKIP() << "time is not tiled";
-  const UnevenShift shift(comm);
-  shift();  // a kernel's first step is never tiled
-  EXPECT_EQ(Counters::during(shift).messages, 2 * 2 + 1);
-}
-
 MPI_TEST(Advance, AllocatesInItsFirstCallsOnly, {3, 1, 1}) {
   if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
   const UnevenShift shift(comm);
-  shift();
-  shift();  // the first with tiles of their full depth
+  for (int n = 0; n < 8; ++n) shift();  // until each place in a pass has been guarded once
   EXPECT_EQ(Counters::during(shift).allocations, 0);
 }
 

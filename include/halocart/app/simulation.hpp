@@ -15,6 +15,7 @@
 #include <halocart/field/any_field.hpp>
 #include <halocart/grid/grid.hpp>
 #include <halocart/io/checkpoint.hpp>
+#include <halocart/program/program.hpp>
 
 namespace halocart::app {
 
@@ -55,8 +56,10 @@ class Steps {
   double dt = 0;
 
   /// The time at the start of the n-th of them. It has the same bits however a run is cut up.
-  [[nodiscard]] double time(std::int64_t n) const {
-    return origin_time_ + static_cast<double>(first + n - origin_) * dt;
+  [[nodiscard]] double time(std::int64_t n) const { return time_of(first + n); }
+  /// The same for a step by its number in the whole run.
+  [[nodiscard]] double time_of(std::int64_t step) const {
+    return origin_time_ + static_cast<double>(step - origin_) * dt;
   }
 
  private:
@@ -88,7 +91,11 @@ class Simulation {
 
   /// Sets the state at step 0. A restart loads the fields and calls `restore` instead.
   virtual void initialise() = 0;
-  virtual void advance(const Steps& steps) = 0;
+  /// One time step of the length `steps.dt`, in which round `n` starts at `steps.time_of(n)`. The
+  /// driver asks again when the length changes, adds its probes, and runs it.
+  [[nodiscard]] virtual std::optional<Program> program(const Steps& /*steps*/) { return {}; }
+  /// Takes the steps, in an app that gives no `program`.
+  virtual void advance(const Steps& steps);
   /// The columns of history.csv, always the same ones.
   [[nodiscard]] virtual std::vector<Quantity> report() const = 0;
 

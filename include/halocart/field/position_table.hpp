@@ -21,12 +21,6 @@ struct AxisTable {
     if (global < 0) return 0;
     return global < values ? global : values - 1;
   }
-
-  /// The global index of a value, or of one that is at most a period away.
-  [[nodiscard]] HALOCART_INLINE_EVERYWHERE Index image(Index local) const {
-    const Index global = first + local;
-    return global + (global < 0 ? values : 0) - (global >= values ? values : 0);
-  }
 };
 
 struct PositionTable {
@@ -37,14 +31,6 @@ struct PositionTable {
     return {x.first + i,     y.first + j, z.first + k,  x.coordinate[i], y.coordinate[j],
             z.coordinate[k], x.width[i],  y.width[j],   z.width[k],      x.gap[i],
             y.gap[j],        z.gap[k],    x.gap[i + 1], y.gap[j + 1],    z.gap[k + 1]};
-  }
-
-  [[nodiscard]] HALOCART_INLINE_EVERYWHERE Position at_image(Index i, Index j, Index k) const {
-    Position position = at(i, j, k);
-    position.i = x.image(i);
-    position.j = y.image(j);
-    position.k = z.image(k);
-    return position;
   }
 
   [[nodiscard]] HALOCART_EVERYWHERE Position at_ghost(Index i, Index j, Index k) const {

@@ -26,6 +26,7 @@ class Probes;
 namespace detail {
 
 struct ProbeState;
+ProbeState& state_of(const Probes& probes);
 
 /// `amounts` are `count` doubles, or complex doubles.
 void inject(const Probes& probes, const AnyField& field, const void* amounts, Index count,
@@ -123,8 +124,7 @@ class Probes {
   }
 
  private:
-  friend void detail::inject(const Probes& probes, const AnyField& field, const void* amounts,
-                             Index count, const AnyField* scale);
+  friend detail::ProbeState& detail::state_of(const Probes& probes);
 
   std::shared_ptr<detail::ProbeState> state_;
 };

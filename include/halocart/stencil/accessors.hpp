@@ -5,7 +5,7 @@
 #include <halocart/base/box.hpp>
 #include <halocart/base/kokkos.hpp>
 #include <halocart/stencil/guard.hpp>
-#include <halocart/stencil/steps.hpp>
+#include <halocart/stencil/sweep.hpp>
 
 namespace halocart {
 namespace detail {
@@ -22,24 +22,22 @@ class In {
   KOKKOS_FORCEINLINE_FUNCTION T operator()() const { return *point_; }
   KOKKOS_FORCEINLINE_FUNCTION T operator()(int di, int dj, int dk) const {
     if (guard_ != nullptr && !guard_->allows(di, dj, dk)) return *point_;
-    return point_[di + dj * steps_.y + dk * steps_.z + ring_.turn(dk)];
+    return point_[di + dj * steps_.y + dk * steps_.z];
   }
   KOKKOS_FORCEINLINE_FUNCTION In operator[](int component) const {
     if (guard_ != nullptr && !guard_->allows(component_ + component)) return *this;
-    return {point_ + component * steps_.component, steps_, ring_, guard_, component_ + component};
+    return {point_ + component * steps_.component, steps_, guard_, component_ + component};
   }
 
  private:
   template <class Argument>
   friend struct detail::Cursor;
   KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps,
-                                 const detail::Ring& ring, const detail::Guard* guard,
-                                 int component = 0)
-      : point_(point), steps_(steps), ring_(ring), guard_(guard), component_(component) {}
+                                 const detail::Guard* guard, int component = 0)
+      : point_(point), steps_(steps), guard_(guard), component_(component) {}
 
   const T* point_;
   detail::Steps steps_;
-  detail::Ring ring_;
   const detail::Guard* guard_;
   int component_;
 };

@@ -10,27 +10,15 @@
 namespace halocart {
 namespace detail {
 
-template <class Kernel, class... Parameters, Use... Uses>
-void run_kernel(std::string_view label, const Box* box, const Kernel& kernel,
-                const Typed<Parameters, Uses>&... arguments) {
-  static_assert(sizeof...(arguments) >= 1 && sizeof...(arguments) <= max_arguments,
-                "a stencil takes 1 to 32 arguments before its kernel");
-  static_assert(std::is_invocable_v<const Kernel&, Parameters...>,
-                "the kernel needs one parameter for each argument: In<T> for read, Out<T> for "
-                "write, update and reductions, Position for position");
-  using Loops =
-      Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
-  const std::array<Argument, sizeof...(arguments)> plain{arguments...};
-  std::span<const std::byte> captures;
-  if constexpr (alignof(Kernel) >= alignof(void*)) captures = std::as_bytes(std::span(&kernel, 1));
-  sweep(label, box, plain, {&kernel, &Loops::run, Loops::chunk, captures});
-}
-
-/// Moves the kernel from the last place to the first.
+/// `given` has the arguments, and then the kernel.
 template <class... Given, std::size_t... I>
 void run_last(std::string_view label, const Box* box, const std::tuple<const Given&...>& given,
               std::index_sequence<I...> /*arguments*/) {
-  run_kernel(label, box, std::get<sizeof...(I)>(given), std::get<I>(given)...);
+  static_assert((std::derived_from<std::tuple_element_t<I, std::tuple<Given...>>, Argument> && ...),
+                "before the kernel come read, write, update, position and reductions; per_round "
+                "and every are for a Program");
+  const std::array<Argument, sizeof...(I)> arguments{std::get<I>(given)...};
+  sweep({label, box, arguments, compile(std::get<sizeof...(I)>(given), std::get<I>(given)...)});
 }
 
 }  // namespace detail

@@ -25,6 +25,10 @@ enum class Use : std::uint8_t {
 template <class Parameter, Use = Use::plain>
 struct Typed : Argument {};
 
+/// The `Parameter` of `per_round`, for which the kernel gets a T.
+template <class T>
+struct RoundValue {};
+
 template <class T>
 concept Reducible = std::same_as<T, double> || std::same_as<T, std::int64_t>;
 

@@ -5,6 +5,7 @@
 // to run the kernel with, and `end_chunk` follows it.
 
 #include <array>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -46,17 +47,9 @@ struct Cursor<Typed<Accessor<T>, Used>> {
         slot(where),
         guard(watcher) {}
 
-  /// For a plane of a wavefront.
-  [[gnu::always_inline]] Cursor in(const Ring& planes) const {
-    Cursor cursor = *this;
-    cursor.ring = planes;
-    cursor.slot.prefetched = false;
-    return cursor;
-  }
-
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Accessor<T> at(Index n) const {
     if constexpr (std::is_same_v<Accessor<T>, In<T>>) {
-      return {first + n, slot.steps, ring, guard};
+      return {first + n, slot.steps, guard};
     } else {
       // The compiler drops this store where the kernel always assigns.
       if constexpr (Used == Use::term) first[n] = Identity<T>::of(slot.role);
@@ -100,7 +93,6 @@ struct Cursor<Typed<Accessor<T>, Used>> {
   T* first;
   Slot slot;
   const Guard* guard;
-  Ring ring{};
 };
 
 template <>
@@ -116,14 +108,7 @@ struct Cursor<Typed<Position>> {
       : positions(table), i(x), j(y), k(z) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at(Index n) const {
-    return wrapped ? positions.at_image(i + n, j, k) : positions.at(i + n, j, k);
-  }
-
-  /// A wavefront also visits points across a periodic seam.
-  [[gnu::always_inline]] Cursor in(const Ring& /*planes*/) const {
-    Cursor cursor = *this;
-    cursor.wrapped = true;
-    return cursor;
+    return positions.at(i + n, j, k);
   }
 
   template <int W>
@@ -139,7 +124,34 @@ struct Cursor<Typed<Position>> {
 
   const PositionTable& positions;
   Index i, j, k;
-  bool wrapped = false;
+};
+
+template <class T>
+struct Cursor<Typed<RoundValue<T>>> {
+  static constexpr int line = 1;
+  static constexpr bool is_complex_valued = false;
+
+  template <int W>
+  struct Stage {};
+
+  KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& where, const PositionTable& /*positions*/,
+                                     Index /*i*/, Index /*j*/, Index /*k*/,
+                                     const Guard* /*guard*/ = nullptr) {
+    memcpy(static_cast<void*>(&value), &where.steps, sizeof(T));
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T at(Index /*n*/) const { return value; }
+
+  template <int W>
+  [[gnu::always_inline]] Cursor begin_chunk(Index /*n*/, Index /*rows*/, Index /*planes*/,
+                                            Stage<W>& /*stage*/) const {
+    return *this;
+  }
+
+  template <int W>
+  void end_chunk(Index /*n*/, const Stage<W>& /*stage*/) const {}
+
+  T value{};
 };
 
 }  // namespace halocart::detail

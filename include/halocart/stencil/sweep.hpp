@@ -2,15 +2,14 @@
 
 // Between `apply` and the compiled code that checks arguments, exchanges halos and cuts tiles.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include <halocart/field/position_table.hpp>
 #include <halocart/geometry/shape.hpp>
-#include <halocart/stencil/steps.hpp>
 
 namespace halocart::detail {
 
@@ -20,20 +19,30 @@ inline constexpr int max_arguments = 32;
 /// Fields with more components than this are written with ordinary stores.
 inline constexpr int max_streamed_components = 4;
 
-enum class Role : std::uint8_t { read, write, update, position, sum, min, max };
+enum class Role : std::uint8_t { read, write, update, position, value, sum, min, max };
 
 /// One argument of `apply` or `reduce`, without its type.
 struct Argument {
   Role role;
   FieldState* field = nullptr;
   Shape shape{};
-  /// Of a reduction: a double or an int64, or a vector of them where an axis is kept.
+  /// Of a reduction: a double or an int64, or a vector of them where an axis is kept. Of a `value`:
+  /// its ValueBytes.
   void* result = nullptr;
   bool integer = false;
   int kept_axis = -1;
 };
 
-/// Where an argument's values are: `base[bias + i + j * steps.y + k * steps.z]`.
+/// How to get from a value to its neighbours in memory. The step along x is 1.
+struct Steps {
+  Index y, z, component;
+};
+
+/// The bytes of what `per_round` gives a kernel.
+using ValueBytes = std::array<std::byte, sizeof(Steps)>;
+
+/// Where an argument's values are: `base[bias + i + j * steps.y + k * steps.z]`. A `value` travels
+/// in the place of `steps`, and so reaches a GPU with the launch.
 struct Slot {
   void* base = nullptr;
   Index bias = 0;
@@ -68,28 +77,25 @@ struct Tile {
   const Guard* guards = nullptr;
 };
 
-/// Runs the kernel on one plane of a wavefront. The arguments lie in `rings`, except that with
-/// `from_memory` the written one is a field.
-using RunPlane = void (*)(const Tile& plane, const Ring* rings);
-
 /// A kernel, with the loops that were compiled around it.
 struct CompiledKernel {
   const void* object;
   void (*run)(const Tile&);
-  int chunk;  ///< the number of points that it handles at once along x
-  /// What it has captured, if that may include an address. `advance` gives nothing, since its
-  /// kernels must have no effect beside their outputs anyway.
-  std::span<const std::byte> captures;
-  RunPlane run_plane = nullptr;  ///< without it, time is not tiled
+  int chunk;                            ///< the number of points that it handles at once along x
+  std::span<const std::byte> captures;  ///< its bytes, if they may include an address
 };
 
-/// Runs the kernel over `box`, or over the whole field where that is null. `steps` is how many
-/// steps the checks of this call stand for.
-void sweep(std::string_view label, const Box* box, std::span<const Argument> arguments,
-           const CompiledKernel& kernel, Index steps = 1);
+/// All that one `apply` or `reduce` is given, without types. It owns none of it.
+struct Stencil {
+  std::string_view label;
+  const Box* box;  ///< null for the whole field
+  std::span<const Argument> arguments;
+  CompiledKernel kernel;
+};
+
+void sweep(const Stencil& stencil);
 
 /// The first argument is the field that advances.
-void advance_steps(std::string_view label, std::int64_t steps, std::span<const Argument> arguments,
-                   const CompiledKernel& kernel);
+void advance_steps(Stencil stencil, std::int64_t steps);
 
 }  // namespace halocart::detail

@@ -40,8 +40,6 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
   static constexpr int chunk = std::clamp(2 * line, 16, 64);
 
   static constexpr bool has_complex_field = (Cursor<Arguments>::is_complex_valued || ...);
-  /// Time tiling saves memory traffic, but arithmetic is what limits a complex kernel.
-  static constexpr bool can_tile_time = !gpu_build && !has_complex_field;
 
   /// The functor for one point under guard.
   struct Guarded {
@@ -147,40 +145,28 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     }
   }
 
-  static void run_plane(const Tile& plane, const Ring* rings) {
-    run_ring_rows(plane, rings, typename Cursor<Arguments>::template Stage<chunk>{}...);
-  }
-
-  template <class... Stages>
-  HALOCART_TILE_LOOP static void run_ring_rows(const Tile& tile, const Ring* given,
-                                               Stages... stages) {
-    const Traversal self = of(tile);
-    const std::array<Ring, sizeof...(I)> rings{given[I]...};
-    const Box box = tile.box;
-    const Index k = box.lower[2];
-    // A row is its points before a cache line starts, the whole chunks, and the rest. The last step
-    // has none of the first.
-    const Index first = std::min(box.lower[0] + (-box.lower[0] & (line - 1)), box.upper[0]);
-    const Index last = tile.from_memory ? first + (box.upper[0] - first) / chunk * chunk : first;
-    Prefetcher prefetcher(tile.ahead, box.extent(1));
-    for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
-      prefetcher.step();
-      if (box.lower[0] < first) {
-        self.run_points(
-            first - box.lower[0],
-            Cursor<Arguments>(self.slots[I], self.positions, box.lower[0], j, k).in(rings[I])...);
-      }
-      self.template run_chunks<Stages...>(
-          last - first, 0, 0,
-          Cursor<Arguments>(self.slots[I], self.positions, first, j, k).in(rings[I])..., stages...);
-      self.run_points(box.upper[0] - last,
-                      Cursor<Arguments>(self.slots[I], self.positions, last, j, k).in(rings[I])...);
-    }
-  }
-
   Kernel kernel;
   Kokkos::Array<Slot, sizeof...(I)> slots;
   PositionTable positions;
 };
+
+/// What the kernel gets for an argument.
+template <class Argument>
+using ParameterOf = decltype(std::declval<Cursor<Argument>>().at(0));
+
+/// Compiles the loops around a kernel, which must outlive the result.
+template <class Kernel, class... Parameters, Use... Uses>
+CompiledKernel compile(const Kernel& kernel, const Typed<Parameters, Uses>&... /*arguments*/) {
+  static_assert(sizeof...(Uses) >= 1 && sizeof...(Uses) <= max_arguments,
+                "a stencil takes 1 to 32 arguments before its kernel");
+  static_assert(std::is_invocable_v<const Kernel&, ParameterOf<Typed<Parameters, Uses>>...>,
+                "the kernel needs one parameter for each argument: In<T> for read, Out<T> for "
+                "write, update and reductions, Position for position");
+  using Loops =
+      Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
+  std::span<const std::byte> captures;
+  if constexpr (alignof(Kernel) >= alignof(void*)) captures = std::as_bytes(std::span(&kernel, 1));
+  return {&kernel, &Loops::run, Loops::chunk, captures};
+}
 
 }  // namespace halocart::detail

@@ -1,0 +1,169 @@
+#include "program/probe_stages.hpp"
+
+#include <deque>
+
+#include "geometry/weights.hpp"
+#include "stencil/pass.hpp"
+
+namespace halocart::detail {
+namespace {
+
+bool is_exposed(const AnyField& field) { return state_of(field).is_exposed(); }
+
+/// Interpolates each probe whole, in the tile that has the middle of its values. A sum in parts
+/// would have other bits.
+struct SampleTask : Task {
+  void run(const Box& box, Index /*thread*/, std::span<const Prefetch> /*ahead*/) const override {
+    for (const Interpolator::Reading& reading : readings) reading.take_within(box);
+  }
+  void begin_wedges() override {
+    prepare_for_probes(probes->grid, *fields, probes->options.interpolation);
+  }
+  void finish() override {
+    probes->interpolator.add_walls(*fields, numbers);
+    probes->share(numbers, numbers_per_point(*fields), receivers, *values);
+  }
+
+  ProbeState* probes = nullptr;
+  const std::vector<AnyField>* fields = nullptr;
+  Receivers receivers = Receivers::owners;
+  std::vector<Interpolator::Reading> readings;
+  std::vector<double> numbers;  ///< at this rank's points
+  std::vector<double>* values = nullptr;
+};
+
+class SampleStage : public Stage {
+ public:
+  SampleStage(const Probes& probes, const FieldList& fields, Receivers receivers,
+              Program::Values use)
+      : handle_(probes),
+        probes_(state_of(probes)),
+        fields_(fields.begin(), fields.end()),
+        receivers_(receivers),
+        use_(std::move(use)) {
+    probes_.require_samplable(fields_);
+  }
+
+  void ask(std::int64_t /*round*/, int turn) override {
+    if (turn == std::ssize(values_)) values_.emplace_back();
+  }
+  void deliver(std::int64_t round, int turn) override { use_(round, values_[turn]); }
+  void run(int turn) override { probes_.sample(fields_, receivers_, values_[turn]); }
+
+  void describe(Footprints& footprints) const override {
+    const int width = halo_needed(probes_.options.interpolation);
+    for (const AnyField& handle : fields_) {
+      const FieldState& field = state_of(handle);
+      const Reach reach{.widths = {{{width, width}, {width, width}, {width, width}}}};
+      footprints.add(field, Role::read, radius_of(field, reach), false);
+    }
+    footprints.end_task();
+  }
+
+  bool can_tile() override { return std::ranges::none_of(fields_, is_exposed); }
+
+  void enlist(int turn, Pass& pass) override {
+    probes_.require_samplable(fields_);
+    SampleTask& task = pass.add<SampleTask>();
+    task.probes = &probes_;
+    task.fields = &fields_;
+    task.receivers = receivers_;
+    task.values = &values_[turn];
+    task.numbers.resize(probes_.owned.size() * numbers_per_point(fields_));
+    probes_.interpolator.bind(fields_, task.numbers.data(), task.readings);
+  }
+
+ private:
+  Probes handle_;
+  ProbeState& probes_;
+  std::vector<AnyField> fields_;
+  Receivers receivers_;
+  Program::Values use_;
+  std::deque<std::vector<double>> values_;  ///< by turn
+};
+
+struct InjectTask : Task {
+  void run(const Box& box, Index /*thread*/, std::span<const Prefetch> /*ahead*/) const override {
+    for (const auto& [injection, addition] : components) injection->add_within(addition, box);
+    wall_values.fill(box);
+  }
+  void finish() override { outdate_ghosts(*field); }
+
+  FieldState* field = nullptr;
+  std::vector<std::pair<const Injection*, Injection::Addition>> components;
+  WallFills wall_values;
+};
+
+class InjectStage : public Stage {
+ public:
+  InjectStage(const Probes& sources, const AnyField& field, const AnyField* scale,
+              Program::Amounts amounts)
+      : handle_(sources), sources_(state_of(sources)), field_(field), ask_(std::move(amounts)) {
+    if (scale != nullptr) scale_.emplace(*scale);
+    sources_.require_injectable(field_, std::ssize(sources_.points) * field_.components(), scale);
+  }
+
+  void ask(std::int64_t round, int turn) override {
+    if (turn == std::ssize(amounts_)) amounts_.emplace_back();
+    amounts_[turn].assign(sources_.points.size() * numbers_per_point(field_), 0.0);
+    ask_(round, amounts_[turn]);
+  }
+
+  void run(int turn) override {
+    inject(handle_, field_, amounts_[turn].data(), count_of(turn), scale());
+  }
+
+  void describe(Footprints& footprints) const override {
+    footprints.add(state_of(field_), Role::update, {}, false);
+    if (scale_) footprints.add(state_of(*scale_), Role::read, {}, false);
+    footprints.end_task();
+  }
+
+  // The ranks agree on the outcome of the first call.
+  bool can_tile() override {
+    return sources_.has_injected && !is_exposed(field_) && !(scale_ && is_exposed(*scale_));
+  }
+
+  void enlist(int turn, Pass& pass) override {
+    sources_.require_same_amounts(amounts_[turn], field_);
+    sources_.require_injectable(field_, count_of(turn), scale());
+    InjectTask& task = pass.add<InjectTask>();
+    FieldState& field = state_of(field_);
+    task.field = &field;
+    task.components.clear();
+    for (int c = 0; c < field_.components(); ++c) {
+      task.components.emplace_back(&sources_.injection_for(field, c),
+                                   Injection::Addition(field, c, amounts_[turn].data(),
+                                                       scale_ ? &state_of(*scale_) : nullptr));
+    }
+    task.wall_values.clear();
+    task.wall_values.add_wall_values(field);
+  }
+
+ private:
+  [[nodiscard]] const AnyField* scale() const { return scale_ ? &*scale_ : nullptr; }
+  [[nodiscard]] Index count_of(int turn) const {
+    return std::ssize(amounts_[turn]) / info(field_.type()).scalars;
+  }
+
+  Probes handle_;
+  ProbeState& sources_;
+  AnyField field_;
+  std::optional<AnyField> scale_;
+  Program::Amounts ask_;
+  std::deque<std::vector<double>> amounts_;  ///< by turn
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> sample_stage(const Probes& probes, const FieldList& fields,
+                                    Receivers receivers, Program::Values use) {
+  return std::make_unique<SampleStage>(probes, fields, receivers, std::move(use));
+}
+
+std::unique_ptr<Stage> inject_stage(const Probes& sources, const AnyField& field,
+                                    const AnyField* scale, Program::Amounts amounts) {
+  return std::make_unique<InjectStage>(sources, field, scale, std::move(amounts));
+}
+
+}  // namespace halocart::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+// What the engine asks of each kind of stage in a Program.
+
+#include <cstdint>
+#include <span>
+
+#include <halocart/stencil/sweep.hpp>
+
+#include "field/wall_fills.hpp"
+#include "stencil/skew.hpp"
+
+namespace halocart::detail {
+
+class Footprints;
+class Pass;
+
+/// A stage in one round, bound to the memory that its fields have then, to be run box by box. All
+/// boxes are in local indices, and may reach beyond the block.
+class Task {
+ public:
+  Task() = default;
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
+  virtual ~Task() = default;
+
+  /// Fills the ghosts beyond walls that `run` will read in `box`, as far as they lie in `limit`.
+  virtual void fill_ghosts(const Box& /*box*/, const Box& /*limit*/) const {}
+  virtual void run(const Box& box, Index thread, std::span<const Prefetch> ahead) const = 0;
+
+  // These two come before and after its wedges. The fields then have the memory of its round.
+  // Collective.
+  virtual void begin_wedges() {}
+  virtual void finish() {}
+};
+
+/// A *turn* counts the rounds of a window in which the stage is due, from 0.
+class Stage {
+ public:
+  Stage() = default;
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  virtual ~Stage() = default;
+
+  // The user's callbacks, before and after the window.
+  virtual void ask(std::int64_t /*round*/, int /*turn*/) {}
+  virtual void deliver(std::int64_t /*round*/, int /*turn*/) {}
+  /// Whether the window ends with this stage.
+  [[nodiscard]] virtual bool ends_window() const { return false; }
+
+  /// Makes the free call.
+  virtual void run(int turn) = 0;
+
+  /// Names what each of its tasks reads and writes.
+  virtual void describe(Footprints& footprints) const = 0;
+  /// Whether it can be part of a pass now. Collective; all ranks get the same answer.
+  virtual bool can_tile() = 0;
+  /// Adds those tasks to the pass. It may throw Error, and changes no value.
+  virtual void enlist(int turn, Pass& pass) = 0;
+
+  /// It is due in the rounds that leave `remainder` when they are divided by `period`.
+  std::int64_t period = 1;
+  std::int64_t remainder = 0;
+  int turns = 0;  ///< in the present window
+};
+
+/// Tells a Skew of the fields' memory, which changes hands at each swap.
+class Footprints {
+ public:
+  void clear();
+  /// `everywhere` is false for a task that uses only a few points.
+  void add(const FieldState& field, Role role, const Index3& radius = {}, bool everywhere = true);
+  void end_task();
+  void swap(const FieldState& a, const FieldState& b);
+
+  [[nodiscard]] const Skew& skew() const { return skew_; }
+
+ private:
+  /// The field that has, at the start, the memory that this one has now.
+  const FieldState*& first_owner(const FieldState& field);
+
+  std::vector<std::pair<const FieldState*, const FieldState*>> owners_;
+  std::vector<Skew::Access> accesses_;
+  Skew skew_;
+};
+
+}  // namespace halocart::detail
