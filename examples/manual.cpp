@@ -54,6 +54,46 @@ double stencils(const hc::Field<double>& u) {
   return peak;
 }
 
+/// The largest pressure, in the last round that reports it.
+double waves(const hc::Grid& grid) {
+  const hc::Field<double> p(grid, "p");
+  const hc::Field<double> old = p.like("old");
+  const hc::Probes sources(grid, {{0.5, 0.5, 0.5}});
+  const hc::Probes receivers(grid, {{0.2, 0.5, 0.5}});
+  const auto pulse = [](std::int64_t n) { return n < 10 ? 1.0 : 0.0; };
+  std::vector<double> trace;
+
+  hc::Program step(grid);
+  step.apply(
+      "wave", hc::read(p, hc::star(1)), hc::update(old),
+      KOKKOS_LAMBDA(hc::In<double> now, hc::Out<double> other) {
+        other() = 2 * now() - other() + 0.25 * (now(-1, 0, 0) + now(1, 0, 0) - 2 * now());
+      });
+  step.swap_values(p, old);
+  step.inject(sources, p,
+              [&](std::int64_t n, std::span<double> amounts) { amounts[0] = pulse(n); });
+  step.sample(receivers, p,
+              [&](std::int64_t, std::span<const double> values) { trace.push_back(values[0]); });
+  step.run(1000);
+
+  const auto fading = [](std::int64_t n) { return n < 1500 ? 1.0 : 0.0; };
+  step.apply(
+      "fade", hc::update(p), hc::update(old), hc::per_round(fading),
+      KOKKOS_LAMBDA(hc::Out<double> now, hc::Out<double> before, double factor) {
+        now() *= factor;
+        before() *= factor;
+      });
+
+  double peak = 0;
+  std::vector<double> peaks;
+  step.reduce(
+      "peak", hc::read(p), hc::max_into(peak),
+      KOKKOS_LAMBDA(hc::In<double> now, hc::Out<double> candidate) { candidate() = now(); },
+      [&](std::int64_t) { peaks.push_back(peak); }, hc::every(100));
+  step.run(1000);
+  return peaks.back();
+}
+
 double probe(const hc::Grid& grid, const hc::Field<double>& u) {
   hc::Probes probes(grid, {{0.5, 0.5, 0.5}, {0.1, 0.2, 0.3}},
                     {.interpolation = hc::Interpolation::cubic});
@@ -81,6 +121,6 @@ int main(int argc, char** argv) {
   const hc::Field<double> u(grid, "u", {.halo = 2});
   u.fill(2.0);
   gradient(u);
-  const std::array results{stencils(u), probe(grid, u), files(u, u.like("v"))};
+  const std::array results{stencils(u) + waves(grid), probe(grid, u), files(u, u.like("v"))};
   if (grid.rank() == 0) std::printf("%g %g %g\n", results[0], results[1], results[2]);
 }

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   build_packages=(g++ gfortran cmake make libtrilinos-kokkos-dev libtomlplusplus-dev libcli11-dev libfmt-dev
-    libmuparser-dev libcsv-dev libpng-dev zlib1g-dev)
+    libmuparser-dev libcsv-dev libgd-dev zlib1g-dev)
   open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest

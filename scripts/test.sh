@@ -20,7 +20,7 @@ enter_newest() {
   rm -rf "$prefix" build-newest
   # Kokkos and libcsv, which conda-forge lacks, were compiled against a C library of 2.34 or later.
   conda_create "$prefix" {gcc,gxx,gfortran}_linux-64 'sysroot_linux-64>=2.34' cmake openmpi \
-    'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libpng zlib gtest gmock rapidcheck
+    'hdf5=*=mpi_openmpi*' fmt cli11 tomlplusplus muparser libgd zlib gtest gmock rapidcheck
   ln -sf /usr/include/csv.h "$prefix/include"
   ln -sf /usr/lib/*/libcsv.a "$prefix/lib"
   export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH

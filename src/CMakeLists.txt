@@ -57,6 +57,7 @@ halocart_sources(halocart grid HOST_ONLY
   runtime/memory.cpp
   grid/grid.cpp
   grid/periods.cpp
+  internal/grids.cpp
   probe/all_gather.cpp
   probe/owner_reduction.cpp
   probe/point_sets.cpp
@@ -73,6 +74,7 @@ halocart_sources(halocart field HOST_ONLY
   field/host_copies.cpp
   field/layout.cpp
   field/make_field.cpp
+  field/redistribution.cpp
   field/set_walls.cpp
   field/wall_fills.cpp
 )

@@ -11,6 +11,7 @@
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/program/program.hpp>
+#include <halocart/runtime/agree.hpp>
 #include <halocart/runtime/runtime.hpp>
 #include <halocart/solver/poisson.hpp>
 #include <halocart/stencil/advance.hpp>

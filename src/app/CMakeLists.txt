@@ -28,7 +28,6 @@ halocart_sources(halocart_app config HOST_ONLY
   formula.cpp
   point_list.cpp
   settings.cpp
-  syntax_hints.cpp
   table.cpp
 )
 add_library(halocart::app ALIAS halocart_app)

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "app/library.hpp"
-#include "grid/grid_state.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -28,7 +28,7 @@ std::optional<T> saved(const Metadata& metadata, const char* key) {
 
 TimeStep time_step_of(const Simulation& simulation) {
   const TimeStep step = simulation.time_step();
-  if (!same_on_all_ranks(state_of(simulation.fields().at(0).grid()).graph,
+  if (!same_on_all_ranks(own_comm(simulation.fields().at(0).grid()),
                          checksum_of(step.preferred, step.limit))) {
     fail(
         "the app's time_step() differs between the ranks; compute it with a reduction, such as "

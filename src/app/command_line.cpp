@@ -13,7 +13,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
   std::string config;
   std::string restart_file;
   CLI::App parser(description, std::filesystem::path(arguments.at(0)).filename().string());
-  parser.set_version_flag("--version", "halocart " + halocart::detail::version_text());
+  parser.set_version_flag("--version", "halocart " + internal::version_text());
   parser.add_option("config", config, "The TOML file that describes the run")
       ->required()
       ->type_name("CONFIG");

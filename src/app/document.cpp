@@ -5,7 +5,6 @@
 #include "app/config_limits.hpp"
 #include "app/library.hpp"
 #include "app/load_config.hpp"
-#include "app/syntax_hints.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -88,12 +87,15 @@ void apply_change(Document& document, const std::string& change) {
   }
 }
 
-/// Of two keys that exclude each other, one from the command line replaces the file's other one.
-void drop_replaced(toml::table* table, std::string_view one, std::string_view other) {
-  if (table == nullptr || !table->contains(one) || !table->contains(other)) return;
-  const bool one_in_file = table->get(one)->source().path != nullptr;
-  const bool other_in_file = table->get(other)->source().path != nullptr;
-  if (one_in_file != other_in_file) table->erase(one_in_file ? one : other);
+/// The parser's complaint, with the line that it is about.
+std::string describe_syntax(const std::string& config, const toml::parse_error& error) {
+  std::istringstream lines(config);
+  std::string line;
+  for (std::size_t n = 0; n < error.source().begin.line; ++n) std::getline(lines, line);
+  constexpr std::size_t longest = 200;
+  return text(error.description(), ", in `", line.substr(0, std::min(line.find('\r'), longest)),
+              "`. A config is UTF-8, with numbers as in 0.5 or 1e-3, true and false in lower case, "
+              "text and formulas in straight quotes, and / in paths");
 }
 
 }  // namespace
@@ -131,19 +133,9 @@ Config load_config(const std::string& text, const std::filesystem::path& path,
   try {
     document->root = toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
-    fail(path.string(), ":", error.source().begin.line, ": ",
-         explain_syntax(text, error.source().begin.line, error.description()));
+    fail(path.string(), ":", error.source().begin.line, ": ", describe_syntax(text, error));
   }
-  toml::table& root = document->root;
   for (const std::string& change : changes) apply_change(*document, change);
-  drop_replaced(root["time"].as_table(), "steps", "end");
-  drop_replaced(root["probes"].as_table(), "points", "file");
-  if (toml::table* walls = root["boundary"].as_table()) {
-    for (auto&& [name, wall] : *walls) {
-      drop_replaced(wall.as_table(), "dirichlet", "neumann");
-      drop_replaced(wall.as_table(), "velocity", "slip");
-    }
-  }
   return {Document::top_of(document), document};
 }
 

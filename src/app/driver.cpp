@@ -10,7 +10,7 @@
 #include "app/interruptions.hpp"
 #include "app/program.hpp"
 #include "app/run.hpp"
-#include "runtime/communicator.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app {
 

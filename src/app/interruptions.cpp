@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "app/library.hpp"
-#include "base/stopwatch.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 namespace {

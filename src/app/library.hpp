@@ -1,11 +1,11 @@
 #pragma once
 
-// The driver is part of the library, and uses its internals by their plain names.
+// Lets the driver use the internal interface by its plain names.
 
-#include "base/text.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 
-using namespace halocart::detail;
+using namespace halocart::internal;
 
 }  // namespace halocart::app::detail

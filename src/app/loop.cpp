@@ -5,11 +5,9 @@
 #include "app/interruptions.hpp"
 #include "app/printing.hpp"
 #include "app/progress.hpp"
-#include "base/boxes.hpp"
-#include "base/execution.hpp"
-#include "base/stopwatch.hpp"
-#include "grid/grid_state.hpp"
-#include "stencil/finite.hpp"
+#include "internal/basics.hpp"
+#include "internal/grids.hpp"
+#include "internal/machine.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -19,14 +17,14 @@ class Loop : ReadyRun {
   explicit Loop(const ReadyRun& run)
       : ReadyRun(run),
         fields_(saved_fields(simulation)),
-        handle_(fields_.front().grid()),
-        grid_(state_of(handle_)),
-        cells_(static_cast<double>(Box{{}, handle_.cells()}.count())),
-        interruptions_(grid_.graph, time, output) {}
+        grid_(fields_.front().grid()),
+        comm_(own_comm(grid_)),
+        cells_(static_cast<double>(Box{{}, grid_.cells()}.count())),
+        interruptions_(comm_, time, output) {}
 
   int perform(const FirstFiles& first) {
     const std::int64_t first_step = clock.step();
-    grid_.halo_seconds = grid_.probe_seconds = 0;
+    before_ = seconds_spent(grid_);
     double seconds = 0;
     Interruptions::Decision end;
     {
@@ -38,7 +36,7 @@ class Loop : ReadyRun {
     }
     summarise(clock.step() - first_step, seconds);
     if (clock.step() == clock.last_step()) return 0;
-    if (grid_.rank == 0) {
+    if (grid_.rank() == 0) {
       show("\nStopped by {} at step {} of {}; --restart goes on from there.\n", end.stop.value(),
            clock.step(), clock.last_step());
     }
@@ -58,7 +56,7 @@ class Loop : ReadyRun {
       if (decision.log_failed) recorder.flush();  // which throws the reason
       write_output(clock.is_due(output.snapshot_every),
                    decision.checkpoint || clock.is_due(output.checkpoint_every));
-      if (grid_.rank == 0) progress.show(clock.step(), clock.last_step(), clock.time());
+      if (grid_.rank() == 0) progress.show(clock.step(), clock.last_step(), clock.time());
       if (decision.stop) return decision;
     }
     return {};
@@ -93,7 +91,7 @@ class Loop : ReadyRun {
       }
       clock.adapt(simulation);
     } catch (const std::exception& error) {
-      if (!all_ranks_arrive(grid_.graph)) abort_job(error.what());
+      if (!all_ranks_arrive(comm_)) abort_job(error.what());
       recorder.finish();
       // A run that has blown up fails in its solver, or in finding its next step.
       const std::optional<std::string> found =
@@ -142,17 +140,18 @@ class Loop : ReadyRun {
   void summarise(std::int64_t steps, double seconds) const {
     constexpr std::array names{"stencils", "halos and walls", "probes",
                                "history",  "snapshots",       "checkpoints"};
+    const SecondsSpent now = seconds_spent(grid_);
     const auto [probe_log, history] = recorder.seconds();
-    std::array shares{seconds, grid_.halo_seconds, grid_.probe_seconds + probe_log,
-                      history, snapshot_seconds_,  checkpoint_seconds_,
+    std::array shares{seconds, now.halos - before_.halos, now.probes - before_.probes + probe_log,
+                      history, snapshot_seconds_,         checkpoint_seconds_,
                       seconds};
     for (std::size_t n = 1; n < names.size(); ++n) shares[0] -= shares[n];
-    MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, grid_.graph);
-    if (grid_.rank != 0) return;
+    MPI_Allreduce(MPI_IN_PLACE, shares.data(), shares.size(), MPI_DOUBLE, MPI_SUM, comm_);
+    if (grid_.rank() != 0) return;
     show("\n{} steps in {}: {} cell updates per second\n", steps, duration_text(seconds),
          rate_text(cells_ * static_cast<double>(steps) / seconds));
     for (std::size_t n = 0; n < names.size(); ++n) {
-      show("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / handle_.size()),
+      show("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / grid_.size()),
            100 * shares[n] / shares.back());
     }
     recorder.print_results();
@@ -160,13 +159,14 @@ class Loop : ReadyRun {
   }
 
   std::vector<AnyField> fields_;
-  Grid handle_;
-  GridState& grid_;
+  Grid grid_;
+  MPI_Comm comm_;
   double cells_;
   Interruptions interruptions_;
   std::optional<Steps> programmed_;  ///< those for which the app was last asked for its program
   std::optional<Program> program_;
   std::int64_t preferred_steps_ = 1;
+  SecondsSpent before_;  ///< the first step
   double snapshot_seconds_ = 0;
   double checkpoint_seconds_ = 0;
 };

@@ -8,9 +8,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "io/header.hpp"
-#include "io/log.hpp"
-#include "io/snapshot_index.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::app::detail {
 

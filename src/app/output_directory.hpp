@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/library.hpp"
-#include "io/files.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::app::detail {
 

@@ -7,7 +7,7 @@
 
 #include "app/csv_lines.hpp"
 #include "app/library.hpp"
-#include "base/plain_text.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "base/plain_text.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 
@@ -20,7 +20,7 @@ void show(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
 
 /// At once, and safely whatever bytes it has.
 inline void show_line(std::string_view line) {
-  show("{}\n", halocart::detail::printable(line));
+  show("{}\n", internal::printable(line));
   std::fflush(stdout);
 }
 

@@ -9,9 +9,7 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
-#include "base/plain_text.hpp"
-#include "runtime/agreement.hpp"
-#include "runtime/communicator.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 namespace {

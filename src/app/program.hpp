@@ -3,7 +3,7 @@
 #include <string>
 
 #include <halocart/base/error.hpp>
-#include <halocart/base/function_ref.hpp>
+#include <halocart/detail/base/function_ref.hpp>
 
 #include "app/library.hpp"
 

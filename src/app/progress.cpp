@@ -2,28 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "app/library.hpp"
 #include "app/printing.hpp"
-#include "base/stopwatch.hpp"
+#include "internal/basics.hpp"
 
 namespace halocart::app::detail {
 namespace {
 
-bool output_is_terminal() {
-  if (isatty(STDOUT_FILENO) == 0) return false;
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return true;
-  // Open MPI gives each rank a terminal, even when the launcher's own output goes to a file.
-  std::error_code unknown;
-  const std::string launchers =
-      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/1", getppid()), unknown);
-  return launchers.starts_with("/dev/pts/") || launchers.starts_with("/dev/tty");
-}
+/// Open MPI gives each rank a terminal to write to, even when its own output goes to a file.
+bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0 && isatty(STDIN_FILENO) != 0; }
 
 }  // namespace
 

@@ -1,11 +1,9 @@
 #include "app/recorder.hpp"
 
 #include "app/printing.hpp"
-#include "base/boxes.hpp"
-#include "base/stopwatch.hpp"
-#include "geometry/weights.hpp"
-#include "grid/grid_state.hpp"
-#include "io/csv.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -44,7 +42,7 @@ std::vector<std::string> probe_columns(const std::vector<std::string>& series,
 Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
                    ProbeSettings probes, const OutputSettings& output,
                    const OutputDirectory& directory)
-    : comm_(state_of(grid).graph),
+    : comm_(own_comm(grid)),
       simulation_(simulation),
       clock_(clock),
       fields_(simulation.fields()),

@@ -10,7 +10,7 @@
 #include "app/clock.hpp"
 #include "app/library.hpp"
 #include "app/output_directory.hpp"
-#include "io/log.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::app::detail {
 

@@ -5,11 +5,9 @@
 #include "app/printing.hpp"
 #include "app/program.hpp"
 #include "app/run_record.hpp"
-#include "geometry/weights.hpp"
-#include "grid/grid_state.hpp"
-#include "io/header.hpp"
-#include "io/state_file.hpp"
-#include "runtime/device.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
+#include "internal/machine.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -38,7 +36,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
   OutputSettings output = read_output(config.table("output"), app.name);
   require_room_for(config.table("grid"), shape.options.cells, MPI_COMM_WORLD);
   const Grid grid(MPI_COMM_WORLD, shape.options);
-  if (!time.tiling) state_of(grid).thresholds.time_tile[0] = 1;
+  if (!time.tiling) forbid_time_tiles(grid);
   ProbeSettings probes =
       read_probes(config.table("probes"), shape.options, app.interpolation, MPI_COMM_WORLD);
   std::unique_ptr<Simulation> simulation =
@@ -54,7 +52,7 @@ Ingredients configure(const App& app, const CommandLine& line) {
   const Clock clock(config.table("time"), time, time_step_of(*simulation));
   std::vector<Path> inputs;
   for (const auto& [key, path] : whole.inputs()) inputs.push_back(path);
-  RunRecord record(whole, app.name, state_of(grid).graph);
+  RunRecord record(whole, app.name, own_comm(grid));
   return {grid,
           std::move(simulation),
           clock,
@@ -71,12 +69,12 @@ class Run {
       : app_(app),
         line_(line),
         parts_(blaming_input([&] { return configure(app, line); })),
-        grid_(state_of(parts_.grid)),
+        comm_(own_comm(parts_.grid)),
         clock_(parts_.clock),
         directory_(parts_.output.directory) {}
 
   int perform() {
-    on_root(grid_.graph, [&] {
+    on_root(comm_, [&] {
       directory_.claim();
       require_nothing_at_risk();
     });
@@ -102,8 +100,8 @@ class Run {
                      "\n");
     Saver saver(*parts_.simulation, clock_, parts_.output, directory_, notes);
     FirstFiles first;
-    on_root(grid_.graph, [&] { first = prepare_directory(restarted, recorder, saver); });
-    broadcast(grid_.graph, first);
+    on_root(comm_, [&] { first = prepare_directory(restarted, recorder, saver); });
+    broadcast(comm_, first);
     recorder.start();
     introduce();
     return run_loop({*parts_.simulation, clock_, parts_.time, parts_.output, recorder, saver},
@@ -112,7 +110,7 @@ class Run {
 
  private:
   void say(const std::string& words) const {
-    if (grid_.rank == 0) show_line(words);
+    if (parts_.grid.rank() == 0) show_line(words);
   }
 
   void require_nothing_at_risk() const {
@@ -134,8 +132,8 @@ class Run {
   /// Loads the checkpoint that the command line asks for. Returns whether there was one.
   bool restart() {
     std::vector<std::int64_t> steps;
-    if (!line_.restart_file) on_root(grid_.graph, [&] { steps = directory_.checkpoints(); });
-    broadcast(grid_.graph, steps);
+    if (!line_.restart_file) on_root(comm_, [&] { steps = directory_.checkpoints(); });
+    broadcast(comm_, steps);
     std::vector<Path> candidates;
     if (line_.restart_file) candidates.push_back(*line_.restart_file);
     for (const std::int64_t step : steps) candidates.push_back(directory_.checkpoint(step));
@@ -258,7 +256,7 @@ class Run {
   const App& app_;
   const CommandLine& line_;
   Ingredients parts_;
-  GridState& grid_;
+  MPI_Comm comm_;
   Clock& clock_;
   OutputDirectory directory_;
 

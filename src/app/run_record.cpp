@@ -8,12 +8,8 @@
 
 #include "app/library.hpp"
 #include "app/version.hpp"
-#include "base/boxes.hpp"
-#include "base/checksum.hpp"
-#include "base/plain_text.hpp"
-#include "io/files.hpp"
-#include "runtime/agreement.hpp"
-#include "runtime/communicator.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::app::detail {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/saver.hpp"
 
 #include "app/printing.hpp"
-#include "grid/grid_state.hpp"
-#include "io/snapshot_index.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -38,7 +38,7 @@ Saver::Saver(const Simulation& simulation, const Clock& clock, const OutputSetti
       clock_(clock),
       output_(output),
       directory_(directory),
-      comm_(state_of(simulation.fields().front().grid()).graph),
+      comm_(own_comm(simulation.fields().front().grid())),
       notes_(std::move(notes)),
       snapshots_(output.directory, output.snapshots) {}
 

@@ -7,14 +7,10 @@
 
 #include "app/library.hpp"
 #include "app/point_list.hpp"
-#include "base/execution.hpp"
-#include "geometry/geometry.hpp"
-#include "io/files.hpp"
-#include "io/parallel_file.hpp"
-#include "io/snapshot_content.hpp"
-#include "runtime/agreement.hpp"
-#include "runtime/communicator.hpp"
-#include "runtime/memory.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
+#include "internal/machine.hpp"
 
 namespace halocart::app::detail {
 namespace {
@@ -178,6 +174,7 @@ void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm) {
 }
 
 TimeSettings read_time(const Table& table) {
+  table.alternatives({"steps", "end"});
   TimeSettings time;
   if (table.has("steps")) time.steps = table.count("steps", 0);
   if (table.has("end")) time.end = table.get<double>("end");
@@ -200,6 +197,7 @@ ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpola
   probes.interpolation = table.interpolation("interpolation", fallback);
   probes.hdf5 = table.choice("format", {"csv", "hdf5"}) == "hdf5";
 
+  table.alternatives({"points", "file"});
   const auto points = table.get<std::vector<Point>>("points", {});
   const Index in_config = count_probes(table.tables("lines"), std::ssize(points));
   const std::string file = table.has("file") ? table.path("file").string() : "";

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <ranges>
 #include <regex>
 #include <sstream>
@@ -9,7 +8,7 @@
 
 #include "app/document.hpp"
 #include "app/library.hpp"
-#include "geometry/weights.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app {
 namespace {
@@ -17,22 +16,6 @@ namespace {
 using detail::text;
 
 const toml::node* node_at(const void* node) { return static_cast<const toml::node*>(node); }
-
-/// Of an `a` that is far longer than `b`, only the start counts.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a.substr(0, 2 * b.size() + 100)) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t n = 1; n < row.size(); ++n) {
-      const std::size_t replaced =
-          diagonal + (std::tolower(letter & 0xff) == std::tolower(b[n - 1] & 0xff) ? 0 : 1);
-      diagonal = row[n];
-      row[n] = std::min({replaced, row[n] + 1, row[n - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 std::string shown(const toml::node& node) {
   if (node.is_table()) return "a table";
@@ -135,14 +118,29 @@ const void* Table::require(std::string_view key) const {
   if (const void* node = find(key)) return node;
   // Where the table is missing too, its own name may be the one that is misspelt.
   const toml::table& near = node_ == nullptr ? document_->root : *node_at(node_)->as_table();
-  const std::string_view wanted = node_ == nullptr ? name_ : key;
+  std::string others;
   for (const auto& [other, node] : near) {
-    if (document_->known[node_ == nullptr ? "" : name_].contains(other.str())) continue;
-    if (edit_distance(other.str(), wanted) > wanted.size() / 3 + 1) continue;
-    detail::fail(document_->place_of(&node), ": ", name_of(key), " is missing, and '", other.str(),
-                 "' is unknown; did you mean '", wanted, "'?");
+    if (others.size() < 200 &&
+        !document_->known[node_ == nullptr ? "" : name_].contains(other.str()))
+      others += text(others.empty() ? "; if it is misspelt, it is among " : ", ",
+                     other.str().substr(0, 60));
   }
-  refuse(key, "is missing");
+  refuse(key, "is missing" + others);
+}
+
+void Table::alternatives(const std::vector<std::string>& keys) const {
+  if (node_ == nullptr) return;
+  // The document is the table's own, and not const.
+  auto& table = const_cast<toml::table&>(*node_at(node_)->as_table());
+  const auto is_in_file = [&](const std::string& key) {
+    return table.contains(key) && table.get(key)->source().path != nullptr;
+  };
+  if (std::ranges::all_of(
+          keys, [&](const std::string& key) { return !table.contains(key) || is_in_file(key); }))
+    return;
+  for (const std::string& key : keys) {
+    if (is_in_file(key)) table.erase(key);
+  }
 }
 
 void Table::refuse(std::string_view key, const std::string& problem) const {
@@ -311,22 +309,12 @@ void Table::refuse_unknown_keys() const {
       for (const Table& item : tables(key.str())) item.refuse_unknown_keys();
       continue;
     }
-    // The right key in the wrong table is as near as one wrong letter.
-    std::pair<std::size_t, std::string> nearest{std::string::npos, ""};
+    std::string advice;
+    for (const std::string& known : document_->known[name_])
+      advice += text(advice.empty() ? "; this table takes " : ", ", known);
     for (const auto& [table_name, keys] : document_->known) {
-      for (const std::string& known : keys) {
-        const std::size_t distance = 2 * edit_distance(key.str(), known);
-        if (table_name != name_ && distance > 0) continue;
-        nearest = std::min(nearest, {table_name == name_ ? distance : 3,
-                                     text(table_name, table_name.empty() ? "" : ".", known)});
-      }
-    }
-    std::string advice =
-        nearest.second.empty() ? "" : "; the nearest known one is " + nearest.second;
-    if (nearest.first > key.str().size()) {  // over half of the letters differ
-      const char* lead = ", and this table takes ";
-      for (const std::string& known : document_->known[name_])
-        advice.append(std::exchange(lead, ", ")).append(known);
+      if (keys.contains(key.str()))
+        advice = text("; there is ", table_name, table_name.empty() ? "" : ".", key.str());
     }
     detail::fail(document_->place_of(&node), ": unknown key ", name_of(key.str()), advice);
   }

@@ -4,12 +4,12 @@
 
 #include <halocart/version.h>
 
-#include "base/text.hpp"
+#include "internal/basics.hpp"
 
-namespace halocart::detail {
+namespace halocart::internal {
 
 inline std::string version_text() {
   return text(HALOCART_VERSION_MAJOR, ".", HALOCART_VERSION_MINOR, ".", HALOCART_VERSION_PATCH);
 }
 
-}  // namespace halocart::detail
+}  // namespace halocart::internal

@@ -3,7 +3,7 @@
 #include <halocart/app/fields.hpp>
 
 #include "app/finite_value.hpp"
-#include "grid/grid_state.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app {
 namespace {
@@ -57,6 +57,7 @@ std::vector<WallTable> wall_tables(const Table& boundary, const Grid& grid,
     if (!boundary.has(name)) return std::nullopt;
     if (boundary.has_table(name)) {
       Table wall = boundary.table(name);
+      wall.alternatives(keys);
       const auto given =
           std::ranges::count_if(keys, [&](const std::string& key) { return wall.has(key); });
       if (given == 1) return wall;
@@ -97,7 +98,7 @@ void Walls::set(const Field<T>& field, double time) const {
   for (const Condition& condition : conditions_) {
     const char* key = condition.is_dirichlet ? "dirichlet" : "neumann";
     // Only the ranks on a wall evaluate its formula.
-    detail::agree(detail::state_of(field.grid()).graph, [&] {
+    agree(detail::own_comm(field.grid()), [&] {
       if (const std::optional<double> g = condition.g.constant(); g && std::isfinite(*g)) {
         return set_wall(field, condition.wall, condition.is_dirichlet, *g);
       }

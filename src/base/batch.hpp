@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include <halocart/base/device_launch.hpp>
+#include <halocart/detail/base/device_launch.hpp>
 
 #include "base/boxes.hpp"
 #include "base/launch_tables.hpp"

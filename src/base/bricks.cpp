@@ -1,6 +1,6 @@
 #include <bit>
 
-#include <halocart/base/device_launch.hpp>
+#include <halocart/detail/base/device_launch.hpp>
 
 #include "base/boxes.hpp"
 #include "base/tuning.hpp"

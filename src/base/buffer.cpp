@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-#include <halocart/base/build.hpp>
 #include <halocart/base/kokkos.hpp>
+#include <halocart/detail/base/build.hpp>
 
 #include "base/text.hpp"
 #include "base/tuning.hpp"

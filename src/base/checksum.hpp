@@ -10,7 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 
 namespace halocart::detail {
 

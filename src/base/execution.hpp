@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include <halocart/base/box.hpp>
-#include <halocart/base/build.hpp>
-#include <halocart/base/function_ref.hpp>
+#include <halocart/detail/base/build.hpp>
+#include <halocart/detail/base/function_ref.hpp>
 
 namespace halocart::detail {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include <halocart/base/for_each_point.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
 
 #include "base/batch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <halocart/base/value_traits.hpp>
+#include <halocart/detail/base/value_traits.hpp>
 
 namespace halocart::detail {
 

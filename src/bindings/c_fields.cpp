@@ -1,4 +1,4 @@
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "bindings/handles.hpp"
 #include "field/field_state.hpp"

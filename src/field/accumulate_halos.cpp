@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <halocart/base/for_each_point.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
 
 #include "base/boxes.hpp"
 #include "base/with_type.hpp"

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "base/boxes.hpp"
 #include "field/deposits.hpp"

@@ -1,12 +1,14 @@
 #pragma once
 
+// What is behind a Field handle: its memory, its walls, and which ghosts are fresh.
+
 #include <array>
 #include <cstddef>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "base/buffer.hpp"
 #include "base/value_info.hpp"

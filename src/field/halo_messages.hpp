@@ -1,5 +1,7 @@
 #pragma once
 
+// Packs, sends and unpacks the messages of one exchange.
+
 #include <cstdint>
 #include <deque>
 #include <span>

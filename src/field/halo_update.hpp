@@ -1,5 +1,7 @@
 #pragma once
 
+// Decides which ghosts an exchange must fetch, and when the walls are filled.
+
 #include <memory>
 #include <vector>
 

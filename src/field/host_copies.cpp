@@ -1,7 +1,7 @@
 #include "field/host_copies.hpp"
 
-#include <halocart/base/for_each_part.hpp>
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/base/for_each_part.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 namespace halocart::detail {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Copies values between a field and host memory.
+
 #include "base/boxes.hpp"
 #include "field/field_state.hpp"
 

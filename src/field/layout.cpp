@@ -1,6 +1,6 @@
 #include "field/layout.hpp"
 
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 
 #include "base/boxes.hpp"
 #include "base/text.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Works out the strides, ghosts and padding of a field's block.
+
 #include <array>
 
 #include <halocart/field/any_field.hpp>

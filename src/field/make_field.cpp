@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "base/boxes.hpp"
 #include "field/walls.hpp"

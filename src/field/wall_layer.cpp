@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include <halocart/base/for_each_part.hpp>
+#include <halocart/detail/base/for_each_part.hpp>
 
 #include "base/batch.hpp"
 #include "base/with_type.hpp"

@@ -1,11 +1,13 @@
 #pragma once
 
+// A field's wall conditions, and the calls that apply them to a whole block.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
 
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "field/field_state.hpp"
 #include "geometry/wall_weights.hpp"

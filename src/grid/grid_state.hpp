@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 #include <halocart/grid/grid.hpp>
 
 #include "base/buffer.hpp"
@@ -40,7 +40,7 @@ enum class Checking : std::uint8_t {
 };
 
 /// Halos take the tags from `first_halo_tag` up.
-enum Tag : std::uint8_t { gather_tag = 1, merge_tag, first_halo_tag };
+enum Tag : std::uint8_t { move_tag = 1, first_halo_tag };
 
 struct GridState {
   /// `ordered` has its ranks in the order of the split.

@@ -66,14 +66,14 @@ void read_dataset(const std::filesystem::path& path, const std::string& dataset,
     detail::h5::Handle opened;
     bool is_own = false;
     const detail::Path name = (detail::Path("/") / dataset).lexically_normal();
-    detail::agree(comm, [&] {
+    agree(comm, [&] {
       file = detail::open_foreign_file(path);
       opened = detail::open_foreign_dataset(file, path, dataset);
       is_own = detail::text_of(file, "format") == "halocart" && name.parent_path() == "/fields";
     });
     if (is_own) detail::check_stored_field(path, name.filename().string(), state, options);
     detail::after_write(state);  // also where it fails half way
-    detail::agree(comm, [&] { detail::read_block(state, opened, options); });
+    agree(comm, [&] { detail::read_block(state, opened, options); });
   } catch (const DamagedFile& error) {
     throw DamagedFile(with_context(error));
   } catch (const Error& error) {

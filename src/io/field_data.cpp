@@ -1,7 +1,7 @@
 #include "io/field_data.hpp"
 
-#include <halocart/base/for_each_point.hpp>
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "field/host_copies.hpp"
 #include "io/stored_checksum.hpp"

@@ -80,7 +80,7 @@ std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& 
   if (metadata.step < 0)
     detail::fail("a snapshot's step must be 0 or more, but is ", metadata.step);
   std::vector<detail::Extract> extracts;
-  detail::agree(grid.graph, [&] { extracts = detail::snapshot_content(fields, options_); });
+  agree(grid.graph, [&] { extracts = detail::snapshot_content(fields, options_); });
   detail::Checksum choice;
   for (const auto& [field, stored, part] : extracts)
     choice.add(stored.type, stored.count, stored.first, stored.stride);
@@ -92,7 +92,7 @@ std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& 
         detail::protect_snapshot(path, grid, written, last_step_ == metadata.step);
       });
   last_step_ = metadata.step;
-  detail::on_root(grid.graph, [&] { index_->end_with(file); });
+  on_root(grid.graph, [&] { index_->end_with(file); });
   return path;
 }
 

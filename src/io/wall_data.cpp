@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <halocart/base/for_each_part.hpp>
+#include <halocart/detail/base/for_each_part.hpp>
 
 #include "base/boxes.hpp"
 #include "field/walls.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Brings the probes' values to every rank.
+
 #include <span>
 #include <vector>
 

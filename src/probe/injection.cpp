@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <halocart/base/for_each_point.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
 
 #include "base/boxes.hpp"
 #include "geometry/staggering.hpp"

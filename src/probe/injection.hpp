@@ -1,5 +1,7 @@
 #pragma once
 
+// Spreads point sources over the values around them.
+
 #include <cstdint>
 #include <vector>
 

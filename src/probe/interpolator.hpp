@@ -1,5 +1,7 @@
 #pragma once
 
+// Interpolates fields at the points that this rank owns.
+
 #include <array>
 #include <cstdint>
 #include <optional>

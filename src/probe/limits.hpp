@@ -1,5 +1,7 @@
 #pragma once
 
+// Refuses more probes than MPI can count.
+
 #include "base/text.hpp"
 
 namespace halocart::detail {

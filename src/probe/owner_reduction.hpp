@@ -1,5 +1,7 @@
 #pragma once
 
+// Combines the numbers of a point's owners.
+
 #include <array>
 #include <span>
 #include <vector>

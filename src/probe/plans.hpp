@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps the weights of probes and sources from call to call.
+
 #include <deque>
 
 #include "field/walls.hpp"

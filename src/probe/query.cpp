@@ -86,7 +86,7 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
       fields, [](const AnyField& field) { return detail::state_of(field).shared_faces(); });
 
   std::vector<detail::Question> questions;
-  detail::agree(grid.graph, [&] {
+  agree(grid.graph, [&] {
     detail::require_probe_limit(std::ssize(points), width);
     questions = detail::questions_for(grid, points, options, to_all);
     detail::require_probe_limit(std::ssize(questions), width);
@@ -95,7 +95,7 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
   for (const detail::Question& question : questions) ++asked.counts[question.rank];
   detail::Traffic answered = asked;
   MPI_Alltoall(asked.counts.data(), 1, MPI_INT, answered.counts.data(), 1, MPI_INT, grid.graph);
-  detail::agree(grid.graph, [&] { detail::require_probe_limit(answered.total(), width); });
+  agree(grid.graph, [&] { detail::require_probe_limit(answered.total(), width); });
 
   std::vector<double> coordinates(3 * asked.total());
   std::vector<int> next = asked.starts(1);

@@ -33,27 +33,6 @@ void broadcast_bytes(MPI_Comm comm, void* bytes, std::size_t count, int root) {
   }
 }
 
-void agree(MPI_Comm comm, FunctionRef<void()> work) {
-  bool failed = false;
-  std::string message;
-  try {
-    work();
-  } catch (const std::exception& error) {
-    failed = true;
-    message = error.what();
-  }
-  const int first = first_rank_where(comm, failed);
-  if (first < 0) return;
-  broadcast(comm, message, first);
-  throw Error(message);
-}
-
-void on_root(MPI_Comm comm, FunctionRef<void()> work) {
-  agree(comm, [&] {
-    if (rank_in(comm) == 0) work();
-  });
-}
-
 bool same_on_all_ranks(MPI_Comm comm, std::uint64_t checksum) {
   std::array common{checksum, ~checksum};
   MPI_Allreduce(MPI_IN_PLACE, common.data(), 2, MPI_UINT64_T, MPI_BAND, comm);
@@ -103,3 +82,28 @@ void abort_job(std::string_view message) {
 }
 
 }  // namespace halocart::detail
+
+namespace halocart {
+
+void agree(MPI_Comm comm, detail::FunctionRef<void()> work) {
+  bool failed = false;
+  std::string message;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    failed = true;
+    message = error.what();
+  }
+  const int first = detail::first_rank_where(comm, failed);
+  if (first < 0) return;
+  detail::broadcast(comm, message, first);
+  throw Error(message);
+}
+
+void on_root(MPI_Comm comm, detail::FunctionRef<void()> work) {
+  agree(comm, [&] {
+    if (detail::rank_in(comm) == 0) work();
+  });
+}
+
+}  // namespace halocart

@@ -9,17 +9,9 @@
 
 #include <mpi.h>
 
-#include <halocart/base/error.hpp>
-#include <halocart/base/function_ref.hpp>
+#include <halocart/runtime/agree.hpp>
 
 namespace halocart::detail {
-
-/// Runs `work`, which must not communicate. Where it throws on any rank, all throw Error with the
-/// message of the lowest such rank.
-void agree(MPI_Comm comm, FunctionRef<void()> work);
-
-/// As `agree`, for work that rank 0 does alone.
-void on_root(MPI_Comm comm, FunctionRef<void()> work);
 
 void broadcast_bytes(MPI_Comm comm, void* bytes, std::size_t count, int root);
 

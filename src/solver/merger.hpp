@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "field/field_state.hpp"
+#include "field/redistribution.hpp"
 
 namespace halocart::detail {
 
-/// Moves doubles between a grid and the same cells on fewer ranks. Each merged block is on the
+/// Moves values between a grid and the same cells on fewer ranks. Each merged block is on the
 /// rank that had its lowest corner. All calls are collective over the first grid.
 class Merger {
  public:
@@ -20,18 +20,10 @@ class Merger {
   void deal_out(const FieldState* whole, FieldState& part);
 
  private:
-  struct Member {
-    int rank;
-    Box box;  ///< within the merged block
-    std::vector<double> values;
-  };
-
-  GridState& grid_;
   std::optional<Grid> merged_;
-  int leader_;
-  std::vector<double> mine_;
-  std::vector<Member> members_;  ///< on the leader, which is one of them
-  std::vector<MPI_Request> requests_;
+  std::vector<Move> to_leader_;
+  std::vector<Move> from_leader_;
+  std::vector<std::byte> buffer_;
 };
 
 }  // namespace halocart::detail

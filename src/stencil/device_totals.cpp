@@ -1,6 +1,6 @@
 #include "stencil/device_totals.hpp"
 
-#include <halocart/base/for_each_point.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
 
 #include "base/boxes.hpp"
 #include "base/strided.hpp"

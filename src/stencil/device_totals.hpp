@@ -1,5 +1,7 @@
 #pragma once
 
+// Adds up a reduction's terms on a GPU.
+
 #include <span>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Adds doubles without rounding, so that their order cannot matter.
+
 #include <array>
 #include <cstdint>
 #include <span>

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include <halocart/base/box.hpp>
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 
 namespace halocart::detail::exact {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds a NaN or an infinity in a field.
+
 #include <optional>
 #include <string>
 

@@ -56,12 +56,12 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
   }
   const Index most = point_bytes == 0 ? points : ceil_div(results_at_once(), point_bytes);
   results_.reserve("halocart guarded results",
-                   std::min(most, points) * point_bytes + std::ssize(outputs_) * cache_line);
+                   most * point_bytes + std::ssize(outputs_) * cache_line);
   // Now, since a thread may have no guarded point until long after the first calls.
   for (Bytes& attempt : attempts_) {
     attempt.resize(max_arguments);
     for (std::size_t n = 0; has_presets_ && n < outputs_.size(); ++n)
-      attempt[n].reserve(std::min(most, points) * std::max<Index>(point_bytes, 8));
+      attempt[n].reserve(most * std::max<Index>(point_bytes, 8));
   }
   slots_.reserve(arguments.size());
   return most;

@@ -1,12 +1,14 @@
 #pragma once
 
+// Runs a kernel so that its slips show.
+
 #include <array>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <halocart/stencil/guard.hpp>
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/guard.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 #include "base/buffer.hpp"
 #include "stencil/presets.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <halocart/stencil/streaming.hpp>
+#include <halocart/detail/stencil/streaming.hpp>
 
 #include "base/boxes.hpp"
 #include "base/execution.hpp"
@@ -40,7 +40,7 @@ Reach reach_of(const Argument& argument, const Box& box) {
 }
 
 KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory,
-                       Pace pace, int threads)
+                       bool from_memory, int threads)
     : stencil_(stencil),
       domain_(domain),
       memory_(memory),
@@ -50,13 +50,13 @@ KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelM
       positions_(device_positions(domain)),
       reductions_(std::ranges::count_if(stencil.arguments, is_reduction, &Argument::role)),
       threads_(threads),
-      model_{stencil.label,         stencil.kernel.object, memory.slots.data(), &positions_, {},
-             pace != Pace::in_cache} {
-  bind_arguments(pace);
+      model_{stencil.label, stencil.kernel.object, memory.slots.data(), &positions_, {},
+             from_memory} {
+  bind_arguments();
   or_abort([&] { prepare_threads(); });
 }
 
-void KernelCall::bind_arguments(Pace pace) const {
+void KernelCall::bind_arguments() const {
   for (std::size_t n = 0; n < stencil_.arguments.size(); ++n) {
     const Argument& argument = stencil_.arguments[n];
     Slot& slot = memory_.slots[n] = {.role = argument.role};
@@ -67,7 +67,7 @@ void KernelCall::bind_arguments(Pace pace) const {
     slot.base = field.storage.origin;
     slot.steps = {strides[1], strides[2], strides[3]};
     slot.components = field.options.components;
-    if (pace != Pace::from_memory) continue;
+    if (!model_.from_memory) continue;
     slot.streamed = has_streaming_stores &&
                     loses_old_values(argument, stencil_.arguments, stencil_.kernel) &&
                     field.layout.aligned && slot.components <= max_streamed_components;

@@ -37,22 +37,16 @@ struct KernelMemory {
   DeviceTotals on_device;
 };
 
-/// How the loops treat memory.
-enum class Pace : std::uint8_t {
-  in_cache,
-  from_memory,  ///< they fetch each next row, and write past the cache
-  in_tiles      ///< they fetch only what they are asked to
-};
-
 /// The ghosts of a `read` argument that a kernel needs at the points of `box`, in global indices.
 Reach reach_of(const Argument& argument, const Box& box);
 
 /// It holds on to the memory that the fields have when it is made. Collective.
 class KernelCall {
  public:
-  /// `domain` is the field whose points are visited. `stencil` must outlive the call.
-  KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory, Pace pace,
-             int threads);
+  /// `domain` is the field whose points are visited. `stencil` must outlive the call. With
+  /// `from_memory` the loops fetch each next row, and write past the cache.
+  KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory,
+             bool from_memory, int threads);
   KernelCall(const KernelCall&) = delete;
   KernelCall& operator=(const KernelCall&) = delete;
   ~KernelCall() = default;
@@ -70,7 +64,7 @@ class KernelCall {
   void conclude() const;
 
  private:
-  void bind_arguments(Pace pace) const;
+  void bind_arguments() const;
   void prepare_threads();
   void run_kernel(const Box& box, Index thread, bool guarded,
                   std::span<const Prefetch> ahead) const;

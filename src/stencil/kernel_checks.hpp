@@ -8,7 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 #include "stencil/turns.hpp"
 

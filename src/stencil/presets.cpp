@@ -1,7 +1,7 @@
 #include "stencil/presets.hpp"
 
-#include <halocart/base/build.hpp>
-#include <halocart/base/device_launch.hpp>
+#include <halocart/detail/base/build.hpp>
+#include <halocart/detail/base/device_launch.hpp>
 
 #include "base/value_info.hpp"
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include <halocart/stencil/guard.hpp>
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/guard.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 namespace halocart::detail {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 #include "field/wall_fills.hpp"
 #include "stencil/skew.hpp"

@@ -24,7 +24,7 @@ class StencilTask : public Task {
   void bind(const Stencil& stencil, const FieldState& domain, int threads) {
     stencil_ = stencil;
     domain_ = &domain;
-    call_.emplace(stencil_, domain, memory_, Pace::in_tiles, threads);
+    call_.emplace(stencil_, domain, memory_, /*from_memory=*/false, threads);
     ghosts_.clear();
     wall_values_.clear();
     for_each_reach(stencil, domain, [&](FieldState& field, const Reach& reach) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include <halocart/stencil/streaming.hpp>
+#include <halocart/detail/stencil/streaming.hpp>
 
 #include "base/execution.hpp"
 #include "field/deposits.hpp"
@@ -42,8 +42,7 @@ class Sweep {
         grid_(domain_.grid),
         box_(box_of(stencil, domain_)),
         from_memory_(exceeds_cache(stencil, grid_, box_)),
-        call_(stencil, domain_, grid_.workspace<KernelMemory>(),
-              from_memory_ ? Pace::from_memory : Pace::in_cache,
+        call_(stencil, domain_, grid_.workspace<KernelMemory>(), from_memory_,
               threads_for(intersect(box_, domain_.layout.block))),
         halos_(grid_),
         row_ends_(grid_.workspace<WallFills>()) {}

@@ -1,12 +1,14 @@
 #pragma once
 
+// Adds up a reduction's terms on the host, and merges the ranks' results.
+
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include <mpi.h>
 
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 #include "stencil/exact_sum.hpp"
 

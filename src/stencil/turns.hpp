@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 namespace halocart::detail {
 

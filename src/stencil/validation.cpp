@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <halocart/field/field_core.hpp>
+#include <halocart/detail/field/field_core.hpp>
 
 #include "geometry/staggering.hpp"
 #include "stencil/totals.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 #include "field/field_state.hpp"
 

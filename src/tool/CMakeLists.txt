@@ -1,4 +1,9 @@
-halocart_require(PNG libpng-dev 1.6)
+find_library(HALOCART_GD_LIBRARY gd)
+find_path(HALOCART_GD_INCLUDE_DIR gd.h)
+if(NOT HALOCART_GD_LIBRARY OR NOT HALOCART_GD_INCLUDE_DIR)
+  message(FATAL_ERROR "The halocart tool needs libgd. On Debian: apt-get install libgd-dev. Elsewhere, "
+                      "add its prefix to CMAKE_PREFIX_PATH, or build the library alone with -DHALOCART_APPS=OFF.")
+endif()
 find_package(Threads REQUIRED)
 
 add_library(halocart_commands STATIC)
@@ -11,7 +16,6 @@ halocart_sources(halocart_commands commands HOST_ONLY
   diff.cpp
   doctor_messages.cpp
   examination.cpp
-  font.cpp
   inspect.cpp
   picture.cpp
   plot.cpp
@@ -19,5 +23,6 @@ halocart_sources(halocart_commands commands HOST_ONLY
   tool.cpp
 )
 target_include_directories(halocart_commands PRIVATE ..)
-target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals PNG::PNG
-                      Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(halocart_commands SYSTEM PRIVATE ${HALOCART_GD_INCLUDE_DIR})
+target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals
+                      ${HALOCART_GD_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

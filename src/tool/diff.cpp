@@ -2,10 +2,9 @@
 #include <limits>
 #include <set>
 
-#include "base/strided.hpp"
-#include "geometry/grid_axis.hpp"
-#include "geometry/staggering.hpp"
-#include "io/csv.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
 

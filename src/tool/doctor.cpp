@@ -2,9 +2,9 @@
 
 #include <halocart/halocart.hpp>
 
-#include "base/stopwatch.hpp"
-#include "io/files.hpp"
-#include "runtime/start_kokkos.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
+#include "internal/machine.hpp"
 #include "tool/commands.hpp"
 #include "tool/examination.hpp"
 #include "tool/shared_work.hpp"

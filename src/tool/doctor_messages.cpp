@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/buffer.hpp"
-#include "base/checksum.hpp"
-#include "base/stopwatch.hpp"
-#include "runtime/device.hpp"
+#include "internal/basics.hpp"
+#include "internal/machine.hpp"
 #include "tool/examination.hpp"
 #include "tool/shared_work.hpp"
 

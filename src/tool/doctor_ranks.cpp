@@ -12,8 +12,7 @@
 #include <halocart/base/kokkos.hpp>
 
 #include "app/version.hpp"
-#include "base/execution.hpp"
-#include "runtime/device.hpp"
+#include "internal/machine.hpp"
 #include "tool/examination.hpp"
 #include "tool/shared_work.hpp"
 
@@ -88,7 +87,7 @@ const char* thread_level() {
 std::vector<std::pair<const char*, std::string>> own_software() {
   std::array<unsigned, 3> hdf5{};
   H5get_libversion(hdf5.data(), &hdf5[1], &hdf5[2]);
-  return {{"halocart", halocart::detail::version_text()},
+  return {{"halocart", internal::version_text()},
           {"MPI", app::detail::mpi_name() + library_of("PMPI_Init")},
           {"thread level", thread_level()},
           {"HDF5", text(hdf5[0], ".", hdf5[1], ".", hdf5[2], library_of("H5open"))},

@@ -5,9 +5,8 @@
 #include <sstream>
 
 #include "app/run_record.hpp"
-#include "geometry/staggering.hpp"
-#include "io/csv.hpp"
-#include "io/log_checksums.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
 

@@ -1,38 +1,36 @@
 #include "tool/picture.hpp"
 
-#include <png.h>
+#include <gd.h>
+#include <gdfontg.h>
 
-#include "base/text.hpp"
-#include "io/files.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::tool {
 
 Picture::Picture(int width, int height)
-    : width_(width),
-      height_(height),
-      pixels_(static_cast<std::size_t>(width) * height, {255, 255, 255}) {}
+    : image_(gdImageCreateTrueColor(width, height), gdImageDestroy) {
+  if (!image_) internal::fail("there is no memory for the picture");
+  gdImageFilledRectangle(image_.get(), 0, 0, width, height, gdTrueColor(255, 255, 255));
+}
 
 void Picture::set(int x, int y, const Colour& colour) {
-  if (x >= 0 && x < width_ && y >= 0 && y < height_) pixels_[y * width_ + x] = colour;
+  gdImageSetPixel(image_.get(), x, y, gdTrueColor(colour[0], colour[1], colour[2]));
 }
 
 void Picture::write(int x, int y, std::string_view words) {
-  for (int across = 0; across < width_of(words); ++across) {
-    for (int down = 0; down < letter_height; ++down) {
-      if (has_ink(words[across / letter_width], across % letter_width / 2, down / 2))
-        set(x + across, y + down, {0, 0, 0});
-    }
+  for (const char letter : words) {
+    // The font has other letters than UTF-8 beyond ASCII.
+    gdImageChar(image_.get(), gdFontGetGiant(), x, y, (letter & 0x80) == 0 ? letter : '?', 0);
+    x += letter_width;
   }
 }
 
 void Picture::save_png(const std::string& path) const {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = width_;
-  image.height = height_;
-  image.format = PNG_FORMAT_RGB;
-  if (png_image_write_to_file(&image, path.c_str(), 0, pixels_.data(), 0, nullptr) == 0)
-    detail::fail("cannot write ", detail::quoted(detail::Path(path)), ": ", image.message);
+  int size = 0;
+  const std::unique_ptr<void, void (*)(void*)> bytes(gdImagePngPtr(image_.get(), &size), gdFree);
+  if (!bytes) internal::fail("there is no memory for the picture");
+  internal::write_file(path, std::string_view(static_cast<const char*>(bytes.get()), size));
 }
 
 }  // namespace halocart::tool

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
+
+struct gdImageStruct;  // NOLINT(readability-identifier-naming): libgd's name
 
 namespace halocart::tool {
 
@@ -15,14 +17,11 @@ using Colour = std::array<std::uint8_t, 3>;
 /// grey too.
 Colour colour_at(double fraction);
 
-/// Whether a letter has ink at that place of its 5 columns and 7 rows, counted from the top left.
-bool has_ink(char letter, int column, int row);
-
 /// Pixels, counted from the top left. They start white, and what is drawn outside is dropped.
 class Picture {
  public:
-  static constexpr int letter_width = 12;
-  static constexpr int letter_height = 14;
+  static constexpr int letter_width = 9;
+  static constexpr int letter_height = 15;
   static int width_of(std::string_view words) {
     return letter_width * static_cast<int>(words.size());
   }
@@ -35,9 +34,7 @@ class Picture {
   void save_png(const std::string& path) const;
 
  private:
-  int width_;
-  int height_;
-  std::vector<Colour> pixels_;
+  std::unique_ptr<gdImageStruct, void (*)(gdImageStruct*)> image_;
 };
 
 }  // namespace halocart::tool

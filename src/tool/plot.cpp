@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/strided.hpp"
-#include "geometry/staggering.hpp"
-#include "geometry/weights.hpp"
+#include "internal/basics.hpp"
+#include "internal/grids.hpp"
 #include "tool/commands.hpp"
 #include "tool/picture.hpp"
 #include "tool/shared_work.hpp"

@@ -4,9 +4,8 @@
 
 #include "app/point_list.hpp"
 #include "app/settings.hpp"
-#include "geometry/weights.hpp"
-#include "io/csv.hpp"
-#include "probe/limits.hpp"
+#include "internal/files.hpp"
+#include "internal/grids.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
 

@@ -8,16 +8,12 @@
 #include <fmt/format.h>
 
 #include "app/program.hpp"
-#include "base/boxes.hpp"
-#include "base/plain_text.hpp"
-#include "base/value_info.hpp"
-#include "io/stored_file.hpp"
-#include "runtime/agreement.hpp"
-#include "runtime/communicator.hpp"
+#include "internal/basics.hpp"
+#include "internal/files.hpp"
 
 namespace halocart::tool {
 
-using namespace halocart::detail;
+using namespace halocart::internal;
 using app::detail::blaming_input;
 
 inline bool is_root() { return rank_in(MPI_COMM_WORLD) == 0; }

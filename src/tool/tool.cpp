@@ -73,7 +73,7 @@ int run_command(int argc, char** argv) {
   CLI::App parser(
       "Works on halocart's files and checks machines, with one process or under mpiexec.",
       "halocart");
-  parser.set_version_flag("--version", "halocart " + halocart::detail::version_text());
+  parser.set_version_flag("--version", "halocart " + internal::version_text());
   parser.require_subcommand(0, 1);
   std::string file;
   CLI::App* inspecting = parser.add_subcommand("inspect", "Show the grid, time, fields and ranges");
@@ -118,7 +118,7 @@ int halocart::detail::run_tool(int argc, char** argv) {
   const int status = app::detail::run_reporting_errors(argv[0], [&] {
     const int outcome = tool::run_command(argc, argv);
     on_root(MPI_COMM_WORLD, [] {
-      if (std::fflush(stdout) != 0) fail_on("write", "standard output");
+      if (std::fflush(stdout) != 0) internal::fail_on("write", "standard output");
     });
     return outcome;
   });

@@ -12,7 +12,7 @@ from commands import SOURCE, build, mpi, run
 
 WITHOUT_APP_LIBRARIES = [
     f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
-    for name in ("tomlplusplus", "CLI11", "fmt", "muparser", "PNG")
+    for name in ("tomlplusplus", "CLI11", "fmt", "muparser")
 ]
 LIBRARY_USER = """cmake_minimum_required(VERSION 3.22)
 project(user LANGUAGES CXX)
@@ -133,7 +133,7 @@ def test_unsafe_arithmetic_is_overruled_by_the_target_and_refused_without_it(pre
     run(library_user(tmp_path), *command, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
     (entry,) = json.loads((tmp_path / "build/compile_commands.json").read_text())
     flags = shlex.split(entry["command"].split(" -o ")[0])
-    header = ["-fsyntax-only", "-xc++", prefix / "include/halocart/base/build.hpp"]
+    header = ["-fsyntax-only", "-xc++", prefix / "include/halocart/detail/base/build.hpp"]
     run(tmp_path, *flags, *header)
     for unsafe in ("-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only"):
         assert "would depend on the split" in run(tmp_path, *flags, unsafe, *header, succeeds=False)

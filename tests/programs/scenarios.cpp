@@ -8,6 +8,8 @@
 
 #include <halocart/halocart.hpp>
 
+#include "grid/grid_state.hpp"
+
 namespace hc = halocart;
 
 namespace {
@@ -42,6 +44,20 @@ void late_slip(const hc::Grid& /*unused*/) {
           out() = step >= 50 && p.x < 0.5 && p.y > 0.5 && p.z > 0.5 ? in(1, 1, 0) : in();
         });
   }
+}
+
+/// The same in a Program, where every round but the first is in time tiles.
+void late_slip_in_tiles(const hc::Grid& /*unused*/) {
+  const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {32, 32, 32}}), "u");
+  hc::detail::state_of(u.grid()).thresholds.time_tile = {4};
+  hc::Program step(u.grid());
+  step.apply(
+      "late", hc::read(u, hc::star(1)), hc::write(u.like("next")), hc::position(),
+      hc::per_round([](std::int64_t n) { return n >= 50; }),
+      KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out, hc::Position p, bool is_late) {
+        if (!is_late || p.z < 0.2 || p.z > 0.4) out() = in();
+      });
+  step.run(400);
 }
 
 void late_amounts(const hc::Grid& grid) {
@@ -201,12 +217,19 @@ int main(int argc, char** argv) try {
   if (name == "embedded") return embedded(argc, argv);
   if (name == "no_runtime") small_grid();
   const std::map<std::string, void (*)(const hc::Grid&)> scenarios{
-      {"lone_exception", lone_exception},     {"shared_exception", shared_exception},
-      {"different_points", different_points}, {"wrong_count", wrong_count},
-      {"mixed_checkpoint", mixed_checkpoint}, {"wide_integers", wide_integers},
-      {"huge_transfer", huge_transfer},       {"snapshots", snapshots},
-      {"huge_checkpoint", huge_checkpoint},   {"late_slip", late_slip},
-      {"late_amounts", late_amounts},         {"lone_modify", lone_modify}};
+      {"lone_exception", lone_exception},
+      {"shared_exception", shared_exception},
+      {"different_points", different_points},
+      {"wrong_count", wrong_count},
+      {"mixed_checkpoint", mixed_checkpoint},
+      {"wide_integers", wide_integers},
+      {"huge_transfer", huge_transfer},
+      {"snapshots", snapshots},
+      {"huge_checkpoint", huge_checkpoint},
+      {"late_slip", late_slip},
+      {"late_slip_in_tiles", late_slip_in_tiles},
+      {"late_amounts", late_amounts},
+      {"lone_modify", lone_modify}};
   const hc::Runtime runtime(argc, argv);
   scenarios.at(name)(small_grid());
 } catch (const std::exception& error) {

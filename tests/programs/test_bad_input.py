@@ -24,9 +24,9 @@ def expect_refusal(heat, arguments, ranks, status, words):
 
 
 WRONG_CONFIGS = {
-    "heat.difusivity=2": "unknown key heat.difusivity; the nearest known one is heat.diffusivity",
-    "probe.every=2": "the nearest known one is probes",
-    "heat.steps=2": "the nearest known one is time.steps",
+    "heat.difusivity=2": "unknown key heat.difusivity; this table takes diffusivity, initial",
+    "probe.every=2": "output, probes, time",
+    "heat.steps=2": "there is time.steps",
     "grid.cells=[8,8]": "grid.cells must be three whole numbers",
     "grid.cells=[8,8": "--set grid.cells=[8,8: ",
     "grid.cells=[1e6,1e6,1e6]": "the limit is",

@@ -15,6 +15,7 @@ from launch import is_sound, launch, optimised_only
         ("different_points", "robes"),
         ("wrong_count", "average got 2 numbers, but needs 1"),
         ("late_slip", "stencil 'late' reads 'u' at offset (1, 1, 0), outside its shape star(1)"),
+        ("late_slip_in_tiles", "pass update(next)"),
         ("late_amounts", "every rank must pass all amounts"),
         ("lone_modify", "its halo exchange is out of step"),
         ("no_runtime", "make a halocart::Runtime first"),
@@ -80,6 +81,15 @@ def test_tracers_come_back_within_the_midpoint_rules_error(tmp_path):
     dt = 2 * np.pi / 200
     expected = 0.9 * abs((1 + 1j * dt - dt**2 / 2) ** 200 - 1)
     assert float(result.stdout.split()[-1]) == pytest.approx(expected, rel=0.01)
+
+
+@optimised_only
+def test_a_metal_box_rings_at_its_resonances_on_any_split(tmp_path):
+    alone, split = (launch(tmp_path, ranks, "bin/example-maxwell").stdout for ranks in (1, 4))
+    modes = np.array([(1, 1, 0), (2, 1, 0), (1, 1, 1), (1, 2, 0)]) / (1, 0.75, 0.5)
+    found = np.array(alone.splitlines()[1:], float)
+    assert found == pytest.approx(np.linalg.norm(modes, axis=1) / 2, rel=0.003)
+    assert split == alone
 
 
 def test_the_benchmarks_loops_compute_what_halocart_does(tmp_path):

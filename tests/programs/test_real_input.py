@@ -65,11 +65,11 @@ def test_it_gives_the_result_of_a_clean_file(tmp_path, clean, config, points):
 
 
 MISTYPED = {
-    CONFIG.replace("0.001", "0,001"): ["run.toml:7: ", "dt = 0,001", "decimal point"],
-    CONFIG.replace("0.001", ".001"): ["run.toml:7: ", "dt = .001", "a digit on both sides"],
-    CONFIG.replace("0.001", "1d-3"): ["run.toml:7: ", "dt = 1d-3", "as in 1e-3"],
+    CONFIG.replace("0.001", "0,001"): ["run.toml:7: ", "dt = 0,001", "as in 0.5"],
+    CONFIG.replace("0.001", ".001"): ["run.toml:7: ", "dt = .001", "as in 0.5"],
+    CONFIG.replace("0.001", "1d-3"): ["run.toml:7: ", "dt = 1d-3", "or 1e-3"],
     CONFIG.replace('"sin', "“sin"): ["run.toml:10: ", "straight quotes"],
-    CONFIG.replace("my points", "data\\points"): ["run.toml:12: ", "single quotes"],
+    CONFIG.replace("my points", "data\\points"): ["run.toml:12: ", "/ in paths"],
     CONFIG.replace("1.5", "1,5"): ["run.toml:10: heat.initial is no formula"],
     CONFIG.replace("[1.0, 1.0", "[1,0, 1,0"): ["run.toml:4: grid.upper must be three"],
     CONFIG.encode("utf-16"): ["run.toml:1: ", "UTF-8"],

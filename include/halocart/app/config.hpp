@@ -75,14 +75,18 @@ class Table {
   /// restart if its content has changed.
   [[nodiscard]] std::filesystem::path path(std::string_view key) const;
 
+  /// Declares keys of which a config gives only one. If `--set` gives one, the file's others are
+  /// dropped. Call it before you read them.
+  void alternatives(const std::vector<std::string>& keys) const;
+
   [[nodiscard]] Table table(std::string_view key) const;
   /// A list of tables; empty where the key is missing.
   [[nodiscard]] std::vector<Table> tables(std::string_view key) const;
 
   /// Throws an Error such as "heat.toml:12: heat.diffusivity " followed by `problem`.
   [[noreturn]] void refuse(std::string_view key, const std::string& problem) const;
-  /// Refuses the first key, here or below, that nobody has asked for, and names the nearest known
-  /// one.
+  /// Refuses the first key, here or below, that nobody has asked for, and lists those that its
+  /// table takes.
   void refuse_unknown_keys() const;
 
  private:

@@ -6,10 +6,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <halocart/base/for_each_point.hpp>
-#include <halocart/base/value_traits.hpp>
-#include <halocart/field/field_core.hpp>
-#include <halocart/field/field_kernels.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
+#include <halocart/detail/base/value_traits.hpp>
+#include <halocart/detail/field/field_core.hpp>
+#include <halocart/detail/field/field_kernels.hpp>
 
 namespace halocart {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <halocart/base/box.hpp>
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 
 namespace halocart {
 

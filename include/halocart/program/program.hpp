@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
+#include <halocart/detail/program/stencil_parts.hpp>
 #include <halocart/probe/probes.hpp>
-#include <halocart/program/stencil_parts.hpp>
 
 namespace halocart {
 

@@ -4,8 +4,8 @@
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/kokkos.hpp>
-#include <halocart/stencil/guard.hpp>
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/stencil/guard.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 namespace halocart {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include <halocart/stencil/traversal.hpp>
+#include <halocart/detail/stencil/traversal.hpp>
 
 namespace halocart {
 namespace detail {

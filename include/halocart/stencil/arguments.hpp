@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <vector>
 
+#include <halocart/detail/stencil/sweep.hpp>
 #include <halocart/field/field.hpp>
 #include <halocart/stencil/accessors.hpp>
-#include <halocart/stencil/sweep.hpp>
 
 namespace halocart {
 namespace detail {

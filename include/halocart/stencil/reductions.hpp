@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <halocart/detail/stencil/sweep.hpp>
 #include <halocart/field/field.hpp>
-#include <halocart/stencil/sweep.hpp>
 
 namespace halocart {
 namespace detail {

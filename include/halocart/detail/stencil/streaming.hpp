@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include <halocart/base/build.hpp>
+#include <halocart/detail/base/build.hpp>
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(__HIPCC__)
 #define HALOCART_STREAMING_STORES

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <halocart/base/build.hpp>
+// Makes a point's Position from tables of the three axes.
+
+#include <halocart/detail/base/build.hpp>
 #include <halocart/geometry/position.hpp>
 
 namespace halocart::detail {

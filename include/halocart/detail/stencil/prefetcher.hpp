@@ -1,10 +1,12 @@
 #pragma once
 
+// Fetches the rows that a loop will need next, while it computes.
+
 #include <algorithm>
 #include <span>
 
-#include <halocart/base/build.hpp>
-#include <halocart/stencil/sweep.hpp>
+#include <halocart/detail/base/build.hpp>
+#include <halocart/detail/stencil/sweep.hpp>
 
 namespace halocart::detail {
 
@@ -14,7 +16,7 @@ class Prefetcher {
  public:
   Prefetcher(std::span<const Prefetch> rows, Index steps) : rows_(rows) {
     for (const Prefetch& some : rows) portion_ += some.rows * some.lines;
-    portion_ = (portion_ + steps - 1) / steps;
+    if (portion_ > 0) portion_ = (portion_ + steps - 1) / steps;
   }
 
   void step() {

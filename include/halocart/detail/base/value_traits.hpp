@@ -1,5 +1,7 @@
 #pragma once
 
+// Tells the kinds of a field's value type apart, and converts between them.
+
 #include <cstdint>
 #include <type_traits>
 

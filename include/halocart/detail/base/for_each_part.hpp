@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <halocart/base/box.hpp>
-#include <halocart/base/function_ref.hpp>
+#include <halocart/detail/base/function_ref.hpp>
 
 namespace halocart::detail {
 

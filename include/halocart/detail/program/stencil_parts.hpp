@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include <halocart/stencil/traversal.hpp>
+#include <halocart/detail/stencil/traversal.hpp>
 
 namespace halocart {
 

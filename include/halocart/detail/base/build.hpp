@@ -1,5 +1,7 @@
 #pragma once
 
+// What every file needs to know of the compiler and the back end.
+
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     __FINITE_MATH_ONLY__
 #error "With -ffast-math or its parts, halocart's results would depend on the split; leave it out."

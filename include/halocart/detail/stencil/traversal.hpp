@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <utility>
 
-#include <halocart/base/for_each_point.hpp>
-#include <halocart/stencil/cursor.hpp>
-#include <halocart/stencil/prefetcher.hpp>
+#include <halocart/detail/base/for_each_point.hpp>
+#include <halocart/detail/stencil/cursor.hpp>
+#include <halocart/detail/stencil/prefetcher.hpp>
 
 // With a sanitizer a kernel branches at every access, so inlining and vectorising it would only
 // slow the build.
@@ -78,7 +78,7 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     } else {
       tile.from_memory
           ? run_chunked_rows(tile, typename Cursor<Arguments>::template Stage<chunk>{}...)
-          : run_rows(tile, tile.box);
+          : run_rows(tile, tile.box, tile.ahead);
     }
   }
 
@@ -101,10 +101,13 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     for (Index n = 0; n < count; ++n) visit(n, cursors...);
   }
 
-  HALOCART_TILE_LOOP static void run_rows(const Tile& tile, const Box box) {
+  HALOCART_TILE_LOOP static void run_rows(const Tile& tile, const Box box,
+                                          std::span<const Prefetch> ahead = {}) {
     const Traversal self = of(tile);
     for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
+      Prefetcher prefetcher(ahead, box.extent(1));
       for (Index j = box.lower[1]; j < box.upper[1]; ++j) {
+        prefetcher.step();
         self.run_points(box.extent(0),
                         Cursor<Arguments>(self.slots[I], self.positions, box.lower[0], j, k)...);
       }

@@ -9,8 +9,8 @@
 #include <limits>
 #include <type_traits>
 
+#include <halocart/detail/stencil/streaming.hpp>
 #include <halocart/stencil/arguments.hpp>
-#include <halocart/stencil/streaming.hpp>
 
 namespace halocart::detail {
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <string_view>
 
-#include <halocart/base/function_ref.hpp>
+#include <halocart/detail/base/function_ref.hpp>
+#include <halocart/detail/field/position_table.hpp>
 #include <halocart/field/any_field.hpp>
 #include <halocart/field/array_layout.hpp>
-#include <halocart/field/position_table.hpp>
 #include <halocart/field/wall.hpp>
 
 namespace halocart::detail {

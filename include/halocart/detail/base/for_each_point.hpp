@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include <halocart/base/box.hpp>
-#include <halocart/base/build.hpp>
-#include <halocart/base/device_launch.hpp>
-#include <halocart/base/for_each_part.hpp>
+#include <halocart/detail/base/build.hpp>
+#include <halocart/detail/base/device_launch.hpp>
+#include <halocart/detail/base/for_each_part.hpp>
 
 namespace halocart::detail {
 

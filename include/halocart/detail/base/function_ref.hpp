@@ -1,5 +1,7 @@
 #pragma once
 
+// Passes a lambda to compiled code without copying it.
+
 #include <concepts>
 #include <type_traits>
 #include <utility>

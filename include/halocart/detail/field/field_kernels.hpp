@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
-#include <halocart/base/value_traits.hpp>
+#include <halocart/detail/base/value_traits.hpp>
+#include <halocart/detail/field/field_core.hpp>
 #include <halocart/field/boundary.hpp>
-#include <halocart/field/field_core.hpp>
 
 namespace halocart::detail {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include <halocart/field/position_table.hpp>
+#include <halocart/detail/field/position_table.hpp>
 #include <halocart/geometry/shape.hpp>
 
 namespace halocart::detail {

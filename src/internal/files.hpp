@@ -1,0 +1,30 @@
+#pragma once
+
+// For the driver and the tool. Stored files, logs, and replacing a file safely.
+
+#include "internal/basics.hpp"
+#include "io/csv.hpp"
+#include "io/files.hpp"
+#include "io/header.hpp"
+#include "io/log.hpp"
+#include "io/log_checksums.hpp"
+#include "io/parallel_file.hpp"
+#include "io/snapshot_content.hpp"
+#include "io/snapshot_index.hpp"
+#include "io/state_file.hpp"
+#include "io/stored_file.hpp"
+
+namespace halocart::internal {
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using detail::Descriptor, detail::Log, detail::Path, detail::SnapshotIndex, detail::StoredFile,
+    detail::StoredNumber, detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
+    detail::checksum_of_metadata, detail::csv_cell, detail::csv_log, detail::fail_on,
+    detail::free_name_beside, detail::hdf5_probe_log, detail::is_probe_log, detail::journal_of,
+    detail::make_directories, detail::numbered_name, detail::numbered_steps,
+    detail::numbers_per_point, detail::quoted, detail::read_file, detail::replace_file,
+    detail::sample_stored, detail::series_of, detail::set_aside, detail::snapshot_content,
+    detail::snapshot_kind, detail::validate_hints, detail::verify_probe_log, detail::write_file;
+// NOLINTEND(misc-unused-using-decls)
+
+}  // namespace halocart::internal
