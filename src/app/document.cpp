@@ -93,7 +93,8 @@ std::string describe_syntax(const std::string& config, const toml::parse_error& 
   std::string line;
   for (std::size_t n = 0; n < error.source().begin.line; ++n) std::getline(lines, line);
   constexpr std::size_t longest = 200;
-  return text(error.description(), ", in `", line.substr(0, std::min(line.find('\r'), longest)),
+  return text(error.description(), ", in `",
+              printable(line.substr(0, std::min(line.find('\r'), longest))),
               "`. A config is UTF-8, with numbers as in 0.5 or 1e-3, true and false in lower case, "
               "text and formulas in straight quotes, and / in paths");
 }

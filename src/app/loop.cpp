@@ -133,7 +133,9 @@ class Loop : ReadyRun {
     const std::optional<std::string> found = first_non_finite(fields);
     if (!found) return;
     recorder.finish();
+    const std::optional<std::int64_t> probed = recorder.first_non_finite();
     fail("at step ", clock.step(), " (t = ", clock.time(), "), ", *found,
+         probed ? text(". A probe first read such a number at step ", *probed) : "",
          ". No checkpoint was written of this state");
   }
 

@@ -153,7 +153,9 @@ void Recorder::log(Log* to, std::int64_t step, double time, std::span<const doub
 void Recorder::log_probes(double time) {
   const Stopwatch stopwatch(seconds_.probe_log);
   log(probe_log_.get(), sampled_step_, time, values_);
-  probes_finite_ = probes_finite_ && all_finite(values_);
+  if (all_finite(values_)) return;
+  probes_finite_ = false;
+  if (!first_non_finite_) first_non_finite_ = sampled_step_;
 }
 
 bool Recorder::record() {

@@ -45,6 +45,8 @@ class Recorder {
   [[nodiscard]] std::int64_t steps_to_next() const;
   /// Records what is due at the clock's step. Returns false to say that a number was not finite.
   bool record();
+  /// The first step at which a probe read NaN or infinity.
+  [[nodiscard]] std::optional<std::int64_t> first_non_finite() const { return first_non_finite_; }
   /// Whether a log has failed on this rank, for which `flush` would throw. Not collective.
   [[nodiscard]] bool has_failed() const { return failure_.has_value(); }
   /// Puts every row so far on disk.
@@ -78,7 +80,8 @@ class Recorder {
   /// The steps after which a run must end for the probes: those of one sample, or in a Program, of
   /// as many as its window may hold.
   std::int64_t probe_period_ = 0;
-  bool probes_finite_ = true;
+  bool probes_finite_ = true;  ///< since `record` last said so
+  std::optional<std::int64_t> first_non_finite_;
   // On rank 0 only.
   std::unique_ptr<Log> probe_log_;
   std::unique_ptr<Log> history_log_;

@@ -106,7 +106,7 @@ def test_a_rank_count_that_fits_no_split(heat):
 UNREADABLE = {
     None: "cannot open",
     "[grid]\ncells = [4, 4, 4]\n[time\n": "run.toml:3: ",
-    "[grid]\ncell = [4, 4, 4]\n": "run.toml:2: grid.cells is missing, and 'cell' is unknown",
+    "[grid]\ncell = [4, 4, 4]\n": "grid.cells is missing; if it is misspelt, it is among cell",
     "[grid]\ncells = [4, 4, 4]\n": "time.steps or time.end is missing",
 }
 

@@ -78,7 +78,7 @@ def test_checkpoints_come_by_the_clock(heat):
     [
         (["output.checkpoint_every=2"], 6),
         (["output.checkpoint_every=4", "time.check_every=7"], 7),
-        (["output.checkpoint_every=4", "probes.points=[[0.99, 0.3125, 0.1]]"], 6),
+        (["output.checkpoint_every=4", "probes.points=[[0.99, 0.3125, 0.1]]"], 8),
     ],
 )
 def test_a_nan_stops_the_run_and_replaces_no_checkpoint(heat, changes, step):
@@ -91,6 +91,7 @@ def test_a_nan_stops_the_run_and_replaces_no_checkpoint(heat, changes, step):
     assert [path.name for path in out.glob("checkpoint*")] == ["checkpoint_000000004.h5"]
     if (out / "probes.csv").exists():
         assert rows_of(out / "probes.csv")[-1, 0] == step
+        assert "A probe first read such a number at step 6." in message
 
 
 def test_an_adaptive_app_that_blows_up_is_told_where(tmp_path):

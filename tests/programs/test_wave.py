@@ -116,7 +116,7 @@ MISTAKES = {
     "time.dt=0.002": "unstable",
     "wave.speed=1000 - 10*z": "wave.speed must be above 0",
     "wave.sources=[{position=[0,0,-1], frequency=1}]": "wave.sources[0].position is outside",
-    "wave.sources=[{position=[0,0,0], frequency=1, dealy=0}]": "wave.sources[0].delay",
+    "wave.sources=[{position=[0,0,0], frequency=1, dealy=0}]": "takes amplitude, delay,",
     "wave.absorbing_cells=6": "fills all 12 cells",
     "grid.x=200*s^2": "even spacing",
 }
