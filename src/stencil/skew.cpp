@@ -72,8 +72,10 @@ TilePlan plan_tiles(const Skew& skew, const Index3& block, const std::array<bool
   const Index kept_planes = std::min(lag[2] + radius[2] + 1, nz);
   const Index row_bytes = std::max<Index>(nx * skew.point_bytes(), 1);
   const Index fitting = tile_bytes / (row_bytes * kept_planes) - (nz > 1 ? 2 * radius[1] : lag[1]);
+  // More rows would gain little, and systems often report more cache than a core gets.
+  const Index enough = std::max(nz > 1 ? 32 + lag[1] / 2 : 16, fewest_points / nx);
   const Index length = ny + 1 + lag[1];
-  plan.rows = ceil_div(length, ceil_div(length, std::max<Index>(fitting, 1)));
+  plan.rows = ceil_div(length, ceil_div(length, std::clamp<Index>(fitting, 1, enough)));
   plan.planes = ceil_div(fewest_points, nx * plan.rows);
   if (fitting < 1 || skew.traffic_in_sweeps() == 0) return plan;
 
