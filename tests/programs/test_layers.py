@@ -7,6 +7,7 @@ from launch import SOURCE
 PAGE = (SOURCE / "docs/architecture.md").read_text()
 FOLDERS = re.findall(r"^\| `(\w+)` \|", PAGE.split("## Folders")[1].split("\n## ")[0], re.MULTILINE)
 ABOVE_THE_LIBRARY = ("app", "tool")
+THEIRS = ("internal", *ABOVE_THE_LIBRARY)
 
 
 def faults_in(folder, code):
@@ -14,9 +15,8 @@ def faults_in(folder, code):
         included = path.split("/")[0]
         if FOLDERS.index(included) > FOLDERS.index(folder):
             yield f"{path}, from a later folder"
-        elif private and folder in ABOVE_THE_LIBRARY:
-            if included not in ("internal", *ABOVE_THE_LIBRARY):
-                yield f"{path}, past the internal interface"
+        elif private and folder in ABOVE_THE_LIBRARY and included not in THEIRS:
+            yield f"{path}, past the internal interface"
 
 
 def test_no_file_includes_what_it_may_not():

@@ -56,10 +56,12 @@ def test_results_have_the_bits_of_the_release(tmp_path, case):
     expect_recorded_bits(case, app.run(ranks=2), uses_maths=name == "wave")
 
 
-def test_so_have_steps_that_are_tiled_in_time(tmp_path, monkeypatch):
+@pytest.mark.parametrize("case", ["heat_even", "wave_double", "wave_single"])
+def test_so_have_steps_that_are_tiled_in_time(tmp_path, monkeypatch, case):
     monkeypatch.setenv("HALOCART_TIME_TILE", "3,5,0")
-    app = App("heat", tmp_path, (HERE / "released/heat_even.toml").read_text())
-    expect_recorded_bits("heat_even", app.run(ranks=2), uses_maths=False)
+    name = case.split("_")[0]
+    app = App(name, tmp_path, (HERE / f"released/{case}.toml").read_text())
+    expect_recorded_bits(case, app.run(ranks=2, threads=2), uses_maths=name == "wave")
 
 
 @pytest.mark.parametrize("name", ["heat", "wave", "flow"])
