@@ -50,6 +50,10 @@ Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds
 
   patience_ = static_cast<std::int64_t>(
       std::clamp(seconds_between_looks / step_seconds, 1.0, most_steps_between_looks));
+  steps_in_time_ = static_cast<std::int64_t>(
+      wall_limit_ ? std::clamp((*wall_limit_ - seconds_when_saved) / step_seconds, 1.0,
+                               most_steps_between_looks)
+                  : most_steps_between_looks);
   Decision decision{.terminated = signal == SIGTERM, .log_failed = failed != 0};
   if (signal != 0) {
     decision.stop = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";

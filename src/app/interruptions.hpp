@@ -2,6 +2,7 @@
 
 // What the world outside the simulation asks of a run: signals and the wall clock.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,8 +30,11 @@ class Interruptions {
 
   Interruptions(MPI_Comm comm, const TimeSettings& time, const OutputSettings& output);
 
-  /// How many steps may pass before the next `decide`; alike on every rank.
-  [[nodiscard]] std::int64_t patience() const { return patience_; }
+  /// How many steps may pass before the next `decide`; alike on every rank. It is at least
+  /// `wanted`, unless the wall limit is nearer.
+  [[nodiscard]] std::int64_t patience(std::int64_t wanted) const {
+    return std::max(patience_, std::min(wanted, steps_in_time_));
+  }
   /// `steps` have just been taken, in `seconds`. Collective.
   Decision decide(std::int64_t steps, double seconds, bool log_failed);
   /// Follows each checkpoint.
@@ -43,6 +47,7 @@ class Interruptions {
   double last_checkpoint_;
   double longest_checkpoint_ = 0;
   std::int64_t patience_ = 1;
+  std::int64_t steps_in_time_ = 1;
 };
 
 }  // namespace halocart::app::detail

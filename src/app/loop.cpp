@@ -68,21 +68,26 @@ class Loop : ReadyRun {
         std::min({recorder.steps_to_next(), clock.steps_until_due(time.check_every),
                   clock.steps_until_due(output.snapshot_every),
                   clock.steps_until_due(output.checkpoint_every)});
-    return ceil_div(way, ceil_div(way, std::max(interruptions_.patience(), preferred_steps_)));
+    return ceil_div(way, ceil_div(way, interruptions_.patience(preferred_steps_)));
   }
 
   void renew_program(const Steps& steps) {
     if (programmed_ && Clock::keep_same_time(*programmed_, steps)) return;
-    programmed_ = steps;
-    program_ = simulation.program(steps);
+    program_ = simulation.program(programmed_.emplace(steps));
+    // Where a run ends depends on the machine's speed, and so would what one callback hands
+    // another.
+    one_by_one_ = program_ && program_->may_feed_back();
     recorder.sample_in(program_ ? &*program_ : nullptr, steps);
-    preferred_steps_ = program_ ? program_->preferred_rounds() : 1;
+    preferred_steps_ = program_ && !one_by_one_ ? program_->preferred_rounds() : 1;
   }
 
   void advance(const Steps& steps) {
     try {
       renew_program(steps);
-      program_ ? program_->run(steps.count, steps.first) : simulation.advance(steps);
+      const std::int64_t rounds = one_by_one_ ? 1 : steps.count;
+      for (std::int64_t n = 0; program_ && n < steps.count; n += rounds)
+        program_->run(rounds, steps.first + n);
+      if (!program_) simulation.advance(steps);
       wait_for_device();
       if (saved_fields(simulation) != fields_) {
         fail(
@@ -167,6 +172,7 @@ class Loop : ReadyRun {
   Interruptions interruptions_;
   std::optional<Steps> programmed_;  ///< those for which the app was last asked for its program
   std::optional<Program> program_;
+  bool one_by_one_ = false;
   std::int64_t preferred_steps_ = 1;
   SecondsSpent before_;  ///< the first step
   double snapshot_seconds_ = 0;

@@ -74,6 +74,7 @@ struct FieldState : std::enable_shared_from_this<FieldState> {
   /// `events` by then.
   std::weak_ptr<const FieldState> swapped_with;
   std::int64_t swapped_at = 0;
+  bool in_program = false;  ///< it has been given to a stage
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
   /// Whether the user may write the values at any time, so that no ghost can count as fresh.

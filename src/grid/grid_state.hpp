@@ -59,6 +59,7 @@ struct GridState {
 
   Thresholds thresholds;
   Checking checking = Checking::usual;
+  bool in_callback = false;  ///< of a Program, other than a `call`
   std::int64_t fields_made = 0;
   /// Counts walls being set and handles being swapped, to tell their order.
   std::int64_t events = 0;
@@ -80,6 +81,14 @@ struct GridState {
     const auto made = std::make_shared<Workspace>();
     workspaces_.emplace_back(&key, made);
     return *made;
+  }
+
+  /// For a change to something that a Program uses.
+  void require_no_callback(std::string_view call) const {
+    if (!in_callback) return;
+    fail(call,
+         " in this callback of a Program would take effect in the wrong round, since it runs "
+         "before or after a whole window; add a `call` stage for it");
   }
 
   /// With HALOCART_CHECK=1, throws Error unless all ranks make this call on `subject` with the same

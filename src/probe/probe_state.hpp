@@ -41,6 +41,7 @@ struct ProbeState {
   Plans<Injection> injections;
   Table<double> amounts;
   bool has_injected = false;
+  bool in_program = false;  ///< it has been given to a stage
 };
 
 }  // namespace halocart::detail

@@ -148,6 +148,7 @@ Probes::Probes(const Grid& grid, const std::vector<Point>& points, const ProbeOp
 void Probes::move_to(const std::vector<Point>& points) const {
   detail::ProbeState& state = *state_;
   const detail::Geometry& geometry = state.grid.geometry;
+  if (state.in_program) state.grid.require_no_callback("move_to");
   detail::require_same_points(state.grid, points, state.options);
   detail::require_probe_limit(std::ssize(points), 1);
   // Any Error comes here, before the old plan is given up.

@@ -42,6 +42,7 @@ class SampleStage : public Stage {
         receivers_(receivers),
         use_(std::move(use)) {
     probes_.require_samplable(fields_);
+    probes_.in_program = true;
   }
 
   void ask(std::int64_t /*round*/, int turn) override {
@@ -101,6 +102,7 @@ class InjectStage : public Stage {
       : handle_(sources), sources_(state_of(sources)), field_(field), ask_(std::move(amounts)) {
     if (scale != nullptr) scale_.emplace(*scale);
     sources_.require_injectable(field_, std::ssize(sources_.points) * field_.components(), scale);
+    sources_.in_program = true;
   }
 
   void ask(std::int64_t round, int turn) override {

@@ -123,10 +123,22 @@ struct Program::State {
       detail::fail("a Program's own callback cannot ", call, " it; use a second Program");
   }
 
-  void keep(const detail::FieldState& field) {
+  void keep(detail::FieldState& field) {
     if (&field.grid != &grid)
       detail::fail("field '", field.name, "' is not on the grid that the Program was made for");
+    field.in_program = true;
     fields.push_back(field.shared_from_this());
+  }
+
+  /// Stages hold on to fields, and not to the user's handles.
+  void require_no_swapped_handles() const {
+    for (const auto& field : fields) {
+      if (field->swapped_at <= made_at) continue;
+      const auto partner = std::ranges::find(fields, field->swapped_with.lock());
+      if (partner == fields.end()) continue;
+      detail::fail("the handles of '", field->name, "' and '", (*partner)->name,
+                   "' were swapped, which a Program's stages do not follow; use swap_values");
+    }
   }
 
   void add(std::unique_ptr<detail::Stage> stage, Every when) {
@@ -147,7 +159,10 @@ struct Program::State {
   std::vector<std::unique_ptr<detail::Stage>> owned;
   std::vector<detail::Stage*> stages;
   detail::Rounds rounds;
-  std::int64_t next_round = 0;
+  std::int64_t made_at = grid.events;
+  std::optional<std::int64_t> next_round = 0;  ///< unknown after an Error
+  bool asks = false;
+  bool delivers = false;
   bool running = false;
 };
 
@@ -160,6 +175,9 @@ void Program::add(std::string_view label, const Box* box, detail::StencilParts p
   for (const detail::Argument& argument : parts.arguments) {
     if (argument.field != nullptr) state_->keep(*argument.field);
   }
+  state_->asks |= !parts.values.empty();
+  state_->delivers |= parts.callback || std::ranges::any_of(parts.arguments, detail::is_reduction,
+                                                            &detail::Argument::role);
   state_->add(std::make_unique<detail::KeptStencilStage>(label, box, std::move(parts)), when);
 }
 
@@ -171,6 +189,7 @@ void Program::swap_values(const AnyField& a, const AnyField& b, Every when) {
 
 void Program::inject(const Probes& sources, const AnyField& field, Amounts amounts, Every when) {
   state_->keep(detail::state_of(field));
+  state_->asks = true;
   state_->add(
       detail::inject_stage(sources, field, nullptr, detail::required(std::move(amounts), "inject")),
       when);
@@ -179,6 +198,7 @@ void Program::inject(const Probes& sources, const AnyField& field, Amounts amoun
 void Program::inject(const Probes& sources, const AnyField& field, const AnyField& scale,
                      Amounts amounts, Every when) {
   state_->keep(detail::state_of(field));
+  state_->asks = true;
   state_->add(
       detail::inject_stage(sources, field, &scale, detail::required(std::move(amounts), "inject")),
       when);
@@ -186,6 +206,7 @@ void Program::inject(const Probes& sources, const AnyField& field, const AnyFiel
 
 void Program::sample(const Probes& probes, const FieldList& fields, Values use, Every when) {
   for (const AnyField& field : fields) state_->keep(detail::state_of(field));
+  state_->delivers = true;
   state_->add(detail::sample_stage(probes, fields, detail::Receivers::all_ranks,
                                    detail::required(std::move(use), "sample")),
               when);
@@ -193,17 +214,29 @@ void Program::sample(const Probes& probes, const FieldList& fields, Values use, 
 
 void Program::sample_owned(const Probes& probes, const FieldList& fields, Values use, Every when) {
   for (const AnyField& field : fields) state_->keep(detail::state_of(field));
+  state_->delivers = true;
   state_->add(detail::sample_stage(probes, fields, detail::Receivers::owners,
                                    detail::required(std::move(use), "sample_owned")),
               when);
 }
 
 void Program::call(Callback function, Every when) {
-  state_->add(std::make_unique<detail::CallStage>(detail::required(std::move(function), "call")),
-              when);
+  const auto checked = [state = state_.get(),
+                        inner = detail::required(std::move(function), "call")](std::int64_t round) {
+    inner(round);
+    state->require_no_swapped_handles();
+  };
+  state_->add(std::make_unique<detail::CallStage>(checked), when);
 }
 
-void Program::run(std::int64_t count) { run(count, state_->next_round); }
+void Program::run(std::int64_t count) {
+  state_->require_idle("run");
+  const std::optional<std::int64_t> first = state_->next_round;
+  if (!first)
+    detail::fail(
+        "the Program's last run ended in an error; set its fields, and call run(count, first)");
+  run(count, *first);
+}
 
 void Program::run(std::int64_t count, std::int64_t first) {
   State& state = *state_;
@@ -215,6 +248,8 @@ void Program::run(std::int64_t count, std::int64_t first) {
                  "; its rounds go from 0 to ", most);
   }
   const detail::ProfiledRegion region("halocart program");
+  state.require_no_swapped_handles();
+  state.next_round.reset();
   state.running = true;
   try {
     state.rounds.run(state.grid, state.stages, first, count);
@@ -225,6 +260,8 @@ void Program::run(std::int64_t count, std::int64_t first) {
   state.running = false;
   state.next_round = first + count;
 }
+
+bool Program::may_feed_back() const { return state_->asks && state_->delivers; }
 
 std::int64_t Program::preferred_rounds() const {
   return state_->rounds.best_depth(state_->grid, state_->stages);

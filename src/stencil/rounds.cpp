@@ -17,6 +17,20 @@ bool is_due(const Stage& stage, std::int64_t round) {
   return stage.period == 1 || round % stage.period == stage.remainder;
 }
 
+/// Tells the grid, for its lifetime, that the user's code runs outside its round.
+class Callback {
+ public:
+  Callback(GridState& grid, const Stage& stage)
+      : flag_(grid.in_callback), before_(std::exchange(flag_, flag_ || !stage.ends_window())) {}
+  Callback(const Callback&) = delete;
+  Callback& operator=(const Callback&) = delete;
+  ~Callback() { flag_ = before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
 }  // namespace
 
 void Footprints::clear() {
@@ -118,7 +132,10 @@ void Rounds::run_stretch(GridState& grid, Items items) {
 }
 
 void Rounds::run_window(GridState& grid, bool may_tile) {
-  for (const auto& [stage, round, turn] : window_) stage->ask(round, turn);
+  for (const auto& [stage, round, turn] : window_) {
+    const Callback callback(grid, *stage);
+    stage->ask(round, turn);
+  }
   for (auto item = window_.cbegin(); item != window_.cend(); ++item) {
     const auto first = item;
     while (may_tile && item != window_.cend() && item->stage->can_tile()) ++item;
@@ -128,6 +145,7 @@ void Rounds::run_window(GridState& grid, bool may_tile) {
   }
   for (const auto& [stage, round, turn] : window_) {
     stage->turns = 0;
+    const Callback callback(grid, *stage);
     stage->deliver(round, turn);
   }
   window_.clear();

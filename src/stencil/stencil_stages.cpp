@@ -107,7 +107,7 @@ void StencilStage::describe(Footprints& footprints) const {
 bool StencilStage::can_tile() {
   // Through an address, a kernel could depend on another in ways that its arguments do not show.
   if (!holds_address_) {
-    bool holds = !is_repeatable(stencil_.kernel);
+    bool holds = holds_host_address(stencil_.kernel);
     if (!stencil_.kernel.captures.empty())
       MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_C_BOOL, MPI_LOR, domain_.grid.graph);
     holds_address_ = holds;

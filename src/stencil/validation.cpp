@@ -1,7 +1,11 @@
 #include "stencil/validation.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <halocart/detail/field/field_core.hpp>
 
@@ -71,16 +75,31 @@ void validate_written(std::string_view label, const Argument& written, const Fie
   }
 }
 
-}  // namespace
-
-bool is_repeatable(const CompiledKernel& kernel) {
+/// Whether any of the kernel's words could be an address, and passes the test.
+bool any_address(const CompiledKernel& kernel, FunctionRef<bool(std::uintptr_t)> test) {
   // Doubles, negative numbers and small ones lie outside the range of addresses.
   for (std::size_t at = 0; at + 8 <= kernel.captures.size(); at += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, &kernel.captures[at], sizeof(word));
-    if (word >= std::uint64_t{1} << 16U && word < std::uint64_t{1} << 57U) return false;
+    if (word >= std::uint64_t{1} << 16U && word < std::uint64_t{1} << 57U && test(word))
+      return true;
   }
-  return true;
+  return false;
+}
+
+}  // namespace
+
+bool is_repeatable(const CompiledKernel& kernel) {
+  return !any_address(kernel, [](std::uintptr_t /*address*/) { return true; });
+}
+
+bool holds_host_address(const CompiledKernel& kernel) {
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  return any_address(kernel, [&](std::uintptr_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it only asks whether the page is mapped
+    return msync(reinterpret_cast<void*>(address / page * page), 1, MS_ASYNC) == 0 ||
+           errno != ENOMEM;
+  });
 }
 
 bool loses_old_values(const Argument& argument, std::span<const Argument> arguments,

@@ -25,6 +25,9 @@ inline Box box_of(const Stencil& stencil, const FieldState& domain) {
 /// that it can be called twice for a point.
 bool is_repeatable(const CompiledKernel& kernel);
 
+/// Whether the kernel holds the address of host memory that exists. It takes system calls.
+bool holds_host_address(const CompiledKernel& kernel);
+
 /// Whether the argument is a `write` whose old values the kernel does not get to see. Any other
 /// `write` is run as an `update`, and so gives the right number even if the kernel uses them.
 bool loses_old_values(const Argument& argument, std::span<const Argument> arguments,

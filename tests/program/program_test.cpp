@@ -177,6 +177,50 @@ MPI_TEST(Program, KeepsKernelsInOrderThatShareAView, {1, 1, 1}) {
   expect_tiles(grid, false);
 }
 
+void ignore_round(std::int64_t /*round*/) {}
+
+void add_small_numbers(hc::Program& step, const Field& u, double& total) {
+  const double factor = hc::max(u) + 1;
+  const Kokkos::Array<int, 2> counts{{1, 2}};
+  step.reduce(
+      "numbers", hc::update(u), hc::sum_into(total),
+      KOKKOS_LAMBDA(hc::Out<double> value, hc::Out<double> term) {
+        term() = value() += factor * (counts[0] + counts[1]);
+      },
+      ignore_round);
+}
+
+MPI_TEST(Program, TilesAKernelWhoseNumbersOnlyLookLikeAnAddress, {1, 1, 1}) {
+  const hc::Grid grid = tiled_grid(comm, ranks);
+  double total = 0;
+  hc::Program step(grid);
+  add_small_numbers(step, Field(grid, "u"), total);
+  step.run(10);
+  EXPECT_EQ(total, 30 * 4 * 16 * 32);
+  expect_tiles(grid);
+}
+
+MPI_TEST(Program, RefusesChangesThatWouldMissTheirRound, {1, 1, 2}) {
+  const hc::Grid grid(comm, {.cells = {4, 4, 4}, .ranks = ranks});
+  Field u(grid, "u");
+  Field v(grid, "v");
+  const hc::Probes source(grid, {{0.5, 0.5, 0.5}});
+  std::function<void()> change = [&] { source.move_to({{0.1, 0.1, 0.1}}); };
+  hc::Program step(grid);
+  step.inject(source, u, [&](std::int64_t, std::span<double>) { change(); });
+  step.swap_values(u, v);
+  EXPECT_ERROR("move_to in this callback", step.run(3));
+  EXPECT_ERROR("call run(count, first)", step.run(3));
+  change = [&] { u.set_boundary(hc::dirichlet(1.0)); };
+  EXPECT_ERROR("set_boundary in this callback", step.run(3, 0));
+
+  step.call(ignore_round);
+  step.call([allowed = std::exchange(change, [] {})](std::int64_t) { allowed(); });
+  EXPECT_EQ(error_of([&] { step.run(3, 0); }), "(no error)");
+  std::swap(u, v);
+  EXPECT_ERROR("the handles of 'u' and 'v' were swapped", step.run(1));
+}
+
 MPI_TEST(Program, AllocatesInItsFirstRunsOnly, {1, 1, 2}) {
   if (steps_allocate()) GTEST_SKIP() << "the checks allocate, or Kokkos does";
   const hc::Grid grid = tiled_grid(comm, ranks);

@@ -9,12 +9,19 @@ namespace app = halocart::app;
 
 namespace {
 
+void add_heating(hc::Program& step, const hc::Field<double>& u, const double& reading) {
+  step.apply(
+      "heat", hc::update(u), hc::per_round([&](std::int64_t) { return 1 - reading; }),
+      KOKKOS_LAMBDA(hc::Out<double> value, double lack) { value() += lack / 2; });
+}
+
 class Careless : public app::Simulation {
  public:
   explicit Careless(const app::Setup& setup)
       : swaps_handles_(setup.config.get("swaps_handles", false)),
         fails_at_(setup.config.count("fails_at", 1000)),
         blows_up_(setup.config.get("blows_up", false)),
+        feeds_back_(setup.config.get("feeds_back", false)),
         step_(setup.config.get("local_step", false) ? 1 + setup.grid.rank() : 1),
         quantity_(setup.config.get("local_report", false) ? setup.grid.rank() : 0),
         u_(setup.grid, "u"),
@@ -30,6 +37,16 @@ class Careless : public app::Simulation {
   [[nodiscard]] std::vector<app::Quantity> report() const override { return {{"q", quantity_}}; }
   void initialise() override {}
 
+  /// A thermostat, in which one callback reads what another has stored.
+  [[nodiscard]] std::optional<hc::Program> program(const app::Steps& /*steps*/) override {
+    if (!feeds_back_) return {};
+    hc::Program step(u_.grid());
+    add_heating(step, u_, reading_);
+    step.sample(hc::Probes(u_.grid(), {{0.5, 0.5, 0.5}}), u_,
+                [this](std::int64_t, std::span<const double> values) { reading_ = values[0]; });
+    return step;
+  }
+
   void advance(const app::Steps& steps) override {
     if (steps.first + steps.count > fails_at_) throw std::runtime_error("the app's own trouble");
     if (blows_up_ && steps.first == 2) u_.fill(std::numeric_limits<double>::infinity());
@@ -40,6 +57,8 @@ class Careless : public app::Simulation {
   bool swaps_handles_;
   std::int64_t fails_at_;
   bool blows_up_;
+  bool feeds_back_;
+  double reading_ = 0;
   double step_, quantity_;
   hc::Field<double> u_, other_;
 };

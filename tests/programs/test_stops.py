@@ -94,6 +94,13 @@ def test_a_nan_stops_the_run_and_replaces_no_checkpoint(heat, changes, step):
         assert "A probe first read such a number at step 6." in message
 
 
+def test_feedback_in_an_apps_program_acts_at_every_step_however_they_are_grouped(tmp_path):
+    app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 20\n")
+    app.program = "tests/careless-app"
+    out = app.run("careless.feeds_back=true", "probes.points=[[0.5,0.5,0.5]]", ranks=2)
+    assert list(rows_of(out / "probes.csv")[:, 2]) == [1 - 0.5**n for n in range(21)]
+
+
 def test_an_adaptive_app_that_blows_up_is_told_where(tmp_path):
     app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 9\n")
     app.program = "tests/careless-app"

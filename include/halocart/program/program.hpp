@@ -42,9 +42,9 @@ auto per_round(Function function) {
 /// the free calls that its stages are named after. Where it pays, several stages and rounds share
 /// one pass through memory.
 ///
-/// Rounds go in windows of 64, and a `call` ends a window early. Amounts and `per_round` values are
-/// asked for before their window, and results are delivered after it, in order, on the calling
-/// thread. So only a `call` sees the fields as they are in its round.
+/// Rounds go in windows of 64, and a `call` or the run's end ends one early. Amounts and
+/// `per_round` values are asked for before their window, and results are delivered after it, in
+/// order, on the calling thread. So only a `call` sees the fields as they are in its round.
 ///
 /// It keeps its fields and probes alive, and copies its kernels and callbacks. A stage that the
 /// free call would refuse is an Error when it is added. All of it is collective.
@@ -96,14 +96,17 @@ class Program {
   /// Calls `function(n)` with everything before it done and delivered. It may make any free call.
   void call(Callback function, Every when = {});
 
-  /// Rounds count from 0, and go on from run to run. After an Error, the rounds of its window may
-  /// be done in part, and their results are not delivered.
+  /// Rounds count from 0, and go on from run to run. After an Error, the fields may be anywhere in
+  /// its window, and only the other form runs again.
   void run(std::int64_t count);
   /// The same, from round `first` on.
   void run(std::int64_t count, std::int64_t first);
 
   /// With fewer rounds than this in a `run`, it would gain less from tiles. Not collective.
   [[nodiscard]] std::int64_t preferred_rounds() const;
+  /// Whether it has both a callback that gets results and one that is asked for values, so that it
+  /// can matter where its runs end. Not collective.
+  [[nodiscard]] bool may_feed_back() const;
 
   /// What `apply` and `reduce` come to, for code that has compiled a kernel in another way.
   void add(std::string_view label, const Box* box, detail::StencilParts parts, Every when);

@@ -52,17 +52,17 @@ Typed<RoundValue<T>> add_argument(StencilParts& parts, const PerRound<T>& argume
   return add_argument(parts, Typed<RoundValue<T>>{{Role::value}});
 }
 
-/// `given` has the arguments, the kernel, and perhaps a callback and an Every.
-template <class... Given, std::size_t... I>
-StencilParts stencil_parts_of(const std::tuple<const Given&...>& given,
-                              std::index_sequence<I...> /*arguments*/) {
+/// `given` has the arguments, the kernel, and perhaps a callback and an Every. `Others` counts all
+/// but that.
+template <std::size_t Others, class Given, std::size_t... I>
+StencilParts stencil_parts_of(const Given& given, std::index_sequence<I...> /*arguments*/) {
   constexpr std::size_t count = sizeof...(I);
-  constexpr std::size_t rest = (0 + ... + (std::same_as<Given, Every> ? 0 : 1)) - count;
+  constexpr std::size_t rest = Others - count;
   static_assert(rest == 1 || rest == 2,
                 "after the arguments come the kernel, a callback for reduce, and every");
   StencilParts parts;
   const std::tuple typed{add_argument(parts, std::get<I>(given))...};
-  using Kernel = std::tuple_element_t<count, std::tuple<Given...>>;
+  using Kernel = std::remove_cvref_t<std::tuple_element_t<count, Given>>;
   const auto kernel = std::make_shared<const Kernel>(std::get<count>(given));
   parts.kernel = compile(*kernel, std::get<I>(typed)...);
   parts.owner = kernel;
@@ -72,8 +72,9 @@ StencilParts stencil_parts_of(const std::tuple<const Given&...>& given,
 
 template <class... Given>
 StencilParts stencil_parts(const Given&... given) {
-  return stencil_parts_of(std::tie(given...),
-                          std::make_index_sequence<(0 + ... + (is_argument<Given> ? 1 : 0))>{});
+  constexpr std::size_t others = (0 + ... + (std::same_as<Given, Every> ? 0 : 1));
+  return stencil_parts_of<others>(
+      std::tie(given...), std::make_index_sequence<(0 + ... + (is_argument<Given> ? 1 : 0))>{});
 }
 
 /// The last of `given` that is a T, or else `otherwise`.
