@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <halocart/program/program.hpp>
+
 #include "app/interruptions.hpp"
 #include "app/printing.hpp"
 #include "app/progress.hpp"
@@ -184,6 +186,10 @@ class Loop : ReadyRun {
 int run_loop(const ReadyRun& run, const FirstFiles& first) { return Loop(run).perform(first); }
 
 }  // namespace halocart::app::detail
+
+std::optional<halocart::Program> halocart::app::Simulation::program(const Steps& /*steps*/) {
+  return {};
+}
 
 void halocart::app::Simulation::advance(const Steps& /*steps*/) {
   throw Error("the app takes no steps; its Simulation must override program() or advance()");

@@ -1,5 +1,7 @@
 #include "app/recorder.hpp"
 
+#include <halocart/program/program.hpp>
+
 #include "app/printing.hpp"
 #include "internal/basics.hpp"
 #include "internal/files.hpp"

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <halocart/detail/stencil/guard.hpp>
+
 #include "base/boxes.hpp"
 #include "field/field_state.hpp"
 #include "stencil/slips.hpp"
@@ -26,6 +28,10 @@ struct Findings {
 Index results_at_once() { return fields_on_gpu() ? Index{16} << 20U : Index{16} << 10U; }
 
 }  // namespace
+
+GuardedRun::GuardedRun() = default;
+GuardedRun::GuardedRun(GuardedRun&& other) noexcept = default;
+GuardedRun::~GuardedRun() = default;
 
 Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKernel& kernel,
                           Index points) {

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <halocart/detail/stencil/guard.hpp>
 #include <halocart/detail/stencil/sweep.hpp>
 
 #include "base/buffer.hpp"
@@ -19,6 +18,11 @@ namespace halocart::detail {
 /// reach the fields only if it made no slip there.
 class GuardedRun {
  public:
+  // Not inline, since a Guard needs Kokkos, and this header's users do not.
+  GuardedRun();
+  GuardedRun(GuardedRun&& other) noexcept;
+  ~GuardedRun();
+
   /// Returns the most points that `run` takes at once. Not for inside a parallel region.
   Index prepare(std::span<const Argument> arguments, const CompiledKernel& kernel, Index points);
   /// Returns what the kernel did wrong and what to write instead, or else nothing. The terms of

@@ -14,8 +14,8 @@ void Pass::swap(FieldState& a, FieldState& b) {
 }
 
 void Pass::undo_swaps() const {
-  for (auto swap = swaps_.rbegin(); swap != swaps_.rend(); ++swap)
-    std::swap(swap->a->storage, swap->b->storage);
+  std::for_each(swaps_.rbegin(), swaps_.rend(),
+                [](const Swap& swap) { std::swap(swap.a->storage, swap.b->storage); });
 }
 
 void Pass::run(GridState& grid, const Skew& skew, const TilePlan& plan,

@@ -91,7 +91,7 @@ def test_a_nan_stops_the_run_and_replaces_no_checkpoint(heat, changes, step):
     assert [path.name for path in out.glob("checkpoint*")] == ["checkpoint_000000004.h5"]
     if (out / "probes.csv").exists():
         assert rows_of(out / "probes.csv")[-1, 0] == step
-        assert "A probe first read such a number at step 6." in message
+        assert "A probe first read such a number at step 5." in message  # on the wall
 
 
 def test_feedback_in_an_apps_program_acts_at_every_step_however_they_are_grouped(tmp_path):

@@ -15,7 +15,10 @@
 #include <halocart/field/any_field.hpp>
 #include <halocart/grid/grid.hpp>
 #include <halocart/io/checkpoint.hpp>
-#include <halocart/program/program.hpp>
+
+namespace halocart {
+class Program;
+}
 
 namespace halocart::app {
 
@@ -93,7 +96,7 @@ class Simulation {
   virtual void initialise() = 0;
   /// One time step of the length `steps.dt`, in which round `n` starts at `steps.time_of(n)`. The
   /// driver asks again when the length changes, adds its probes, and runs it.
-  [[nodiscard]] virtual std::optional<Program> program(const Steps& /*steps*/) { return {}; }
+  [[nodiscard]] virtual std::optional<Program> program(const Steps& steps);
   /// Takes the steps, in an app that gives no `program`.
   virtual void advance(const Steps& steps);
   /// The columns of history.csv, always the same ones.
