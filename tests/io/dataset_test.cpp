@@ -86,7 +86,8 @@ MPI_TEST(Dataset, FindsTheTwoPartsOfComplexNumbersByTheirNames, {2, 1, 1}) {
 MPI_TEST(Dataset, IsReadFromAFileThatTheProgramHasOpen, {1, 1, 1}) {
   const Row row(comm, ranks);
   row.store(H5T_NATIVE_INT, std::array{1, 2, 3, 4});
-  for (const unsigned access : {H5F_ACC_RDONLY, H5F_ACC_RDWR}) {
+  const std::array<unsigned, 2> ways{H5F_ACC_RDONLY, H5F_ACC_RDWR};
+  for (const unsigned access : ways) {
     const h5::Handle own(H5Fopen(row.path().c_str(), access, H5P_DEFAULT));
     row.expect<double>({1, 2, 3, 4});
   }
