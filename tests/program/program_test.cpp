@@ -181,11 +181,11 @@ void ignore_round(std::int64_t /*round*/) {}
 
 void add_small_numbers(hc::Program& step, const Field& u, double& total) {
   const double factor = hc::max(u) + 1;
-  const Kokkos::Array<int, 2> counts{{1, 2}};
+  const Kokkos::Array<int, 2> counts{{1, 1 << 20}};  // the sanitizers map lower addresses
   step.reduce(
       "numbers", hc::update(u), hc::sum_into(total),
       KOKKOS_LAMBDA(hc::Out<double> value, hc::Out<double> term) {
-        term() = value() += factor * (counts[0] + counts[1]);
+        term() = value() += factor * (counts[0] + (counts[1] > 0 ? 2 : 0));
       },
       ignore_round);
 }
