@@ -1,9 +1,10 @@
-foreach(benchmark bandwidth checkpoint heat probes program scale sizes sum)
+foreach(benchmark bandwidth checkpoint heat kernels probes program scale sizes sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()
 target_include_directories(benchmark-program PRIVATE ../examples)
 target_include_directories(benchmark-scale PRIVATE ../src)
+target_include_directories(benchmark-tuner PRIVATE ../src)
 
 if(halocart_with_fortran)
   add_executable(benchmark-fortran-halos fortran_halos.f90)

@@ -3,7 +3,7 @@
 
 include(CheckCXXCompilerFlag)
 set(HALOCART_ARCH auto CACHE STRING
-    "The CPU to compile for. auto: this one, unless the flags name another. Empty: no flag")
+    "The CPU to compile for. auto: this one, unless the flags name another. any: each x86-64. Empty: no flag")
 
 # A fused multiply-add rounds differently, and a compiler may fuse in the vector loop but not in its
 # remainder; the split would then show. With errno set, sqrt keeps a loop from vectorising.
@@ -24,6 +24,9 @@ if(halocart_arch STREQUAL "auto")
   if(halocart_users_flags MATCHES "-m(arch|cpu)=")
     set(halocart_arch "")
   endif()
+elseif(halocart_arch STREQUAL "any")
+  list(APPEND halocart_flags -DHALOCART_ANY_CPU)
+  set(halocart_arch "")
 endif()
 if(halocart_arch)
   # It comes after CMAKE_CXX_FLAGS, and the last one counts.
@@ -33,6 +36,11 @@ if(halocart_arch)
   elseif(NOT halocart_arch STREQUAL "native")
     message(FATAL_ERROR "The compiler refuses -march=${halocart_arch}; change HALOCART_ARCH.")
   endif()
+endif()
+# On Intel's CPUs the compilers would use half of a register of AVX-512.
+check_cxx_compiler_flag(-mprefer-vector-width=512 HALOCART_HAS_VECTOR_WIDTH)
+if(HALOCART_HAS_VECTOR_WIDTH AND NOT CMAKE_CXX_FLAGS MATCHES "-mprefer-vector-width=")
+  list(APPEND halocart_flags -mprefer-vector-width=512)
 endif()
 # A project without a build type would not be optimised at all.
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
@@ -47,5 +55,9 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Without AVX-512, g++ would remark on each kernel that it passes aligned values unlike g++ 4.5.
   list(APPEND halocart_flags -Wno-psabi)
+  # A loop inside a kernel keeps the row from vectorising unless it is unrolled whole. A branch does
+  # so too, unless both of its sides may be computed.
+  list(APPEND halocart_flags -fno-trapping-math --param=max-completely-peel-times=32
+       --param=max-completely-peeled-insns=4000 --param=max-peel-branches=512)
 endif()
 list(TRANSFORM halocart_flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")

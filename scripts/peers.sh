@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs Devito, AMReX, PETSc and hypre, builds in build-peers/, and compares halocart with them. It takes
-# about ten minutes and 14 GiB, and needs the machine to itself.
+# Installs Devito, pystencils, lbmpy, AMReX, PETSc and hypre, builds in build-peers/, and compares
+# halocart with them. It takes about twenty minutes and 14 GiB, and needs the machine to itself.
 #
-#   scripts/peers.sh [--cells N] [--cores N] [--rounds N] [--work heat|wave] [--precision double|single]
+#   scripts/peers.sh [--cells N] [--cores N] [--rounds N] [--work heat|wave|lattice]
+#                    [--precision double|single]
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -12,16 +13,17 @@ install_missing "${build_packages[@]}" "${test_packages[@]}" "${open_mpi_package
 scripts/build-kokkos.sh "$cache/kokkos-openmp"
 amrex=$cache/amrex
 [[ -f $amrex/lib/libamrex_3d.so ]] || conda_create "$amrex" "$amrex_package"
-devito=$cache/devito
-if [[ ! -x $devito/bin/python ]] || ! "$devito/bin/python" -c 'import devito' 2>/dev/null; then
-  /usr/bin/python3 -m venv "$devito"
-  "$devito/bin/pip" install --quiet 'devito>=4.8,<4.9' 'codepy<2025'
+python=$cache/python-peers
+if ! "$python/bin/python" -c 'import devito, lbmpy' 2>/dev/null; then
+  /usr/bin/python3 -m venv "$python"
+  "$python/bin/pip" install --quiet 'devito>=4.8,<4.9' 'codepy<2025' 'pystencils>=2.0,<2.1' \
+    'lbmpy>=2.0,<2.1' py-cpuinfo
 fi
 cmake --preset peers --log-level=WARNING >/dev/null
 cmake --build build-peers --parallel "$(build_jobs)"
 
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
-/usr/bin/python3 benchmarks/peers/compare.py --build build-peers --devito "$devito/bin/python" "$@"
+/usr/bin/python3 benchmarks/peers/compare.py --build build-peers --python "$python/bin/python" "$@"
 export OMP_NUM_THREADS=1 OMP_PROC_BIND=false
 timeout 600 mpiexec.openmpi -n 2 build-peers/bin/peer-halos
 for cells in 128 256; do timeout 1200 mpiexec.openmpi -n 2 build-peers/bin/peer-poisson "$cells"; done

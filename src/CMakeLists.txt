@@ -43,12 +43,14 @@ halocart_sources(halocart probes_and_bindings
   ${fortran_support}
 )
 halocart_sources(halocart grid HOST_ONLY
+  base/caches.cpp
   base/launch_tables.cpp
   base/plain_text.cpp
   base/text.cpp
   base/tuning.cpp
   geometry/geometry.cpp
   geometry/grid_axis.cpp
+  geometry/near_routes.cpp
   geometry/routes.cpp
   geometry/split.cpp
   geometry/wall_weights.cpp
@@ -81,15 +83,19 @@ halocart_sources(halocart field HOST_ONLY
 halocart_sources(halocart stencil HOST_ONLY
   stencil/advance.cpp
   stencil/exact_sum.cpp
+  stencil/explanation.cpp
+  stencil/footprints.cpp
   stencil/kernel_call.cpp
   stencil/kernel_checks.cpp
   stencil/pass.cpp
+  stencil/plans.cpp
   stencil/rounds.cpp
   stencil/skew.cpp
   stencil/stencil_stages.cpp
   stencil/sweep.cpp
   stencil/tiling.cpp
   stencil/totals.cpp
+  stencil/tuner.cpp
   stencil/turns.cpp
   stencil/validation.cpp
 )

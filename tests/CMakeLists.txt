@@ -11,12 +11,14 @@ endfunction()
 
 halocart_test_program(serial-tests)
 halocart_sources(serial-tests serial HOST_ONLY
+  base/math_test.cpp
   geometry/owners_test.cpp
   geometry/split_test.cpp
   geometry/weights_test.cpp
   stencil/exact_sum_test.cpp
   stencil/tiling_test.cpp
   stencil/skew_test.cpp
+  stencil/tuner_test.cpp
   io/log_test.cpp
   solver/coarsening_test.cpp
   app/point_list_test.cpp
@@ -48,6 +50,7 @@ halocart_sources(mpi-tests program
 )
 halocart_sources(mpi-tests checks
   stencil/checks_test.cpp
+  stencil/plans_test.cpp
   stencil/slips_test.cpp
 )
 halocart_sources(mpi-tests probe_and_io
@@ -55,6 +58,7 @@ halocart_sources(mpi-tests probe_and_io
   support/main.cpp
   probe/probe_test.cpp
   probe/property_test.cpp
+  probe/traffic_test.cpp
   probe/walls_test.cpp
   io/checkpoint_test.cpp
   io/dataset_test.cpp

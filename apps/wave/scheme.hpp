@@ -50,28 +50,31 @@ struct Laplacian {
   Kokkos::Array<T, radius> x{}, y{}, z{};
 };
 
-/// Adds the stage that turns `other` from the step before `pressure` into the step after it.
+/// Adds the stage that turns `other` from the step before `pressure` into the step after it. Values
+/// below `faintest` become 0.
 template <class T, bool Cubic>
 void leapfrog(hc::Program& step, const hc::Field<T>& pressure, const hc::Field<T>& other,
-              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian) {
+              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian,
+              T faintest = hc::math::tiny<T>) {
   step.apply(
       "wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed), hc::update(other),
       KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::Out<T> q) {
-        q() = 2 * p() - q() + c2() * laplacian(p);
+        q() = hc::math::flush(2 * p() - q() + c2() * laplacian(p), faintest);
       });
 }
 
 /// The same, in a medium that absorbs.
 template <class T, bool Cubic>
 void leapfrog(hc::Program& step, const hc::Field<T>& pressure, const hc::Field<T>& other,
-              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian,
+              const hc::Field<T>& squared_speed, const Laplacian<T, Cubic>& laplacian, T faintest,
               const hc::Field<T>& damping, T dt) {
   step.apply(
       "damped wave", hc::read(pressure, hc::star(radius)), hc::read(squared_speed),
       hc::read(damping), hc::update(other),
       KOKKOS_LAMBDA(hc::In<T> p, hc::In<T> c2, hc::In<T> rate, hc::Out<T> q) {
         const T loss = rate() * dt;
-        q() = (2 * p() - (1 - loss) * q() + c2() * laplacian(p)) / (1 + loss);
+        q() = hc::math::flush((2 * p() - (1 - loss) * q() + c2() * laplacian(p)) / (1 + loss),
+                              faintest);
       });
 }
 

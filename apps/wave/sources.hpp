@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include <halocart/app/app.hpp>
@@ -46,6 +47,16 @@ class Sources {
   }
 
   [[nodiscard]] const std::vector<hc::app::Table>& tables() const { return tables_; }
+
+  /// The least amplitude in size that is not 0, if there is one.
+  [[nodiscard]] std::optional<double> weakest() const {
+    std::optional<double> least;
+    for (const Ricker& wavelet : wavelets_) {
+      const double size = std::abs(wavelet.amplitude);
+      if (size > 0) least = std::min(size, least.value_or(size));
+    }
+    return least;
+  }
 
   /// The step with which the wavelets are 1% off after `seconds` of travel, or after 15 periods if
   /// that is longer. Leapfrog steps make a wave too fast by (2 pi f dt)^2 / 24.

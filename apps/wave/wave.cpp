@@ -100,8 +100,7 @@ class Wave : public app::Simulation {
     const bool is_cubic = x == y && y == z;
     is_cubic ? add_leapfrog<true>(step, steps.dt) : add_leapfrog<false>(step, steps.dt);
     step.swap_values(pressure_, previous_);
-    sources_.emit(step, pressure_, squared_speed_, steps,
-                  steps.dt * steps.dt / (spacing_[0] * spacing_[1] * spacing_[2]));
+    sources_.emit(step, pressure_, squared_speed_, steps, steps.dt * steps.dt / cell_volume());
     if (walls_.depend_on_time())
       step.call([this, steps](std::int64_t n) { walls_.update(pressure_, steps.time_of(n + 1)); });
     return step;
@@ -115,11 +114,23 @@ class Wave : public app::Simulation {
   }
 
  private:
+  [[nodiscard]] double cell_volume() const { return spacing_[0] * spacing_[1] * spacing_[2]; }
+
+  /// Ahead of a front the field falls toward 0, through numbers that are subnormal or have
+  /// subnormal products, and slow some CPUs. They are cut off far below a source's rounding errors.
+  [[nodiscard]] T faintest(double dt) const {
+    const std::optional<double> amplitude = sources_.weakest();
+    if (!amplitude) return hc::math::tiny<T>;
+    const double added = *amplitude * std::pow(highest_speed_ * dt, 2) / cell_volume();
+    return static_cast<T>(added * std::sqrt(std::numeric_limits<T>::min()));
+  }
+
   template <bool Cubic>
   void add_leapfrog(hc::Program& step, double dt) const {
     const wave::Laplacian<T, Cubic> laplacian(inverse_squares_, dt);
-    if (!damping_) return wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian);
-    wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian, *damping_,
+    if (!damping_)
+      return wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian, faintest(dt));
+    wave::leapfrog(step, pressure_, previous_, squared_speed_, laplacian, faintest(dt), *damping_,
                    static_cast<T>(dt));
   }
 

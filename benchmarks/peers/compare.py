@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -10,7 +11,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-STEPS = {"heat": 25, "wave": 6}
+STEPS = {"heat": 24, "wave": 6, "lattice": 6}
+# halocart measures its plans during its first rounds, as the peers' settings are tried beforehand.
+WARM_UPS = 8
 
 
 class Program:
@@ -69,12 +72,16 @@ def speed_over(entry: Entry, other: Entry) -> str:
 
 
 def compare(options: argparse.Namespace, work: str, precision: str) -> None:
-    problem = [work, precision, str(options.cells), str(STEPS[work])]
+    cells = options.cells // 2 if work == "lattice" else options.cells  # it has 38 values a cell
+    problem = [work, precision, str(cells), str(STEPS[work])]
     cores = options.cores
 
     def built(name: str, ranks: int) -> list[str]:
         launcher = [options.mpiexec, "-n", str(ranks)] if ranks > 1 else []
         return [*launcher, f"{options.build}/bin/peer-{name}", *problem]
+
+    def script(name: str) -> list[str]:
+        return [options.python, "-B", str(Path(__file__).with_name(f"{name}_peer.py")), *problem]
 
     with ExitStack() as stack:
         ours, copies = [], []
@@ -85,13 +92,15 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
                     copies.append(Entry(f"{setting}, {name}", program, number))
                 else:
                     ours.append(Entry(f"halocart {setting}, {name}", program, number))
-        devito = [options.devito, str(Path(__file__).with_name("devito_peer.py")), *problem]
         rivals = [
-            ("Devito", devito, cores),
+            ("Devito", script("devito"), cores),
+            ("pystencils", script("pystencils"), cores),
             ("AMReX", built("amrex", 1), cores),
             ("MDRangePolicy", built("mdrange", 1), cores),
             *([("PETSc DMDA", built("petsc", cores), 1)] if precision == "double" else []),
         ]
+        if work == "lattice":
+            rivals = [("lbmpy", script("pystencils"), cores)]
         peers = []
         for name, command, threads in rivals:
             program = Program(stack, command, threads)
@@ -106,6 +115,8 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
             ):
                 if not math.isclose(its, first, rel_tol=tolerance):
                     sys.exit(f"{entry.name} computed another field: {its} for {first}")
+        for entry in ours * WARM_UPS:
+            entry.program.seconds(entry.setting)
         for _ in range(options.rounds):
             for entry in ours + peers + copies:
                 entry.seconds.append(entry.program.seconds(entry.setting))
@@ -113,10 +124,10 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
     def fastest(entries: list[Entry]) -> Entry:
         return min(entries, key=lambda entry: statistics.median(entry.seconds))
 
-    updates = options.cells**3 * STEPS[work] / 1e6
-    title = f"{work}, {precision}, {options.cells}^3"
+    updates = cells**3 * STEPS[work] / 1e6
+    title = f"{work}, {precision}, {cells}^3"
     print(
-        f"\n{title:<36}{'M updates/s':<22}{'over the best peer':<22}{'over a copy' * bool(copies)}"
+        f"\n{title:<38}{'M updates/s':<22}{'over the best peer':<22}{'over a copy' * bool(copies)}"
     )
     for entry in ours + peers + copies:
         rate = spread([updates / seconds for seconds in entry.seconds], 0)
@@ -125,13 +136,21 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
             for group in (peers, copies)
             if group and entry in ours
         ]
-        print(f"  {entry.name:<34}{rate:<22}{'   '.join(ratios)}", flush=True)
+        print(f"  {entry.name:<36}{rate:<22}{'   '.join(ratios)}", flush=True)
+
+
+def cpu_name() -> str:
+    """A virtual machine may give only the maker's name, so g++ adds the generation."""
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    flags = subprocess.check_output(["g++", "-march=native", "-Q", "--help=target"], text=True)
+    generation = re.search(r"-march=\s+(\S+)", flags)
+    return ", ".join(found[1] for found in (model, generation) if found)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", required=True)
-    parser.add_argument("--devito", required=True, help="a Python that has Devito")
+    parser.add_argument("--python", required=True, help="one that has Devito and lbmpy")
     parser.add_argument("--mpiexec", default="mpiexec.openmpi")
     parser.add_argument("--cells", type=int, default=384)
     parser.add_argument("--cores", type=int, default=2)
@@ -142,6 +161,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.cells < 104 or options.rounds < 2:
         parser.error("it needs 2 rounds, and 104 cells to keep the walls out of the first steps")
+    print(f"{options.cores} cores of {cpu_name()}")
     print(
         "Medians, and in brackets the quartiles. All contenders are checked to compute one field."
     )

@@ -1,9 +1,9 @@
 #pragma once
 
-// The two problems that all contenders solve, and how compare.py talks to one.
+// The problems that all contenders solve, and how compare.py talks to one.
 //
 // A field is 1 near the walls, so the peers can leave their ghosts there at 1, and do no work for
-// walls at all. devito_peer.py repeats these definitions.
+// walls at all. problem.py repeats these definitions.
 
 #include <array>
 #include <chrono>
@@ -24,8 +24,10 @@ inline double noise(std::int64_t i, std::int64_t j, std::int64_t k) {
 
 struct Problem {
   Problem(int argc, char** argv) {
-    if (argc != 5) throw std::invalid_argument("arguments: heat|wave double|single CELLS STEPS");
+    if (argc != 5)
+      throw std::invalid_argument("arguments: heat|wave|lattice double|single CELLS STEPS");
     wave = std::string(argv[1]) == "wave";
+    lattice = std::string(argv[1]) == "lattice";
     single = std::string(argv[2]) == "single";
     n = std::stoi(argv[3]);
     steps = std::stoi(argv[4]);
@@ -34,19 +36,21 @@ struct Problem {
   [[nodiscard]] int radius() const { return wave ? 4 : 1; }
   [[nodiscard]] double initial(std::int64_t i, std::int64_t j, std::int64_t k) const {
     const auto inner = [&](std::int64_t index) { return index >= n / 4 && index < n - n / 4; };
-    return inner(i) && inner(j) && inner(k) ? 1 + noise(i, j, k) : 1;
+    return inner(i) && inner(j) && inner(k) ? 1 + (lattice ? 0.1 : 1) * noise(i, j, k) : 1;
   }
   [[nodiscard]] static double speed(std::int64_t i, std::int64_t j, std::int64_t k) {
     return 1 + 0.25 * noise(k, i, j);
   }
 
   bool wave;
+  bool lattice;  ///< the field is then the density of a fluid that starts at rest
   bool single;
   int n;
   int steps;
 };
 
 inline constexpr double dt = 0.25;
+inline constexpr double omega = 1.2;
 
 /// `u(di, dj, dk)` reads a neighbour.
 template <class T, class Read>

@@ -8,6 +8,7 @@
 #include <halocart/grid/grid.hpp>
 #include <halocart/io/checkpoint.hpp>
 #include <halocart/io/snapshots.hpp>
+#include <halocart/math.hpp>
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/program/program.hpp>

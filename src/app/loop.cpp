@@ -70,7 +70,7 @@ class Loop : ReadyRun {
         std::min({recorder.steps_to_next(), clock.steps_until_due(time.check_every),
                   clock.steps_until_due(output.snapshot_every),
                   clock.steps_until_due(output.checkpoint_every)});
-    return ceil_div(way, ceil_div(way, interruptions_.patience(preferred_steps_)));
+    return even_part(way, interruptions_.patience(preferred_steps_));
   }
 
   void renew_program(const Steps& steps) {

@@ -10,6 +10,11 @@ namespace halocart::detail {
 
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
+/// The size of the largest part, where `count` things go into the fewest even parts of up to
+/// `most`.
+constexpr Index even_part(Index count, Index most) {
+  return ceil_div(count, ceil_div(count, most));
+}
 /// `a` modulo `b`, from 0 up to `b` also for a negative `a`.
 constexpr Index wrap(Index a, Index b) { return (a % b + b) % b; }
 

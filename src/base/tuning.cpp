@@ -4,8 +4,6 @@
 #include <charconv>
 #include <cstdlib>
 
-#include <unistd.h>
-
 #include "base/text.hpp"
 
 namespace halocart::detail {
@@ -40,6 +38,8 @@ std::optional<bool> switch_in(const char* variable) {
 Tuning from_environment() {
   Tuning chosen;
   chosen.check = switch_in("HALOCART_CHECK").value_or(false);
+  chosen.tune = switch_in("HALOCART_TUNE").value_or(true);
+  chosen.explain = switch_in("HALOCART_EXPLAIN").value_or(false);
   chosen.emulate_device = switch_in("HALOCART_EMULATE_DEVICE").value_or(false);
 #ifndef HALOCART_DEVICE_PATHS
   if (chosen.emulate_device)
@@ -59,22 +59,6 @@ Tuning from_environment() {
 }
 
 }  // namespace
-
-#ifdef _SC_LEVEL2_CACHE_SIZE
-#define HALOCART_CACHE_BYTES(level) sysconf(_SC_LEVEL##level##_CACHE_SIZE)
-#else
-#define HALOCART_CACHE_BYTES(level) 0
-#endif
-
-Index private_cache_bytes() {
-  static const Index reported = HALOCART_CACHE_BYTES(2);
-  return reported > 0 ? reported : Index{512} << 10U;
-}
-
-Index shared_cache_bytes() {
-  static const Index reported = HALOCART_CACHE_BYTES(3);
-  return reported > 0 ? reported : Index{32} << 20U;
-}
 
 const Tuning& tuning() {
   static const Tuning chosen = from_environment();

@@ -12,6 +12,8 @@ inline constexpr Index deepest_time_tile = 16;
 /// What the environment overrides; docs/performance.md lists the variables.
 struct Tuning {
   bool check = false;
+  bool tune = true;
+  bool explain = false;
   bool emulate_device = false;
   std::optional<bool> gpu_aware_mpi;
   /// The threads along x in a block, and the points that each walks along z.
@@ -24,12 +26,6 @@ struct Tuning {
 
 /// Reads the environment at the first call. Throws Error where a variable makes no sense.
 const Tuning& tuning();
-
-// As far as the system tells.
-/// The level 2 cache of one core.
-Index private_cache_bytes();
-/// The last level.
-Index shared_cache_bytes();
 
 /// Whether a CPU build takes the paths of a GPU.
 inline bool fields_are_emulated() { return tuning().emulate_device; }

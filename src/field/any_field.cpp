@@ -89,6 +89,7 @@ void after_write(FieldState& field) {
 
 std::shared_ptr<const void> open_for_writing(FieldState& field) {
   field.grid.check_call("modify", field.name);
+  field.grid.require_in_round("modify", &field);
   if (!field.is_exposed()) ready_for_deposits(field);
   field.storage.exchanged = field.walled = {};
   return field.storage.scopes;
@@ -104,6 +105,11 @@ void require_rows(std::string_view call, const FieldState& field) {
   if (field.has_rows()) return;
   fail(call, " needs a stride of 1 along x, which the array of field '", field.name,
        "' does not have; copy it into a field of its own");
+}
+
+void before_fill(const FieldState& field) {
+  require_rows("fill", field);
+  field.grid.require_in_round("fill", &field);
 }
 
 void require_swappable(const FieldState& a, const FieldState& b) {
@@ -131,6 +137,7 @@ GridState& common_grid(std::string_view call, const FieldList& fields) {
       fail(call, " needs fields on one grid, but '", field.name(), "' is not on that of '",
            fields.front().name(), "'");
     }
+    state_of(field).grid.require_in_round(call, &state_of(field));
   }
   return state_of(fields.front().grid());
 }

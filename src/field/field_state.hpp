@@ -74,7 +74,6 @@ struct FieldState : std::enable_shared_from_this<FieldState> {
   /// `events` by then.
   std::weak_ptr<const FieldState> swapped_with;
   std::int64_t swapped_at = 0;
-  bool in_program = false;  ///< it has been given to a stage
 
   [[nodiscard]] Box domain() const { return grid.geometry.values(options.location); }
   /// Whether the user may write the values at any time, so that no ghost can count as fresh.
@@ -103,6 +102,9 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
 
 /// The part of `after_write` that changes no value.
 void outdate_ghosts(FieldState& field);
+
+/// Throws Error unless neighbours along x are neighbours in memory, as kernels need.
+void require_rows(std::string_view call, const FieldState& field);
 
 // The two halves of `swap_values`.
 void require_swappable(const FieldState& a, const FieldState& b);

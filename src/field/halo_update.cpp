@@ -28,6 +28,12 @@ Reach complete(const FieldState& field, Reach reach) {
   return reach;
 }
 
+Layers missing_layers(const FieldState& field, const Reach& wanted) {
+  Layers missing = field.storage.exchanged.missing(wanted);
+  if (missing != Layers{} && field.shared_faces()) missing.shared = SharedFaces::kept;
+  return missing;
+}
+
 /// The block and its ghosts within `reach`, in local indices.
 Box region_of(const Layout& layout, const Reach& reach) {
   Box region = layout.own;
@@ -125,11 +131,18 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
   const Reach wanted = complete(field, reach);
   waiting_ = widest(waiting_, wanted.widths);
   Coverage& exchanged = field.storage.exchanged;
-  Layers missing = exchanged.missing(wanted);
+  const Layers missing = missing_layers(field, wanted);
   if (!field.is_exposed()) exchanged = exchanged.with(wanted);
   if (missing == Layers{}) return;
-  if (field.shared_faces()) missing.shared = SharedFaces::kept;
   work_->parts.push_back({&field, &work_->messages.routes(field.options.location, missing)});
+}
+
+void HaloUpdate::need_copies(FieldState& field, const Reach& reach, NearRoutes& near) {
+  const Layers missing = missing_layers(field, complete(field, reach));
+  if (missing == Layers{}) return;
+  const Location location = field.options.location;
+  const Routes* routes = near.of(work_->messages.routes(location, missing), location, missing);
+  if (routes != nullptr) work_->parts.push_back({&field, routes});
 }
 
 void HaloUpdate::start() {

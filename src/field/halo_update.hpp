@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "field/halo_messages.hpp"
+#include "geometry/near_routes.hpp"
 
 namespace halocart::detail {
 
@@ -42,6 +43,8 @@ class HaloUpdate {
   void need(FieldState& field, const Reach& reach);
   /// Only the ghosts that are copies of stored values.
   void need_copies(FieldState& field, const Reach& reach);
+  /// Only those of the copies that lie near some points. They do not count as fresh afterwards.
+  void need_copies(FieldState& field, const Reach& reach, NearRoutes& near);
 
   /// Afterwards every ghost is fresh that does not depend on another rank.
   void start();

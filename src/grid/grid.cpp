@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "base/caches.hpp"
 #include "base/execution.hpp"
 #include "base/tuning.hpp"
 #include "grid/periods.hpp"
@@ -10,15 +11,17 @@ namespace {
 
 /// From the caches of the rank that has least.
 Thresholds agreed_thresholds(MPI_Comm comm, MPI_Comm node) {
-  // Some systems report the sum over a socket, of which a core reaches only a part.
-  const Index per_thread = Index{16} << 20U;
-  std::array<Index, 3> least{
-      std::min(shared_cache_bytes() / size_of(node), per_thread * host_threads()),
-      private_cache_bytes(), -host_threads()};
+  const auto [private_bytes, shared_bytes, sharers] = caches();
+  // A virtual machine may report a whole socket's cache, which it shares with others.
+  const Index per_thread =
+      std::min(Index{16} << 20U, shared_bytes / std::min(sharers, size_of(node) * host_threads()));
+  std::array<Index, 4> least{per_thread * host_threads(), private_bytes, -host_threads(),
+                             tuning().tune ? 1 : 0};
   MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, comm);
   Thresholds thresholds{.cache_bytes = least[0],
                         .tile_bytes = std::max(least[1] * 7 / 8, least[0] / -least[2] / 3),
-                        .most_threads = static_cast<int>(-least[2])};
+                        .most_threads = static_cast<int>(-least[2]),
+                        .tunes = least[3] == 1};
   thresholds.time_tile = tuning().time_tile;
   broadcast(comm, thresholds.time_tile);
   return thresholds;

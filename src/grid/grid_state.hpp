@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -28,6 +30,7 @@ struct Thresholds {
   /// What one thread's time tile may keep in the cache.
   Index tile_bytes = 0;
   int most_threads = 1;
+  bool tunes = true;  ///< whether plans are measured
   /// The rounds in a pass, and a time tile's rows and planes; 0 leaves one to halocart.
   std::array<Index, 3> time_tile{};
 };
@@ -59,7 +62,8 @@ struct GridState {
 
   Thresholds thresholds;
   Checking checking = Checking::usual;
-  bool in_callback = false;  ///< of a Program, other than a `call`
+  /// The fields and probes of the Programs that are in a callback other than a `call`.
+  std::vector<std::span<const void* const>> out_of_round;
   std::int64_t fields_made = 0;
   /// Counts walls being set and handles being swapped, to tell their order.
   std::int64_t events = 0;
@@ -83,11 +87,12 @@ struct GridState {
     return *made;
   }
 
-  /// For a change to something that a Program uses.
-  void require_no_callback(std::string_view call) const {
-    if (!in_callback) return;
+  /// For a call that uses a FieldState or a ProbeState.
+  void require_in_round(std::string_view call, const void* used) const {
+    const auto has_it = [&](auto all) { return std::ranges::count(all, used) > 0; };
+    if (std::ranges::none_of(out_of_round, has_it)) return;
     fail(call,
-         " in this callback of a Program would take effect in the wrong round, since it runs "
+         " in this callback of a Program would find its fields in the wrong round, since it runs "
          "before or after a whole window; add a `call` stage for it");
   }
 

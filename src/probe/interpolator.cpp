@@ -175,14 +175,17 @@ void require_halos_for_probes(const GridState& grid, const FieldList& fields,
   }
 }
 
-void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method) {
+void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method,
+                        NearRoutes* near) {
   for (const AnyField& field : fields) grid.check_call("sample", field.name(), method);
   require_halos_for_probes(grid, fields, method);
   for (const AnyField& field : fields) check_ghosts(state_of(field));
   HaloUpdate update(grid);
   for (const AnyField& field : fields) {
     note_copies(state_of(field));
-    update.need_copies(state_of(field), reach_of_probes(state_of(field), method));
+    const Reach reach = reach_of_probes(state_of(field), method);
+    near != nullptr ? update.need_copies(state_of(field), reach, *near)
+                    : update.need_copies(state_of(field), reach);
   }
   update.start();
   update.finish();

@@ -10,6 +10,7 @@
 
 #include <halocart/probe/probes.hpp>
 
+#include "geometry/near_routes.hpp"
 #include "probe/places.hpp"
 #include "probe/plans.hpp"
 
@@ -25,8 +26,10 @@ int numbers_per_point(const FieldList& fields);
 
 /// Throws Error where a halo is too narrow, or a field is on another grid.
 void require_halos_for_probes(const GridState& grid, const FieldList& fields, Interpolation method);
-/// Does so too, and exchanges the ghosts that owners interpolate from. Collective.
-void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method);
+/// Does so too, and exchanges the ghosts that owners interpolate from: only those `near` the
+/// points, if all ranks know them. Collective.
+void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation method,
+                        NearRoutes* near = nullptr);
 
 /// Interpolates at points that this rank owns, where the fields live.
 class Interpolator {

@@ -2,6 +2,7 @@
 
 // What is behind a Probes handle, and the steps of sampling and injecting that a Program takes too.
 
+#include "geometry/near_routes.hpp"
 #include "probe/all_gather.hpp"
 #include "probe/injection.hpp"
 #include "probe/interpolator.hpp"
@@ -35,13 +36,13 @@ struct ProbeState {
   std::vector<Point> points;
   std::vector<Index> owned;
 
+  NearRoutes routes;
   Interpolator interpolator;
   OwnerReduction reduction;
   AllGather gather;
   Plans<Injection> injections;
   Table<double> amounts;
   bool has_injected = false;
-  bool in_program = false;  ///< it has been given to a stage
 };
 
 }  // namespace halocart::detail

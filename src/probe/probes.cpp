@@ -64,6 +64,7 @@ ProbeState::ProbeState(const Grid& on, const ProbeOptions& chosen)
     : handle(on),
       grid(state_of(on)),
       options(chosen),
+      routes(grid.geometry, grid.part, chosen.interpolation),
       interpolator(chosen.interpolation),
       reduction(grid),
       gather(grid) {}
@@ -75,7 +76,7 @@ void ProbeState::require_samplable(const FieldList& fields) const {
 
 void ProbeState::sample(const FieldList& fields, Receivers receivers, std::vector<double>& values) {
   const ProfiledRegion region("halocart probes");
-  prepare_for_probes(grid, fields, options.interpolation);
+  prepare_for_probes(grid, fields, options.interpolation, &routes);
   const int width = numbers_per_point(fields);
   require_probe_limit(std::ssize(points), width);
   std::span<double> numbers;
@@ -116,6 +117,7 @@ void ProbeState::require_injectable(const AnyField& field, Index count,
   if (field.grid() != handle) {
     fail("field '", field.name(), "' is not on the grid that the probes were made for");
   }
+  grid.require_in_round("inject", &state_of(field));
   if (field.type() < ValueType::float32)
     fail("inject needs a real or complex field, but '", field.name(), "' holds integers");
   if (count != std::ssize(points) * field.components()) {
@@ -148,7 +150,7 @@ Probes::Probes(const Grid& grid, const std::vector<Point>& points, const ProbeOp
 void Probes::move_to(const std::vector<Point>& points) const {
   detail::ProbeState& state = *state_;
   const detail::Geometry& geometry = state.grid.geometry;
-  if (state.in_program) state.grid.require_no_callback("move_to");
+  state.grid.require_in_round("move_to", &state);
   detail::require_same_points(state.grid, points, state.options);
   detail::require_probe_limit(std::ssize(points), 1);
   // Any Error comes here, before the old plan is given up.
@@ -159,6 +161,7 @@ void Probes::move_to(const std::vector<Point>& points) const {
   state.points = points;
   state.owned.clear();
   state.gather.clear();
+  state.routes.clear();
   state.interpolator.clear();
   state.reduction.clear();
   state.injections.outdate();
@@ -168,6 +171,7 @@ void Probes::move_to(const std::vector<Point>& points) const {
       state.gather.add(-1);
       continue;
     }
+    state.routes.add(*located);
     const detail::Owners owners = geometry.owners(*located);
     state.gather.add(owners.ranks[0]);
     if (std::ranges::find(owners, state.grid.rank) == owners.end()) continue;

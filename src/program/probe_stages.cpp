@@ -17,7 +17,7 @@ struct SampleTask : Task {
     for (const Interpolator::Reading& reading : readings) reading.take_within(box);
   }
   void begin_wedges() override {
-    prepare_for_probes(probes->grid, *fields, probes->options.interpolation);
+    prepare_for_probes(probes->grid, *fields, probes->options.interpolation, &probes->routes);
   }
   void finish() override {
     probes->interpolator.add_walls(*fields, numbers);
@@ -42,9 +42,9 @@ class SampleStage : public Stage {
         receivers_(receivers),
         use_(std::move(use)) {
     probes_.require_samplable(fields_);
-    probes_.in_program = true;
   }
 
+  [[nodiscard]] bool delivers() const override { return true; }
   void ask(std::int64_t /*round*/, int turn) override {
     if (turn == std::ssize(values_)) values_.emplace_back();
   }
@@ -102,9 +102,9 @@ class InjectStage : public Stage {
       : handle_(sources), sources_(state_of(sources)), field_(field), ask_(std::move(amounts)) {
     if (scale != nullptr) scale_.emplace(*scale);
     sources_.require_injectable(field_, std::ssize(sources_.points) * field_.components(), scale);
-    sources_.in_program = true;
   }
 
+  [[nodiscard]] bool asks() const override { return true; }
   void ask(std::int64_t round, int turn) override {
     if (turn == std::ssize(amounts_)) amounts_.emplace_back();
     amounts_[turn].assign(sources_.points.size() * numbers_per_point(field_), 0.0);

@@ -40,6 +40,11 @@ class KeptStencilStage : OwnedStencil, public StencilStage {
         varies_(!parts.values.empty() ||
                 std::ranges::any_of(parts.arguments, is_reduction, &Argument::role)) {}
 
+  [[nodiscard]] bool asks() const override { return !parts.values.empty(); }
+  [[nodiscard]] bool delivers() const override {
+    return parts.callback || std::ranges::any_of(parts.arguments, is_reduction, &Argument::role);
+  }
+
   void ask(std::int64_t round, int turn) override {
     if (!varies_) return;
     if (turn == std::ssize(turns_)) add_turn();
@@ -124,9 +129,10 @@ struct Program::State {
   }
 
   void keep(detail::FieldState& field) {
+    require_idle("add a stage to");
     if (&field.grid != &grid)
       detail::fail("field '", field.name, "' is not on the grid that the Program was made for");
-    field.in_program = true;
+    used.push_back(&field);
     fields.push_back(field.shared_from_this());
   }
 
@@ -139,6 +145,22 @@ struct Program::State {
       detail::fail("the handles of '", field->name, "' and '", (*partner)->name,
                    "' were swapped, which a Program's stages do not follow; use swap_values");
     }
+  }
+
+  void add_inject(const Probes& sources, const AnyField& field, const AnyField* scale,
+                  Amounts amounts, Every when) {
+    keep(detail::state_of(field));
+    add(detail::inject_stage(sources, field, scale, detail::required(std::move(amounts), "inject")),
+        when);
+    used.push_back(&detail::state_of(sources));
+    if (scale != nullptr) keep(detail::state_of(*scale));
+  }
+
+  void add_sample(const Probes& probes, const FieldList& sampled, detail::Receivers receivers,
+                  Values use, Every when) {
+    for (const AnyField& field : sampled) keep(detail::state_of(field));
+    add(detail::sample_stage(probes, sampled, receivers, std::move(use)), when);
+    used.push_back(&detail::state_of(probes));
   }
 
   void add(std::unique_ptr<detail::Stage> stage, Every when) {
@@ -156,13 +178,12 @@ struct Program::State {
   Grid handle;
   detail::GridState& grid;
   std::vector<std::shared_ptr<const detail::FieldState>> fields;
+  std::vector<const void*> used;  ///< those, and the probes
   std::vector<std::unique_ptr<detail::Stage>> owned;
   std::vector<detail::Stage*> stages;
   detail::Rounds rounds;
   std::int64_t made_at = grid.events;
   std::optional<std::int64_t> next_round = 0;  ///< unknown after an Error
-  bool asks = false;
-  bool delivers = false;
   bool running = false;
 };
 
@@ -175,9 +196,6 @@ void Program::add(std::string_view label, const Box* box, detail::StencilParts p
   for (const detail::Argument& argument : parts.arguments) {
     if (argument.field != nullptr) state_->keep(*argument.field);
   }
-  state_->asks |= !parts.values.empty();
-  state_->delivers |= parts.callback || std::ranges::any_of(parts.arguments, detail::is_reduction,
-                                                            &detail::Argument::role);
   state_->add(std::make_unique<detail::KeptStencilStage>(label, box, std::move(parts)), when);
 }
 
@@ -188,36 +206,22 @@ void Program::swap_values(const AnyField& a, const AnyField& b, Every when) {
 }
 
 void Program::inject(const Probes& sources, const AnyField& field, Amounts amounts, Every when) {
-  state_->keep(detail::state_of(field));
-  state_->asks = true;
-  state_->add(
-      detail::inject_stage(sources, field, nullptr, detail::required(std::move(amounts), "inject")),
-      when);
+  state_->add_inject(sources, field, nullptr, std::move(amounts), when);
 }
 
 void Program::inject(const Probes& sources, const AnyField& field, const AnyField& scale,
                      Amounts amounts, Every when) {
-  state_->keep(detail::state_of(field));
-  state_->asks = true;
-  state_->add(
-      detail::inject_stage(sources, field, &scale, detail::required(std::move(amounts), "inject")),
-      when);
+  state_->add_inject(sources, field, &scale, std::move(amounts), when);
 }
 
 void Program::sample(const Probes& probes, const FieldList& fields, Values use, Every when) {
-  for (const AnyField& field : fields) state_->keep(detail::state_of(field));
-  state_->delivers = true;
-  state_->add(detail::sample_stage(probes, fields, detail::Receivers::all_ranks,
-                                   detail::required(std::move(use), "sample")),
-              when);
+  state_->add_sample(probes, fields, detail::Receivers::all_ranks,
+                     detail::required(std::move(use), "sample"), when);
 }
 
 void Program::sample_owned(const Probes& probes, const FieldList& fields, Values use, Every when) {
-  for (const AnyField& field : fields) state_->keep(detail::state_of(field));
-  state_->delivers = true;
-  state_->add(detail::sample_stage(probes, fields, detail::Receivers::owners,
-                                   detail::required(std::move(use), "sample_owned")),
-              when);
+  state_->add_sample(probes, fields, detail::Receivers::owners,
+                     detail::required(std::move(use), "sample_owned"), when);
 }
 
 void Program::call(Callback function, Every when) {
@@ -252,7 +256,7 @@ void Program::run(std::int64_t count, std::int64_t first) {
   state.next_round.reset();
   state.running = true;
   try {
-    state.rounds.run(state.grid, state.stages, first, count);
+    state.rounds.run(state.grid, state.stages, first, count, state.used);
   } catch (...) {
     state.running = false;
     throw;
@@ -261,7 +265,10 @@ void Program::run(std::int64_t count, std::int64_t first) {
   state.next_round = first + count;
 }
 
-bool Program::may_feed_back() const { return state_->asks && state_->delivers; }
+bool Program::may_feed_back() const {
+  return std::ranges::any_of(state_->stages, &detail::Stage::asks) &&
+         std::ranges::any_of(state_->stages, &detail::Stage::delivers);
+}
 
 std::int64_t Program::preferred_rounds() const {
   return state_->rounds.best_depth(state_->grid, state_->stages);

@@ -27,7 +27,7 @@ void ExactSum::add(double term) {
 
 /// One round of `exact::extract` in one pass that stores nothing. It adds nothing, and returns
 /// false, where a term is too large for the guessed rounder, or has bits below the two slices.
-bool ExactSum::add_like_last(std::span<const double> terms) {
+HALOCART_FOR_EACH_CPU bool ExactSum::add_like_last(std::span<const double> terms) {
   const auto exponent = static_cast<int>(last_exponent_);
   const double high = exact::rounder(exponent);
   const double low = exact::rounder(exponent - exact::slice_bits);

@@ -7,6 +7,7 @@
 
 #include "base/boxes.hpp"
 #include "base/execution.hpp"
+#include "base/stopwatch.hpp"
 #include "stencil/validation.hpp"
 
 namespace halocart::detail {
@@ -40,7 +41,7 @@ Reach reach_of(const Argument& argument, const Box& box) {
 }
 
 KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory,
-                       bool from_memory, int threads)
+                       int threads)
     : stencil_(stencil),
       domain_(domain),
       memory_(memory),
@@ -50,8 +51,8 @@ KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelM
       positions_(device_positions(domain)),
       reductions_(std::ranges::count_if(stencil.arguments, is_reduction, &Argument::role)),
       threads_(threads),
-      model_{stencil.label, stencil.kernel.object, memory.slots.data(), &positions_, {},
-             from_memory} {
+      model_{stencil.label, stencil.kernel.object, memory.slots.data(), &positions_, {}},
+      account_(account_of(stencil)) {
   bind_arguments();
   or_abort([&] { prepare_threads(); });
 }
@@ -67,14 +68,34 @@ void KernelCall::bind_arguments() const {
     slot.base = field.storage.origin;
     slot.steps = {strides[1], strides[2], strides[3]};
     slot.components = field.options.components;
-    if (!model_.from_memory) continue;
-    slot.streamed = has_streaming_stores &&
-                    loses_old_values(argument, stencil_.arguments, stencil_.kernel) &&
-                    field.layout.aligned && slot.components <= max_streamed_components;
-    slot.prefetched = true;
-    // In a flat box the rows are the slowest index, so those ahead come from memory.
-    slot.lead = points_.extent(2) > 1 ? argument.shape.upper[2] * strides[2]
-                                      : argument.shape.upper[1] * strides[1];
+  }
+}
+
+bool KernelCall::can_stream(const Argument& argument) const {
+  return has_streaming_stores && loses_old_values(argument, stencil_.arguments, stencil_.kernel) &&
+         argument.field->layout.aligned &&
+         argument.field->options.components <= max_streamed_components;
+}
+
+bool KernelCall::can_stream() const {
+  return std::ranges::any_of(stencil_.arguments,
+                             [&](const Argument& argument) { return can_stream(argument); });
+}
+
+void KernelCall::follow(const SweepPlan& plan) {
+  constexpr Index bytes_ahead = 512;  // within a row
+  model_.chunked = plan.is_chunked();
+  model_.fetches_next_row = plan.fetching == Fetching::next_row;
+  for (std::size_t n = 0; n < stencil_.arguments.size(); ++n) {
+    const Argument& argument = stencil_.arguments[n];
+    if (argument.field == nullptr) continue;
+    Slot& slot = memory_.slots[n];
+    slot.streamed = plan.streams && can_stream(argument);
+    slot.prefetched = plan.fetching != Fetching::nothing;
+    // Only the plane that the stencil touches first comes from memory; in a flat box, the row.
+    slot.lead = points_.extent(2) > 1 ? argument.shape.upper[2] * slot.steps.z
+                                      : argument.shape.upper[1] * slot.steps.y;
+    if (plan.fetching == Fetching::own_row) slot.lead += bytes_ahead / argument.field->value_bytes;
   }
 }
 
@@ -97,6 +118,23 @@ void KernelCall::prepare_threads() {
 }
 
 void KernelCall::visit(const Box& box, Index thread, std::span<const Prefetch> ahead) const {
+  account_ != nullptr&& thread == 0 ? visit_and_account(box, ahead)
+                                    : visit_parts(box, thread, ahead);
+}
+
+void KernelCall::visit_and_account(const Box& box, std::span<const Prefetch> ahead) const {
+  wait_for_device();
+  const double start = clock_seconds();
+  visit_parts(box, 0, ahead);
+  wait_for_device();
+  const double seconds = clock_seconds() - start;
+  account_->seconds += seconds;
+  if (is_slowed()) return;
+  account_->fast_seconds += seconds;
+  account_->bytes += static_cast<double>(box.count() * threads_ * traffic_of(stencil_));
+}
+
+void KernelCall::visit_parts(const Box& box, Index thread, std::span<const Prefetch> ahead) const {
   const Box guarded = intersect(box, checks_.guarded());
   if (guarded.empty()) return run_kernel(box, thread, false, ahead);
   const Pieces pieces = Pieces::of_at_most(guarded, guarded_at_once_);
@@ -111,6 +149,10 @@ void KernelCall::run_kernel(const Box& box, Index thread, bool guarded,
   Checker& checker = memory_.checkers[thread];
   Tile tile = model_;
   tile.box = box;
+  if (account_ != nullptr && thread == 0 && account_->lanes == 0) {
+    tile.chunked = true;
+    tile.lanes = &account_->lanes;
+  }
   const auto run_tile = [&] {
     if (!checker.slip.empty()) return;
     if (!guarded) return stencil_.kernel.run(tile);
@@ -151,6 +193,7 @@ void KernelCall::conclude() const {
   checks_.conclude(std::ranges::max_element(checkers, {}, [](const Checker& checker) {
                      return !checker.slip.empty();
                    })->slip);
+  if (account_ != nullptr) end_call(*account_, domain_.grid);
   if (reductions_ == 0) return;
   Totals& totals = memory_.reducers[0].totals;
   for (int thread = 1; thread < threads_; ++thread) totals.merge(memory_.reducers[thread].totals);

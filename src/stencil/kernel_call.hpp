@@ -10,8 +10,10 @@
 
 #include "field/field_state.hpp"
 #include "stencil/device_totals.hpp"
+#include "stencil/explanation.hpp"
 #include "stencil/guarded_run.hpp"
 #include "stencil/kernel_checks.hpp"
+#include "stencil/plans.hpp"
 #include "stencil/totals.hpp"
 
 namespace halocart::detail {
@@ -43,10 +45,8 @@ Reach reach_of(const Argument& argument, const Box& box);
 /// It holds on to the memory that the fields have when it is made. Collective.
 class KernelCall {
  public:
-  /// `domain` is the field whose points are visited. `stencil` must outlive the call. With
-  /// `from_memory` the loops fetch each next row, and write past the cache.
-  KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory,
-             bool from_memory, int threads);
+  /// `domain` is the field whose points are visited. `stencil` must outlive the call.
+  KernelCall(const Stencil& stencil, const FieldState& domain, KernelMemory& memory, int threads);
   KernelCall(const KernelCall&) = delete;
   KernelCall& operator=(const KernelCall&) = delete;
   ~KernelCall() = default;
@@ -58,6 +58,20 @@ class KernelCall {
     return argument.role == Role::write && box_ == domain_.domain();
   }
 
+  /// Tells the kernel from others on its grid.
+  [[nodiscard]] std::uint64_t key() const { return checks_.key(); }
+  /// Whether every point is guarded, so that the call's time says nothing about a plan.
+  [[nodiscard]] bool is_slowed() const { return checks_.guarded() == points_; }
+  [[nodiscard]] bool can_stream() const;
+
+  /// Sets how the next visits prefetch and store. At first they do neither.
+  void follow(const SweepPlan& plan);
+  /// With HALOCART_EXPLAIN=1, notes the plan for the report.
+  template <class Plan>
+  void explain(const Plan& plan) const {
+    if (account_ != nullptr) account_->plan = words_for(plan);
+  }
+
   /// Runs the kernel on some of those points. Each thread has a number of its own.
   void visit(const Box& box, Index thread, std::span<const Prefetch> ahead = {}) const;
   /// Follows the last visit: reports a slip, and stores the results of reductions.
@@ -65,6 +79,9 @@ class KernelCall {
 
  private:
   void bind_arguments() const;
+  [[nodiscard]] bool can_stream(const Argument& argument) const;
+  void visit_parts(const Box& box, Index thread, std::span<const Prefetch> ahead) const;
+  void visit_and_account(const Box& box, std::span<const Prefetch> ahead) const;
   void prepare_threads();
   void run_kernel(const Box& box, Index thread, bool guarded,
                   std::span<const Prefetch> ahead) const;
@@ -80,6 +97,7 @@ class KernelCall {
   int threads_;
   Index guarded_at_once_ = 0;
   Tile model_;
+  Account* account_;  ///< null without HALOCART_EXPLAIN=1
 };
 
 }  // namespace halocart::detail

@@ -42,6 +42,7 @@ class KernelChecks {
   /// `box` has the points of all ranks, and `points` those of this one, in local indices.
   KernelChecks(const Stencil& stencil, GridState& grid, const Box& box, const Box& points);
 
+  [[nodiscard]] std::uint64_t key() const { return key_; }
   [[nodiscard]] const Box& guarded() const { return guarded_; }
   /// `slip` is what GuardedRun found on this rank, if anything. Where the ranks agree on it, all
   /// throw Error. Otherwise it aborts the job.

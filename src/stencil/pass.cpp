@@ -18,7 +18,7 @@ void Pass::undo_swaps() const {
                 [](const Swap& swap) { std::swap(swap.a->storage, swap.b->storage); });
 }
 
-void Pass::run(GridState& grid, const Skew& skew, const TilePlan& plan,
+void Pass::run(GridState& grid, const Skew& skew, const TilePlan& plan, Index rounds,
                FunctionRef<void()> enlist) {
   const ProfiledRegion region("halocart time tiles");
   const Geometry& geometry = grid.geometry;
@@ -27,6 +27,7 @@ void Pass::run(GridState& grid, const Skew& skew, const TilePlan& plan,
   skew_ = &skew;
   block_ = cells.extents();
   plan_ = plan;
+  rounds_ = rounds;
   // No task may reach across a whole slab.
   plan_.slabs = static_cast<int>(std::clamp<Index>(
       block_[plan.slab_axis] / (skew.radius()[plan.slab_axis] + 1), 1, host_threads()));

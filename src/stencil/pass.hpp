@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "stencil/plans.hpp"
 #include "stencil/stage.hpp"
 
 namespace halocart::detail {
@@ -16,7 +17,8 @@ namespace halocart::detail {
 class Pass {
  public:
   /// `enlist` adds the tasks that `skew` was told of. Collective.
-  void run(GridState& grid, const Skew& skew, const TilePlan& plan, FunctionRef<void()> enlist);
+  void run(GridState& grid, const Skew& skew, const TilePlan& plan, Index rounds,
+           FunctionRef<void()> enlist);
 
   // For Stage::enlist.
   /// The next task, which must be of this type. It may have served an earlier pass.
@@ -32,6 +34,7 @@ class Pass {
   /// Gives the tasks that follow the two fields' memory the other way round.
   void swap(FieldState& a, FieldState& b);
   [[nodiscard]] int threads() const { return plan_.slabs; }
+  [[nodiscard]] PassPlan plan() const { return {rounds_, plan_.rows}; }
 
  private:
   template <class Kind>
@@ -54,6 +57,7 @@ class Pass {
   GridState* grid_ = nullptr;
   const Skew* skew_ = nullptr;
   TilePlan plan_;
+  Index rounds_ = 0;
   Index3 block_{};
   OpenSides open_{};
   std::vector<Task*> tasks_;

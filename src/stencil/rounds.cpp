@@ -1,7 +1,10 @@
 #include "stencil/rounds.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <unordered_map>
 
+#include "base/stopwatch.hpp"
 #include "base/tuning.hpp"
 #include "stencil/pass.hpp"
 
@@ -20,45 +23,18 @@ bool is_due(const Stage& stage, std::int64_t round) {
 /// Tells the grid, for its lifetime, that the user's code runs outside its round.
 class Callback {
  public:
-  Callback(GridState& grid, const Stage& stage)
-      : flag_(grid.in_callback), before_(std::exchange(flag_, flag_ || !stage.ends_window())) {}
+  Callback(GridState& grid, const Stage& stage, Rounds::Used used) : grid_(grid) {
+    grid.out_of_round.push_back(stage.ends_window() ? Rounds::Used{} : used);
+  }
   Callback(const Callback&) = delete;
   Callback& operator=(const Callback&) = delete;
-  ~Callback() { flag_ = before_; }
+  ~Callback() { grid_.out_of_round.pop_back(); }
 
  private:
-  bool& flag_;
-  bool before_;
+  GridState& grid_;
 };
 
 }  // namespace
-
-void Footprints::clear() {
-  owners_.clear();
-  skew_.clear();
-}
-
-const FieldState*& Footprints::first_owner(const FieldState& field) {
-  const auto found =
-      std::ranges::find(owners_, &field, [](const auto& pair) { return pair.first; });
-  return found != owners_.end() ? found->second : owners_.emplace_back(&field, &field).second;
-}
-
-void Footprints::add(const FieldState& field, Role role, const Index3& radius, bool everywhere) {
-  accesses_.push_back({first_owner(field), radius, role != Role::write, role != Role::read,
-                       everywhere ? field.point_bytes() : 0});
-}
-
-void Footprints::end_task() {
-  skew_.add_task(accesses_);
-  accesses_.clear();
-}
-
-void Footprints::swap(const FieldState& a, const FieldState& b) {
-  const FieldState* of_a = first_owner(a);
-  const FieldState* of_b = std::exchange(first_owner(b), of_a);
-  first_owner(a) = of_b;
-}
 
 bool Rounds::may_pay(const GridState& grid, std::span<Stage* const> stages) {
   const Index forced = grid.thresholds.time_tile[0];
@@ -112,28 +88,90 @@ std::int64_t Rounds::best_depth(GridState& grid, std::span<Stage* const> stages)
   return std::max<std::int64_t>(choose_depth(grid, items), 1);
 }
 
-void Rounds::run_stretch(GridState& grid, Items items) {
-  while (!items.empty()) {
-    const std::int64_t deepest = choose_depth(grid, items);
-    if (deepest == 0) break;
-    // Passes of even depth, so that the last is not too shallow to pay.
-    const std::int64_t rounds = items.back().round - items[0].round + 1;
-    const std::int64_t end = items[0].round + ceil_div(rounds, ceil_div(rounds, deepest));
-    const Items together(items.begin(), std::ranges::lower_bound(items, end, {}, &Item::round));
-    footprints_.clear();
-    for (const Item& item : together) item.stage->describe(footprints_);
-    Pass& pass = grid.workspace<Pass>();
-    pass.run(grid, footprints_.skew(), plan(grid), [&] {
-      for (const Item& item : together) item.stage->enlist(item.turn, pass);
-    });
-    items = items.subspan(together.size());
-  }
-  for (const Item& item : items) item.stage->run(item.turn);
+Rounds::Items Rounds::first_rounds(Items items, Index most) {
+  const Index rounds = even_part(rounds_in(items), most);
+  return {items.begin(),
+          std::ranges::lower_bound(items, items[0].round + rounds, {}, &Item::round)};
 }
 
-void Rounds::run_window(GridState& grid, bool may_tile) {
+void Rounds::describe(Items items) {
+  footprints_.clear();
+  for (const Item& item : items) item.stage->describe(footprints_);
+}
+
+PassPlan Rounds::expected_plan(const GridState& grid, Items items, Index depth) {
+  if (depth == 0) return {};
+  describe(first_rounds(items, depth));
+  return {depth, plan(grid).rows};
+}
+
+Rounds::Items Rounds::run_part(GridState& grid, Items items, const PassPlan& chosen) {
+  // Sweeps have no depth, but a tuner needs a sample of about the usual size.
+  const Items part = first_rounds(items, chosen.depth > 0 ? chosen.depth : 2);
+  describe(part);
+  if (chosen.depth == 0) {
+    for (const Item& item : part) item.stage->run(item.turn);
+    return part;
+  }
+  TilePlan tiles = plan(grid);
+  tiles.rows = chosen.rows;
+  Pass& pass = grid.workspace<Pass>();
+  pass.run(grid, footprints_.skew(), tiles, rounds_in(part), [&] {
+    for (const Item& item : part) item.stage->enlist(item.turn, pass);
+  });
+  return part;
+}
+
+Tuner<PassPlan>* Rounds::tuner_for(GridState& grid, Items items) {
+  if (!grid.thresholds.tunes || grid.thresholds.time_tile != std::array<Index, 3>{}) return nullptr;
+  // The tuner belongs to the set of kernels, wherever in their order a window begins.
+  keys_.clear();
+  for (const Item& item : items) {
+    if (const std::uint64_t key = item.stage->key(); key != 0) keys_.push_back(key);
+  }
+  if (keys_.size() < 2) return nullptr;
+  std::ranges::sort(keys_);
+  keys_.erase(std::ranges::unique(keys_).begin(), keys_.end());
+  auto& tuners = grid.workspace<std::unordered_map<std::uint64_t, Tuner<PassPlan>>>();
+  const std::uint64_t key = checksum_of(
+      keys_,
+      std::bit_width(static_cast<std::uint64_t>(std::min(rounds_in(items), deepest_time_tile))));
+  if (!tuners.contains(key))
+    tuners.try_emplace(key, expected_plan(grid, items, choose_depth(grid, items)));
+  return &tuners.at(key);
+}
+
+void Rounds::run_stretch(GridState& grid, const Items items) {
+  if (items.empty()) return;
+  Items left = items;
+  const auto work = [&](const PassPlan& chosen) {
+    left = left.subspan(run_part(grid, left, chosen).size());
+    return static_cast<double>(std::max<Index>(footprints_.skew().traffic_in_sweeps(), 1));
+  };
+  Tuner<PassPlan>* tuner = tuner_for(grid, items);
+  if (tuner == nullptr) {
+    while (!left.empty()) work(expected_plan(grid, left, choose_depth(grid, left)));
+    return;
+  }
+  const auto near = [&](const PassPlan& holder) {
+    return plans_near(holder, grid.geometry.split.largest()[1],
+                      std::min(rounds_in(items), deepest_time_tile),
+                      [&](Index depth) { return expected_plan(grid, items, depth).rows; });
+  };
+  // All ranks read the clock of the first, so their tuners stay alike.
+  const auto clock = [&] {
+    MPI_Barrier(grid.graph);
+    double now = clock_seconds();
+    broadcast(grid.graph, now);
+    return now;
+  };
+  tuner->count_rounds(rounds_in(items));
+  while (!left.empty()) tuner->run(work, near, clock);
+}
+
+void Rounds::run_window(GridState& grid, bool may_tile, Used used) {
   for (const auto& [stage, round, turn] : window_) {
-    const Callback callback(grid, *stage);
+    const Callback callback(grid, *stage, used);
     stage->ask(round, turn);
   }
   for (auto item = window_.cbegin(); item != window_.cend(); ++item) {
@@ -145,14 +183,14 @@ void Rounds::run_window(GridState& grid, bool may_tile) {
   }
   for (const auto& [stage, round, turn] : window_) {
     stage->turns = 0;
-    const Callback callback(grid, *stage);
+    const Callback callback(grid, *stage, used);
     stage->deliver(round, turn);
   }
   window_.clear();
 }
 
 void Rounds::run(GridState& grid, std::span<Stage* const> stages, std::int64_t first,
-                 std::int64_t count) {
+                 std::int64_t count, Used used) {
   const bool may_tile = may_pay(grid, stages);
   // An Error may have ended the last run in the middle of a window.
   window_.clear();
@@ -161,9 +199,9 @@ void Rounds::run(GridState& grid, std::span<Stage* const> stages, std::int64_t f
     for (Stage* stage : stages) {
       if (!is_due(*stage, first + n)) continue;
       window_.push_back({stage, first + n, stage->turns++});
-      if (stage->ends_window()) run_window(grid, may_tile);
+      if (stage->ends_window()) run_window(grid, may_tile, used);
     }
-    if ((n + 1) % rounds_in_window == 0 || n + 1 == count) run_window(grid, may_tile);
+    if ((n + 1) % rounds_in_window == 0 || n + 1 == count) run_window(grid, may_tile, used);
   }
 }
 

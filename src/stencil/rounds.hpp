@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "stencil/plans.hpp"
 #include "stencil/stage.hpp"
 
 namespace halocart::detail {
@@ -13,8 +14,12 @@ namespace halocart::detail {
 /// It keeps its lists from run to run, and so allocates only at first.
 class Rounds {
  public:
+  /// The states of the fields and probes that the stages use, which most callbacks may not.
+  using Used = std::span<const void* const>;
+
   /// Collective.
-  void run(GridState& grid, std::span<Stage* const> stages, std::int64_t first, std::int64_t count);
+  void run(GridState& grid, std::span<Stage* const> stages, std::int64_t first, std::int64_t count,
+           Used used = {});
   /// How many rounds make the best pass; 1 where tiles would not pay.
   std::int64_t best_depth(GridState& grid, std::span<Stage* const> stages);
 
@@ -27,9 +32,20 @@ class Rounds {
   };
   using Items = std::span<const Item>;
 
-  void run_window(GridState& grid, bool may_tile);
+  void run_window(GridState& grid, bool may_tile, Used used);
   /// Runs items that can all be tiled.
   void run_stretch(GridState& grid, Items items);
+  /// Runs the first of them that make one pass, or some sweeps, and returns those.
+  Items run_part(GridState& grid, Items items, const PassPlan& chosen);
+  /// Null where nothing is measured. Runs of very different lengths have tuners of their own.
+  Tuner<PassPlan>* tuner_for(GridState& grid, Items items);
+
+  static Index rounds_in(Items items) { return items.back().round - items[0].round + 1; }
+  /// The first of the even parts of up to so many rounds, so that the last is not too shallow to
+  /// pay.
+  static Items first_rounds(Items items, Index most);
+  void describe(Items items);
+  PassPlan expected_plan(const GridState& grid, Items items, Index depth);
   [[nodiscard]] bool may_pay(const GridState& grid, std::span<Stage* const> stages);
   /// How many rounds of the items make the best pass, or 0 where none pays.
   std::int64_t choose_depth(const GridState& grid, Items items);
@@ -37,6 +53,7 @@ class Rounds {
 
   std::vector<Item> window_;
   Footprints footprints_;
+  std::vector<std::uint64_t> keys_;
 };
 
 }  // namespace halocart::detail

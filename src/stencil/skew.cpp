@@ -75,7 +75,7 @@ TilePlan plan_tiles(const Skew& skew, const Index3& block, const std::array<bool
   // More rows would gain little, and systems often report more cache than a core gets.
   const Index enough = std::max(nz > 1 ? 32 + lag[1] / 2 : 16, fewest_points / nx);
   const Index length = ny + 1 + lag[1];
-  plan.rows = ceil_div(length, ceil_div(length, std::clamp<Index>(fitting, 1, enough)));
+  plan.rows = even_part(length, std::clamp<Index>(fitting, 1, enough));
   plan.planes = ceil_div(fewest_points, nx * plan.rows);
   if (fitting < 1 || skew.traffic_in_sweeps() == 0) return plan;
 

@@ -8,11 +8,10 @@
 #include <halocart/detail/stencil/sweep.hpp>
 
 #include "field/wall_fills.hpp"
-#include "stencil/skew.hpp"
+#include "stencil/footprints.hpp"
 
 namespace halocart::detail {
 
-class Footprints;
 class Pass;
 
 /// A stage in one round, bound to the memory that its fields have then, to be run box by box. All
@@ -45,6 +44,9 @@ class Stage {
   // The user's callbacks, before and after the window.
   virtual void ask(std::int64_t /*round*/, int /*turn*/) {}
   virtual void deliver(std::int64_t /*round*/, int /*turn*/) {}
+  /// Whether the user's code gives it values, and whether it gets results.
+  [[nodiscard]] virtual bool asks() const { return false; }
+  [[nodiscard]] virtual bool delivers() const { return false; }
   /// Whether the window ends with this stage.
   [[nodiscard]] virtual bool ends_window() const { return false; }
 
@@ -53,6 +55,8 @@ class Stage {
 
   /// Names what each of its tasks reads and writes.
   virtual void describe(Footprints& footprints) const = 0;
+  /// Tells its kernel from others on this rank; 0 if it has none.
+  [[nodiscard]] virtual std::uint64_t key() const { return 0; }
   /// Whether it can be part of a pass now. Collective; all ranks get the same answer.
   virtual bool can_tile() = 0;
   /// Adds those tasks to the pass. It may throw Error, and changes no value.
@@ -62,26 +66,6 @@ class Stage {
   std::int64_t period = 1;
   std::int64_t remainder = 0;
   int turns = 0;  ///< in the present window
-};
-
-/// Tells a Skew of the fields' memory, which changes hands at each swap.
-class Footprints {
- public:
-  void clear();
-  /// `everywhere` is false for a task that uses only a few points.
-  void add(const FieldState& field, Role role, const Index3& radius = {}, bool everywhere = true);
-  void end_task();
-  void swap(const FieldState& a, const FieldState& b);
-
-  [[nodiscard]] const Skew& skew() const { return skew_; }
-
- private:
-  /// The field that has, at the start, the memory that this one has now.
-  const FieldState*& first_owner(const FieldState& field);
-
-  std::vector<std::pair<const FieldState*, const FieldState*>> owners_;
-  std::vector<Skew::Access> accesses_;
-  Skew skew_;
 };
 
 }  // namespace halocart::detail

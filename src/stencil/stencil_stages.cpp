@@ -21,10 +21,11 @@ void for_each_reach(const Stencil& stencil, const FieldState& domain, const Visi
 
 class StencilTask : public Task {
  public:
-  void bind(const Stencil& stencil, const FieldState& domain, int threads) {
+  void bind(const Stencil& stencil, const FieldState& domain, const Pass& pass) {
     stencil_ = stencil;
     domain_ = &domain;
-    call_.emplace(stencil_, domain, memory_, /*from_memory=*/false, threads);
+    call_.emplace(stencil_, domain, memory_, pass.threads());
+    call().explain(pass.plan());
     ghosts_.clear();
     wall_values_.clear();
     for_each_reach(stencil, domain, [&](FieldState& field, const Reach& reach) {
@@ -104,6 +105,10 @@ void StencilStage::describe(Footprints& footprints) const {
   footprints.end_task();
 }
 
+std::uint64_t StencilStage::key() const {
+  return domain_.grid.workspace<KnownKernels>().key_of(stencil_);
+}
+
 bool StencilStage::can_tile() {
   // Through an address, a kernel could depend on another in ways that its arguments do not show.
   if (!holds_address_) {
@@ -113,8 +118,7 @@ bool StencilStage::can_tile() {
     holds_address_ = holds;
   }
   // The ranks agree on the outcome of a kernel's first call, so that is a sweep.
-  auto& known = domain_.grid.workspace<KnownKernels>();
-  bool can = !*holds_address_ && known.find(known.key_of(stencil_)) != nullptr;
+  bool can = !*holds_address_ && domain_.grid.workspace<KnownKernels>().find(key()) != nullptr;
   for (const Argument& argument : stencil_.arguments)
     can = can && (argument.field == nullptr || !argument.field->is_exposed());
   for_each_reach(stencil_, domain_, [&](const FieldState& field, const Reach& reach) {
@@ -124,7 +128,7 @@ bool StencilStage::can_tile() {
 }
 
 void StencilStage::enlist(int turn, Pass& pass) {
-  pass.add<StencilTask>().bind(in_turn(turn), domain_, pass.threads());
+  pass.add<StencilTask>().bind(in_turn(turn), domain_, pass);
 }
 
 SwapStage::SwapStage(FieldState& a, FieldState& b) : a_(a), b_(b) { require_swappable(a, b); }

@@ -16,6 +16,7 @@ class StencilStage : public Stage {
 
   void run(int turn) override { sweep(in_turn(turn)); }
   void describe(Footprints& footprints) const override;
+  [[nodiscard]] std::uint64_t key() const override;
   bool can_tile() override;
   void enlist(int turn, Pass& pass) override;
 

@@ -6,6 +6,8 @@
 #include <halocart/detail/stencil/streaming.hpp>
 
 #include "base/execution.hpp"
+#include "base/stopwatch.hpp"
+#include "base/tuning.hpp"
 #include "field/deposits.hpp"
 #include "field/halo_update.hpp"
 #include "field/wall_fills.hpp"
@@ -42,7 +44,7 @@ class Sweep {
         grid_(domain_.grid),
         box_(box_of(stencil, domain_)),
         from_memory_(exceeds_cache(stencil, grid_, box_)),
-        call_(stencil, domain_, grid_.workspace<KernelMemory>(), from_memory_,
+        call_(stencil, domain_, grid_.workspace<KernelMemory>(),
               threads_for(intersect(box_, domain_.layout.block))),
         halos_(grid_),
         row_ends_(grid_.workspace<WallFills>()) {}
@@ -54,13 +56,15 @@ class Sweep {
       if (argument.field == nullptr) continue;
       const int planes = argument.shape.upper[2] - argument.shape.lower[2] + 1;
       cached_bytes_per_point_ += Index{planes} * argument.field->point_bytes();
+      most_planes_ = std::max<Index>(most_planes_, planes);
     }
     halos_.start();
     const auto [interior, rim] =
         separate_rim(call_.points(), domain_.layout.own, waiting(), stencil_.kernel.chunk);
-    traverse(interior);
+    const SweepPlan plan = traverse_interior(interior);
     halos_.finish();
-    for (const Box& part : rim) traverse(part);
+    for (const Box& part : rim) traverse(part, plan);
+    if (!fields_on_device()) call_.explain(plan);
 
     for (const Argument& argument : stencil_.arguments) {
       if (is_written(argument.role)) after_overwrite(*argument.field, call_.replaces(argument));
@@ -105,34 +109,78 @@ class Sweep {
     return widths;
   }
 
-  void traverse(const Box& box) {
+  [[nodiscard]] SweepPlan first_plan() const {
+    if (const auto& given = grid_.workspace<FirstPlan>().of_sweeps) return *given;
+    const Index rows =
+        tuning().tile_rows > 0
+            ? tuning().tile_rows
+            : rows_in_cache(call_.points().extent(0), cached_bytes_per_point_, most_planes_);
+    if (!from_memory_) return {rows};
+    return {rows, call_.can_stream(), Fetching::next_row};
+  }
+
+  /// Returns the best plan so far. Each rank chooses its own, so a plan must not change which
+  /// ghosts are fresh.
+  SweepPlan traverse_interior(const Box& box) {
+    if (!from_memory_ || !grid_.thresholds.tunes || tuning().tile_rows > 0 || fields_on_device() ||
+        call_.is_slowed() || box.empty()) {
+      const SweepPlan plan = first_plan();
+      traverse(box, plan);
+      return plan;
+    }
+    auto& tuners = grid_.workspace<std::unordered_map<std::uint64_t, Tuner<SweepPlan>>>();
+    Tuner<SweepPlan>& tuner = tuners.try_emplace(call_.key(), first_plan()).first->second;
+    tuner.count_rounds(1);
+    // Each slab loads the planes around it again, so a thin one would be no fair sample.
+    const Index slabs =
+        tuner.on_trial() ? std::clamp<Index>(box.extent(2) / (4 * std::max<Index>(most_planes_, 3)),
+                                             1, most_candidates)
+                         : 1;
+    for (Index n = 0; n < slabs; ++n) {
+      const auto [first, last] = share_of(box.extent(2), n, slabs);
+      const Box slab = with_range(box, 2, box.lower[2] + first, box.lower[2] + last);
+      const auto work = [&](const SweepPlan& plan) {
+        traverse(slab, plan);
+        return static_cast<double>(slab.count());
+      };
+      const auto near = [&](const SweepPlan& plan) {
+        return plans_near(plan, box.extent(1), call_.can_stream());
+      };
+      tuner.run(work, near, [] { return clock_seconds(); });
+    }
+    return tuner.best();
+  }
+
+  void traverse(const Box& box, const SweepPlan& plan) {
     if (box.empty()) return;
     if (fields_on_device()) return call_.visit(box, 0);
+    call_.follow(plan);
     const int threads = threads_for(box);
-    const Pieces tiles = cache_tiles(box, cached_bytes_per_point_, threads);
+    const Pieces tiles = cache_tiles(box, plan.rows, threads);
     const std::thread::id caller = std::this_thread::get_id();
     const auto take_share = [&](Index thread) {
       const auto [first, last] = share_of(tiles.count(), thread, threads);
       for (Index n = first; n < last; ++n) {
         // Most MPIs move a large message only inside a call.
         if (std::this_thread::get_id() == caller) halos_.poll();
-        visit_tile(tiles[n], thread);
+        visit_tile(tiles[n], thread, plan.fetching != Fetching::nothing);
       }
-      if (from_memory_) end_streaming();
+      if (plan.streams) end_streaming();
     };
     // A launch takes a hundredth of a small block's step. For one thread only a profiler needs it.
     threads == 1 && !profiled_.shown() ? take_share(0)
                                        : run_tasks(stencil_.label, threads, take_share);
   }
 
-  void visit_tile(const Box& box, Index thread) const {
+  void visit_tile(const Box& box, Index thread, bool fetches) const {
     if (!from_memory_) return call_.visit(box, thread);
     std::array<Prefetch, std::size_t{3} * max_arguments> ahead;
     for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
       const Box rows = with_range(box, 2, k, k + 1);
       row_ends_.fill(rows);
-      call_.visit(rows, thread,
-                  {ahead.data(), k + 1 < box.upper[2] ? beside_chunks(rows, ahead.data()) : 0});
+      call_.visit(
+          rows, thread,
+          {ahead.data(), fetches && k + 1 < box.upper[2] ? beside_chunks(rows, ahead.data()) : 0});
     }
   }
 
@@ -170,6 +218,7 @@ class Sweep {
   HaloUpdate halos_;
   WallFills& row_ends_;
   Index cached_bytes_per_point_ = 0;
+  Index most_planes_ = 1;  ///< that one argument is read in
 };
 
 }  // namespace

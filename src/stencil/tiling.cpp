@@ -2,25 +2,29 @@
 
 #include <numeric>
 
-#include "base/tuning.hpp"
+#include "base/caches.hpp"
 
 namespace halocart::detail {
 namespace {
 
-/// Fewer rows than this load too many of their neighbours twice, and more gain nothing.
-constexpr Index fewest_rows = 24;
+/// More rows than this gain nothing, and few load too many of their neighbours twice. For a stencil
+/// of few planes that costs more than to overflow into the last cache level.
 constexpr Index most_rows = 64;
+Index fewest_rows(Index planes) { return planes <= 3 ? 48 : 16; }
 
 }  // namespace
 
-Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads) {
+Index rows_in_cache(Index row_length, Index bytes_per_point, Index planes) {
+  const Index row_bytes = std::max<Index>(std::min(row_length, longest_row) * bytes_per_point, 1);
+  return std::clamp(caches().private_bytes / 2 / row_bytes, fewest_rows(planes), most_rows);
+}
+
+Pieces cache_tiles(const Box& box, Index rows, int threads) {
   if (box.empty()) return {box, {}};
   const auto [nx, ny, nz] = box.extents();
   const Index row = std::min(nx, longest_row);
-  const Index fitting = private_cache_bytes() / 2 / (row * std::max<Index>(bytes_per_point, 1));
   const Index columns = ceil_div(nx, row);
-  Index strips = ceil_div(ny, tuning().tile_rows > 0 ? tuning().tile_rows
-                                                     : std::clamp(fitting, fewest_rows, most_rows));
+  Index strips = ceil_div(ny, rows);
   Index slabs = threads / std::gcd<Index>(threads, columns * strips);
   if (nz < 4 * slabs) {  // too flat to share out along z
     strips = std::min(round_up(strips, threads), ny);

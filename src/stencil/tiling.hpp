@@ -12,9 +12,13 @@ namespace halocart::detail {
 /// Rows are cut only where a few of them would fill the cache; cutting short ones costs a third.
 inline constexpr Index longest_row = 2048;
 
-/// Tiles of some whole rows, each to be walked along z. `bytes_per_point` is what must stay in the
-/// cache for each point of a tile's plane. Where the box allows, every thread gets as many tiles.
-Pieces cache_tiles(const Box& box, Index bytes_per_point, int threads);
+/// The rows that a tile is expected to need. `bytes_per_point` is what must stay in the cache for
+/// each point of a tile's plane, and `planes` is how many of them the stencil reads.
+Index rows_in_cache(Index row_length, Index bytes_per_point, Index planes);
+
+/// Tiles of up to so many whole rows, each to be walked along z. Where the box allows, every thread
+/// gets as many tiles.
+Pieces cache_tiles(const Box& box, Index rows, int threads);
 
 /// A box in parts that do not overlap. Any of them may be empty.
 struct InteriorAndRim {

@@ -210,6 +210,7 @@ contains
     end do
     call halocart_wrap(field, plane, "q", q, first=from)
     call halocart_sample(source, field, three)
+    call halocart_exchange_halos(field)
     call check(all(nint(three) == [1, 2, 3]) .and. all(nint(q(:, :, 3)) == 3), "components in a plane")
     call halocart_free(source)
     call halocart_free(field)

@@ -1,6 +1,7 @@
 """Uses halocart from outside the checkout: from its Debian package, moved, and from a git URL."""
 
 import json
+import platform
 import re
 import shlex
 import shutil
@@ -36,6 +37,17 @@ def check_starter(project):
     for name in ("probes.csv", "checkpoint_000000060.h5"):
         whole = (project / "whole" / name).read_bytes()
         assert (project / "out/reaction" / name).read_bytes() == whole
+
+
+def test_the_package_has_its_loops_for_three_generations_of_cpu(prefix):
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 has them")
+    code = run(
+        SOURCE, "objdump", "--disassemble", "--no-show-raw-insn", prefix / "bin/halocart-wave"
+    )
+    for addition in (r"\taddpd .*%xmm", r"\tvaddpd .*%ymm", r"\tvaddpd .*%zmm"):
+        assert re.search(addition, code), addition
+    assert "\tvfmadd" not in code
 
 
 def test_the_package_names_what_it_needs(deb):

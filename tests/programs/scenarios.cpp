@@ -33,6 +33,20 @@ void wrong_count(const hc::Grid& grid) {
   std::printf("%g\n", probes.average(std::vector<double>(1 + grid.rank())).at(0));
 }
 
+/// The loop inside the second kernel has no fixed length, so no compiler can unroll it.
+void two_kernels(const hc::Grid& /*unused*/) {
+  const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {64, 16, 16}}), "u");
+  for (int step = 0; step < 5; ++step) {
+    hc::apply(
+        "smooth", hc::update(u),
+        KOKKOS_LAMBDA(hc::Out<double> x) { x() = hc::math::exp(hc::math::sin(x())); });
+    hc::apply(
+        "100%s\x1b", hc::update(u), KOKKOS_LAMBDA(hc::Out<double> x) {
+          while (x() > 0.1) x() /= 3;
+        });
+  }
+}
+
 /// The branch is first taken at step 50, and in an eighth of the grid.
 void late_slip(const hc::Grid& /*unused*/) {
   const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {32, 32, 32}}), "u");
@@ -226,6 +240,7 @@ int main(int argc, char** argv) try {
       {"huge_transfer", huge_transfer},
       {"snapshots", snapshots},
       {"huge_checkpoint", huge_checkpoint},
+      {"two_kernels", two_kernels},
       {"late_slip", late_slip},
       {"late_slip_in_tiles", late_slip_in_tiles},
       {"late_amounts", late_amounts},

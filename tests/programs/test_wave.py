@@ -77,6 +77,22 @@ def test_a_layered_run_has_the_same_bytes_on_any_ranks_and_across_a_restart(tmp_
         assert file["fields/pressure"].dtype == precision
 
 
+@pytest.mark.parametrize("precision", ["single", "double"])
+def test_no_subnormal_number_lies_ahead_of_a_front_of_any_strength(tmp_path, precision):
+    wave = App("wave", tmp_path, UNIFORM)
+    line = ["grid.cells=[1000, 1, 1]", "grid.upper=[10000, 960, 960]", "time.steps=120"]
+    fields = []
+    for power in (0, -30):
+        source = f"{{ position = [480, 480, 480], frequency = 10, amplitude = {2.0**power!r} }}"
+        changes = [*line, f"wave.precision={precision}", f"wave.sources=[{source}]"]
+        fields.append(last_state(wave.run(*changes, output=f"out{power}"), "pressure")[0])
+    strong, weak = fields
+    sizes = np.abs(strong[strong != 0])
+    assert sizes.min() > 1000 * np.finfo(strong.dtype).tiny
+    assert sizes.min() < 1e-14 * sizes.max()
+    assert np.abs(weak * 2.0**30 - strong).max() < 1e-5 * sizes.max()
+
+
 def test_a_speed_from_a_file_equals_its_formula(tmp_path):
     wave = App("wave", tmp_path, LAYERED)
     z, _, x = np.meshgrid(*[10 * np.arange(n) + 5 for n in (16, 12, 20)], indexing="ij")

@@ -29,7 +29,7 @@ Box any_box_in(const Box& block) {
 TEST(Tiling, TilesCoverEveryPointOnce) {
   EXPECT_TRUE(rc::check([] {
     const Box box = any_box_in({{}, {any_of(1, 5000), any_of(1, 200), any_of(1, 50)}});
-    const Pieces tiles = cache_tiles(box, any_of(0, 200), any_of(1, 9));
+    const Pieces tiles = cache_tiles(box, any_of(1, 200), any_of(1, 9));
     std::vector<Box> parts(tiles.count());
     for (Index n = 0; n < tiles.count(); ++n) parts[n] = tiles[n];
     RC_ASSERT(partition(parts, box));

@@ -16,11 +16,12 @@ std::atomic<std::int64_t> allocations = 0;
 std::atomic<std::int64_t> allocated_bytes = 0;
 std::int64_t messages = 0;
 std::int64_t neighbour_collectives = 0;
+std::int64_t sent_bytes = 0;
 
 }  // namespace
 
 Counters Counters::now() {
-  return {::allocations, ::allocated_bytes, ::messages, ::neighbour_collectives};
+  return {::allocations, ::allocated_bytes, ::messages, ::neighbour_collectives, ::sent_bytes};
 }
 
 bool steps_allocate() {
@@ -48,6 +49,9 @@ bool steps_allocate() {
 extern "C" int MPI_Isend(const void* values, int count, MPI_Datatype type, int to, int tag,
                          MPI_Comm comm, MPI_Request* request) {
   ++messages;
+  int size = 0;
+  PMPI_Type_size(type, &size);
+  sent_bytes += std::int64_t{count} * size;
   note_event("MPI_Isend");
   return PMPI_Isend(values, count, type, to, tag, comm, request);
 }

@@ -14,6 +14,7 @@ struct Counters {
   std::int64_t allocated_bytes;
   std::int64_t messages;
   std::int64_t neighbour_collectives;
+  std::int64_t sent_bytes;  ///< in those messages
 
   static Counters now();
 
@@ -24,6 +25,7 @@ struct Counters {
     const Counters after = now();
     return {after.allocations - before.allocations, after.allocated_bytes - before.allocated_bytes,
             after.messages - before.messages,
-            after.neighbour_collectives - before.neighbour_collectives};
+            after.neighbour_collectives - before.neighbour_collectives,
+            after.sent_bytes - before.sent_bytes};
   }
 };

@@ -102,7 +102,7 @@ class Field : public AnyField {
   /// component. Collective, without communication.
   template <class Given>
   void fill(const Given& given) const {
-    detail::require_rows("fill", detail::state_of(*this));
+    detail::before_fill(detail::state_of(*this));
     const auto steps = strides();
     const detail::PositionTable positions = detail::device_positions(detail::state_of(*this));
     for (int c = 0; c < components(); ++c) {

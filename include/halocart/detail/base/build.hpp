@@ -15,6 +15,14 @@
 #endif
 #define HALOCART_INLINE_EVERYWHERE HALOCART_EVERYWHERE __attribute__((always_inline)) inline
 
+// HALOCART_ARCH=any: a function with this mark is compiled for three generations of x86-64, and the
+// program picks one when it starts.
+#if defined(HALOCART_ANY_CPU) && defined(__x86_64__)
+#define HALOCART_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define HALOCART_FOR_EACH_CPU
+#endif
+
 namespace halocart::detail {
 
 inline constexpr int cache_line = 64;

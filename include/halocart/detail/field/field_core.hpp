@@ -20,8 +20,8 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
                                        void* array, const WrapOptions& wrap);
 void rebind(FieldState& field, void* array);
 
-/// Throws Error unless neighbours along x are neighbours in memory, as kernels need.
-void require_rows(std::string_view call, const FieldState& field);
+/// Throws Error where the field cannot be filled by a kernel.
+void before_fill(const FieldState& field);
 /// Follows halocart's own writes to the values that a rank stores: the ghosts turn stale, and the
 /// second copies of shared faces get the new values too. `whole` says that no old value is left.
 void after_overwrite(FieldState& field, bool whole = true);

@@ -37,6 +37,7 @@ struct Cursor<Typed<Accessor<T>, Used>> {
   /// Where a chunk of an overwritten field is computed before it is streamed out.
   template <int W>
   struct alignas(cache_line) Stage {
+    Stage() {}  // NOLINT(modernize-use-equals-default): that would clear the values
     std::array<T, overwritten ? W * max_streamed_components : 1> values;
   };
 

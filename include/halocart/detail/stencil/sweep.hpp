@@ -17,7 +17,7 @@ struct Guard;
 
 inline constexpr int max_arguments = 32;
 /// Fields with more components than this are written with ordinary stores.
-inline constexpr int max_streamed_components = 4;
+inline constexpr int max_streamed_components = 32;
 
 enum class Role : std::uint8_t { read, write, update, position, value, sum, min, max };
 
@@ -51,7 +51,7 @@ struct Slot {
   Role role = Role::read;
   bool streamed = false;  ///< written past the cache
   bool prefetched = false;
-  Index lead = 0;  ///< from a point to the plane that the stencil touches first
+  Index lead = 0;  ///< from a point to the value that is prefetched with it
 };
 
 /// Rows in memory that are needed soon.
@@ -69,12 +69,16 @@ struct Tile {
   const Slot* slots;
   const PositionTable* positions;
   Box box;
-  /// Whether the fields exceed the cache, so that prefetching and streaming stores pay.
-  bool from_memory;
+  /// Whether the rows are walked in chunks, as prefetching and streaming stores need.
+  bool chunked = false;
+  /// Whether a chunk prefetches from the row that comes next, and not from its own.
+  bool fetches_next_row = false;
   /// To fetch in the course of each plane, beside what the kernel's own rows lead to.
   std::span<const Prefetch> ahead{};
   /// One for each argument, to take the guarded copy of the loop; or else null.
   const Guard* guards = nullptr;
+  /// If it is not null, the chunked loop tells here how many points it computes at once.
+  int* lanes = nullptr;
 };
 
 /// A kernel, with the loops that were compiled around it.

@@ -8,23 +8,8 @@
 
 #include <halocart/detail/base/for_each_point.hpp>
 #include <halocart/detail/stencil/cursor.hpp>
+#include <halocart/detail/stencil/loop_marks.hpp>
 #include <halocart/detail/stencil/prefetcher.hpp>
-
-// With a sanitizer a kernel branches at every access, so inlining and vectorising it would only
-// slow the build.
-#if defined(__SANITIZE_ADDRESS__) || defined(__CUDACC__)
-#define HALOCART_TILE_LOOP [[gnu::noinline]]
-#define HALOCART_VECTOR_ROW
-#else
-#define HALOCART_TILE_LOOP [[gnu::noinline, gnu::flatten]]
-#define HALOCART_VECTOR_ROW _Pragma("omp simd")
-#endif
-
-#if HALOCART_FUSES_COMPLEX_PRODUCTS && !defined(__SANITIZE_ADDRESS__)
-#define HALOCART_GUARDED_LOOP HALOCART_UNFUSED
-#else
-#define HALOCART_GUARDED_LOOP HALOCART_TILE_LOOP
-#endif
 
 namespace halocart::detail {
 
@@ -48,7 +33,7 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
 
     static Guarded of(const Tile& tile) { return {Traversal::of(tile), {{tile.guards[I]...}}}; }
 
-    KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    HALOCART_CALLS_KERNEL void operator()(Index i, Index j, Index k) const {
       loops.visit(0, Cursor<Arguments>(loops.slots[I], loops.positions, i, j, k, &guards[I])...);
     }
   };
@@ -74,21 +59,21 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
 
   static void run_on_host(const Tile& tile) {
     if constexpr (has_complex_field && HALOCART_FUSES_COMPLEX_PRODUCTS) {
+      if (tile.lanes != nullptr) *tile.lanes = 1;
       loop_unfused_over(tile.box, of(tile));
     } else {
-      tile.from_memory
-          ? run_chunked_rows(tile, typename Cursor<Arguments>::template Stage<chunk>{}...)
-          : run_rows(tile, tile.box, tile.ahead);
+      tile.chunked ? run_chunked_rows(tile, typename Cursor<Arguments>::template Stage<chunk>{}...)
+                   : run_rows(tile, tile.box, tile.ahead);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+  HALOCART_CALLS_KERNEL void operator()(Index i, Index j, Index k) const {
     visit(0, Cursor<Arguments>(slots[I], positions, i, j, k)...);
   }
 
   /// A function of its own, so that the parameters are no variables of the vector loop; g++ would
   /// turn those into arrays.
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Index n, const Cursor<Arguments>&... cursors) const {
+  HALOCART_CALLS_KERNEL void visit(Index n, const Cursor<Arguments>&... cursors) const {
     kernel(cursors.at(n)...);
   }
 
@@ -101,7 +86,7 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     for (Index n = 0; n < count; ++n) visit(n, cursors...);
   }
 
-  HALOCART_TILE_LOOP static void run_rows(const Tile& tile, const Box box,
+  HALOCART_FAST_LOOP static void run_rows(const Tile& tile, const Box box,
                                           std::span<const Prefetch> ahead = {}) {
     const Traversal self = of(tile);
     for (Index k = box.lower[2]; k < box.upper[2]; ++k) {
@@ -114,18 +99,36 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     }
   }
 
-  template <class... Stages>
-  void run_chunks(Index count, Index rows, Index planes, const Cursor<Arguments>&... cursors,
-                  Stages&... stages) const {
-    for (Index n = 0; n < count; n += chunk) {
-      run_points(chunk, cursors.template begin_chunk<chunk>(n, rows, planes, stages)...);
-      (cursors.template end_chunk<chunk>(n, stages), ...);
-    }
+  /// Returns the loop's lanes; see HALOCART_COUNTED_ROW.
+  [[nodiscard]] int run_chunk(const Cursor<Arguments>&... cursors) const {
+    int lanes = 0;
+    Index count = chunk;  // NOLINT(misc-const-correctness)
+#ifdef HALOCART_GCC
+    // Hidden from the compiler, which would unroll a large kernel until it overflows the CPU's
+    // cache of instructions. It still knows that no point is left over.
+    asm("" : "+r"(count));
+    if (count < chunk || count % chunk != 0) __builtin_unreachable();
+    count &= -Index{chunk};
+#endif
+    HALOCART_COUNTED_ROW
+    for (Index n = 0; n < count; ++n) visit(n, cursors...);
+    return lanes;
   }
 
-  /// Prefetches the next row while it computes this one, and streams the results out.
   template <class... Stages>
-  HALOCART_TILE_LOOP static void run_chunked_rows(const Tile& tile, Stages... stages) {
+  int run_chunks(Index count, Index rows, Index planes, const Cursor<Arguments>&... cursors,
+                 Stages&... stages) const {
+    int lanes = 0;
+    for (Index n = 0; n < count; n += chunk) {
+      lanes = run_chunk(cursors.template begin_chunk<chunk>(n, rows, planes, stages)...);
+      (cursors.template end_chunk<chunk>(n, stages), ...);
+    }
+    return lanes;
+  }
+
+  /// Prefetches while it computes, and streams the results out.
+  template <class... Stages>
+  HALOCART_FAST_LOOP static void run_chunked_rows(const Tile& tile, Stages&&... stages) {
     const Traversal self = of(tile);
     const Box box = tile.box;
     const Index first = std::min((box.lower[0] + chunk - 1) / chunk * chunk, box.upper[0]);
@@ -136,9 +139,11 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
         prefetcher.step();
         const bool wraps = j + 1 == box.upper[1];
 
-        self.template run_chunks<Stages...>(
-            last - first, wraps ? box.lower[1] - j : 1, wraps ? 1 : 0,
+        const Index ahead = tile.fetches_next_row ? 1 : 0;
+        const int lanes = self.template run_chunks<Stages...>(
+            last - first, ahead * (wraps ? box.lower[1] - j : 1), wraps ? ahead : 0,
             Cursor<Arguments>(self.slots[I], self.positions, first, j, k)..., stages...);
+        if (tile.lanes != nullptr && first < last) *tile.lanes = lanes;
       }
       // The rows' ends, while they are still in the cache.
       if (box.lower[0] < first)

@@ -1,0 +1,50 @@
+#include "stencil/plans.hpp"
+
+#include "base/boxes.hpp"
+#include "base/text.hpp"
+
+namespace halocart::detail {
+
+Candidates<SweepPlan> plans_near(const SweepPlan& plan, Index rows, bool can_stream) {
+  Candidates<SweepPlan> near(plan);
+  for (const Index other : {plan.rows / 2, 2 * plan.rows, 6 * plan.rows}) {
+    if (other >= 2 && ceil_div(rows, other) != ceil_div(rows, plan.rows))
+      near.add({std::min(other, rows), plan.streams, plan.fetching});
+  }
+  for (const Fetching other : {Fetching::nothing, Fetching::own_row, Fetching::next_row})
+    near.add({plan.rows, plan.streams, other});
+  if (can_stream) near.add({plan.rows, !plan.streams, plan.fetching});
+  // Chunks have a cost of their own, which only both together may repay or avoid.
+  near.add(plan.is_chunked() ? SweepPlan{plan.rows}
+                             : SweepPlan{plan.rows, can_stream, Fetching::next_row});
+  return near;
+}
+
+Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index deepest,
+                                FunctionRef<Index(Index)> rows_for) {
+  Candidates<PassPlan> near(plan);
+  near.add({});
+  const Index depth = std::min(plan.depth, deepest);
+  for (const Index other :
+       depth == 0 ? std::array<Index, 2>{2, 4} : std::array{depth / 2, 2 * depth}) {
+    const Index possible = std::clamp<Index>(other, 1, deepest);
+    if (possible != depth) near.add({possible, rows_for(possible)});
+  }
+  if (depth == 0) return near;
+  if (plan.rows >= 4) near.add({plan.depth, plan.rows / 2});
+  if (plan.rows < rows) near.add({plan.depth, 2 * plan.rows});
+  return near;
+}
+
+std::string words_for(const SweepPlan& plan) {
+  constexpr std::array fetching{"", ", prefetching in the row", ", prefetching the next row"};
+  return text("tiles of ", plan.rows, " rows", plan.streams ? ", streaming stores" : "",
+              fetching.at(static_cast<std::size_t>(plan.fetching)));
+}
+
+std::string words_for(const PassPlan& plan) {
+  return text("time tiles of ", plan.depth, plan.depth == 1 ? " round and " : " rounds and ",
+              plan.rows, " rows");
+}
+
+}  // namespace halocart::detail
