@@ -47,7 +47,7 @@ class Comparison {
                                 {"", [&] { program.run(steps); }}};
     report("Euler step", 65, [&] { gas.step(T(0.1), free_call); });
     report("Euler flux along x", 10, [&] { gas.template find_flux<0>("x flux", free_call); });
-    program.run(tuning_steps);
+    repeated(both[1].work, tuning_steps / 2)();
     alternate(both, rounds_);
     const std::vector<double> gain = ratios(both[0], both[1]);
     if (grid_.rank() != 0) return;

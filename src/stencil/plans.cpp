@@ -20,15 +20,18 @@ Candidates<SweepPlan> plans_near(const SweepPlan& plan, Index rows, bool can_str
   return near;
 }
 
-Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index deepest,
+Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index shallowest, Index deepest,
                                 FunctionRef<Index(Index)> rows_for) {
+  // Where fewer rows are expected to fit the cache, they would load most of their values twice.
+  constexpr Index fewest_rows = 16;
   Candidates<PassPlan> near(plan);
   near.add({});
   const Index depth = std::min(plan.depth, deepest);
-  for (const Index other :
-       depth == 0 ? std::array<Index, 2>{2, 4} : std::array{depth / 2, 2 * depth}) {
-    const Index possible = std::clamp<Index>(other, 1, deepest);
-    if (possible != depth) near.add({possible, rows_for(possible)});
+  const std::array others =
+      depth == 0 ? std::array{shallowest, 2 * shallowest} : std::array{depth / 2, 2 * depth};
+  for (const Index other : others) {
+    const Index possible = std::min(std::max(other, shallowest), deepest);
+    if (possible != depth) near.add({possible, std::max(rows_for(possible), fewest_rows)});
   }
   if (depth == 0) return near;
   if (plan.rows >= 4) near.add({plan.depth, plan.rows / 2});

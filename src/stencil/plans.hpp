@@ -35,8 +35,9 @@ struct PassPlan {
 /// For a box with so many rows, and a kernel that has a field to stream or not.
 Candidates<SweepPlan> plans_near(const SweepPlan& plan, Index rows, bool can_stream);
 
-/// `rows_for` gives the rows that are expected to suit a depth.
-Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index deepest,
+/// With depths from `shallowest` to `deepest`. `rows_for` gives the rows that are expected to suit
+/// one.
+Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index shallowest, Index deepest,
                                 FunctionRef<Index(Index)> rows_for);
 
 std::string words_for(const SweepPlan& plan);

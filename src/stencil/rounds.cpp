@@ -45,15 +45,15 @@ bool Rounds::may_pay(const GridState& grid, std::span<Stage* const> stages) {
   return forced > 1 || cells * footprints_.skew().point_bytes() > grid.thresholds.cache_bytes;
 }
 
-TilePlan Rounds::plan(const GridState& grid) const {
+TilePlan Rounds::plan(const GridState& grid, Index rows) const {
   const Geometry& geometry = grid.geometry;
   const Thresholds& thresholds = grid.thresholds;
   TilePlan plan =
       plan_tiles(footprints_.skew(), geometry.split.largest(),
                  {has_wedges(geometry, 0), has_wedges(geometry, 1), has_wedges(geometry, 2)},
-                 thresholds.most_threads, thresholds.tile_bytes);
-  const auto [depth, rows, planes] = thresholds.time_tile;
-  if (rows > 0) plan.rows = rows;
+                 thresholds.most_threads, thresholds.tile_bytes, rows);
+  const auto [depth, given_rows, planes] = thresholds.time_tile;
+  if (given_rows > 0) plan.rows = given_rows;
   if (planes > 0) plan.planes = planes;
   return plan;
 }
@@ -113,10 +113,8 @@ Rounds::Items Rounds::run_part(GridState& grid, Items items, const PassPlan& cho
     for (const Item& item : part) item.stage->run(item.turn);
     return part;
   }
-  TilePlan tiles = plan(grid);
-  tiles.rows = chosen.rows;
   Pass& pass = grid.workspace<Pass>();
-  pass.run(grid, footprints_.skew(), tiles, rounds_in(part), [&] {
+  pass.run(grid, footprints_.skew(), plan(grid, chosen.rows), rounds_in(part), [&] {
     for (const Item& item : part) item.stage->enlist(item.turn, pass);
   });
   return part;
@@ -154,7 +152,8 @@ void Rounds::run_stretch(GridState& grid, const Items items) {
     return;
   }
   const auto near = [&](const PassPlan& holder) {
-    return plans_near(holder, grid.geometry.split.largest()[1],
+    // A pass of one round and one kernel would be a sweep.
+    return plans_near(holder, grid.geometry.split.largest()[1], keys_.size() > 1 ? 1 : 2,
                       std::min(rounds_in(items), deepest_time_tile),
                       [&](Index depth) { return expected_plan(grid, items, depth).rows; });
   };

@@ -49,11 +49,11 @@ class Rounds {
   [[nodiscard]] bool may_pay(const GridState& grid, std::span<Stage* const> stages);
   /// How many rounds of the items make the best pass, or 0 where none pays.
   std::int64_t choose_depth(const GridState& grid, Items items);
-  [[nodiscard]] TilePlan plan(const GridState& grid) const;
+  [[nodiscard]] TilePlan plan(const GridState& grid, Index rows = 0) const;
 
   std::vector<Item> window_;
   Footprints footprints_;
-  std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> keys_;  ///< of the kernels that `tuner_for` was last given
 };
 
 }  // namespace halocart::detail

@@ -5,8 +5,8 @@ namespace {
 
 /// Takes in every ghost.
 constexpr Index far = 1024;
-/// With fewer points in a tile, the calls cost more than the points.
-constexpr Index fewest_points = 4096;
+/// With fewer bytes in a tile, the calls cost more than the points.
+constexpr Index fewest_bytes = Index{64} << 10U;
 
 void raise(Index3& least, const Index3& lag, const Index3& radius = {}) {
   for (int axis = 0; axis < 3; ++axis)
@@ -62,7 +62,7 @@ Index Skew::traffic_in_pass() const {
 }
 
 TilePlan plan_tiles(const Skew& skew, const Index3& block, const std::array<bool, 3>& open,
-                    int threads, Index tile_bytes) {
+                    int threads, Index tile_bytes, Index rows) {
   const auto [nx, ny, nz] = block;
   const Index3& lag = skew.longest_lag();
   const Index3& radius = skew.radius();
@@ -73,10 +73,10 @@ TilePlan plan_tiles(const Skew& skew, const Index3& block, const std::array<bool
   const Index row_bytes = std::max<Index>(nx * skew.point_bytes(), 1);
   const Index fitting = tile_bytes / (row_bytes * kept_planes) - (nz > 1 ? 2 * radius[1] : lag[1]);
   // More rows would gain little, and systems often report more cache than a core gets.
-  const Index enough = std::max(nz > 1 ? 32 + lag[1] / 2 : 16, fewest_points / nx);
+  const Index enough = std::max(nz > 1 ? 32 + lag[1] / 2 : 16, fewest_bytes / row_bytes);
   const Index length = ny + 1 + lag[1];
-  plan.rows = even_part(length, std::clamp<Index>(fitting, 1, enough));
-  plan.planes = ceil_div(fewest_points, nx * plan.rows);
+  plan.rows = even_part(length, rows > 0 ? rows : std::clamp<Index>(fitting, 1, enough));
+  plan.planes = ceil_div(fewest_bytes, row_bytes * plan.rows);
   if (fitting < 1 || skew.traffic_in_sweeps() == 0) return plan;
 
   // The rows that a tile's later tasks take over from the tile before have left the cache.

@@ -68,9 +68,9 @@ struct TilePlan {
 };
 
 /// `open` says along which axes blocks have a neighbour, and `tile_bytes` is what a thread can keep
-/// in the cache.
+/// in the cache. With `rows` above 0, a tile has so many.
 TilePlan plan_tiles(const Skew& skew, const Index3& block, const std::array<bool, 3>& open,
-                    int threads, Index tile_bytes);
+                    int threads, Index tile_bytes, Index rows = 0);
 
 /// One thread's part of a block.
 struct Slab {

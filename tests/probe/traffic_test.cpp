@@ -32,7 +32,7 @@ MPI_TEST(ProbeTraffic, GrowsWithThePointsNearACutAndStopsAtTheWholeHalo, {1, 1, 
   EXPECT_EQ(bytes_for(many), face);
 }
 
-constexpr std::array<std::pair<hc::Location, hc::Interpolation>, 6> kinds{{
+constexpr std::array<std::pair<hc::Location, hc::Interpolation>, 6> readings{{
     {hc::Location::cell, hc::Interpolation::cubic},
     {hc::Location::y_face, hc::Interpolation::cubic},
     {hc::Location::node, hc::Interpolation::cubic},
@@ -49,7 +49,7 @@ MPI_TEST(ProbeTraffic, FewPointsAtCutsSeamsAndWallsReadWhatAQueryReads, {2, 2, 2
                                .upper = {48, 48, 48},
                                .periodic = {periodic, periodic, !periodic},
                                .ranks = ranks});
-    for (const auto& [location, method] : kinds) {
+    for (const auto& [location, method] : readings) {
       const hc::Field<double> u(grid, "u", {.halo = 2, .location = location});
       if (periodic) u.set_boundary(hc::neumann(1.0), hc::Wall::z_upper);
       const hc::ProbeOptions options{.interpolation = method};

@@ -100,7 +100,8 @@ TEST(Tuner, TriesOnlyPlansThatCanRun) {
 
     const Index deepest = any_of(1, 16);
     const PassPlan pass{any_of<Index>(0, deepest), any_of(1, 600)};
-    const Candidates passes = plans_near(pass, rows, deepest, [](Index) { return Index{7}; });
+    const Candidates passes =
+        plans_near(pass, rows, any_of(1, 2), deepest, [](Index) { return Index{7}; });
     RC_ASSERT(passes.all().size() > 1U);
     for (const PassPlan& plan : passes.all())
       RC_ASSERT(plan.depth == 0 || (plan.depth <= deepest && plan.rows >= 1));
