@@ -57,7 +57,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(APPEND halocart_flags -Wno-psabi)
   # A loop inside a kernel keeps the row from vectorising unless it is unrolled whole. A branch does
   # so too, unless both of its sides may be computed.
-  list(APPEND halocart_flags -fno-trapping-math --param=max-completely-peel-times=32
+  list(APPEND halocart_flags --param=max-completely-peel-times=32
        --param=max-completely-peeled-insns=4000 --param=max-peel-branches=512)
+  if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-ftrapping-math")
+    list(APPEND halocart_flags -fno-trapping-math)
+  endif()
 endif()
 list(TRANSFORM halocart_flags REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")

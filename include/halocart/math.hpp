@@ -21,13 +21,18 @@ concept Number = std::integral<T> || std::same_as<T, float> || std::same_as<T, d
 template <class... T>
 using Real = std::conditional_t<std::same_as<std::common_type_t<T...>, float>, float, double>;
 
+/// False where a negative integer would become an unsigned one.
+template <class... T>
+inline constexpr bool keeps_signs =
+    std::is_signed_v<std::common_type_t<T...>> || (std::is_unsigned_v<T> && ...);
+
 }  // namespace detail
 
 namespace math {
 
 /// As std::min: where one is NaN, the result is the first. It takes two numbers or more.
 template <detail::Number A, detail::Number... Rest>
-  requires(sizeof...(Rest) > 0)
+  requires(sizeof...(Rest) >= 1 && detail::keeps_signs<A, Rest...>)
 HALOCART_INLINE_EVERYWHERE auto min(A a, Rest... rest) {
   using T = std::common_type_t<A, Rest...>;
   auto least = static_cast<T>(a);
@@ -37,7 +42,7 @@ HALOCART_INLINE_EVERYWHERE auto min(A a, Rest... rest) {
 
 /// As std::max: where one is NaN, the result is the first. It takes two numbers or more.
 template <detail::Number A, detail::Number... Rest>
-  requires(sizeof...(Rest) > 0)
+  requires(sizeof...(Rest) >= 1 && detail::keeps_signs<A, Rest...>)
 HALOCART_INLINE_EVERYWHERE auto max(A a, Rest... rest) {
   using T = std::common_type_t<A, Rest...>;
   auto most = static_cast<T>(a);
@@ -137,7 +142,8 @@ HALOCART_INLINE_EVERYWHERE detail::Real<Y, X> atan2(Y y, X x) {
   return static_cast<R>(detail::series::atan2<R>(static_cast<double>(y), static_cast<double>(x)));
 }
 
-/// An exponent of an integer type gives a product: `pow(x, 2)` is `x * x`. Make it a constant.
+/// An exponent of an integer type gives a product: `pow(x, 2)` is `x * x`, and `pow(x, -2)` is
+/// `1 / (x * x)`. Make it a constant.
 template <detail::Number X, detail::Number Y>
 HALOCART_INLINE_EVERYWHERE detail::Real<X, Y> pow(X x, Y y) {
   using R = detail::Real<X, Y>;

@@ -84,6 +84,7 @@ void accumulate_halos(const FieldList& fields) {
   const detail::HaloWorkspace::Loan work = detail::HaloWorkspace::borrow(grid);
   for (const AnyField& handle : fields) {
     grid.check_call("accumulate_halos", handle.name());
+    detail::require_writable("accumulate_halos", detail::state_of(handle));
     if (std::ranges::count(fields, handle) > 1) {
       detail::fail("accumulate_halos: field '", handle.name(), "' is given twice");
     }

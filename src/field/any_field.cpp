@@ -89,7 +89,7 @@ void after_write(FieldState& field) {
 
 std::shared_ptr<const void> open_for_writing(FieldState& field) {
   field.grid.check_call("modify", field.name);
-  field.grid.require_in_round("modify", &field);
+  require_writable("modify", field);
   if (!field.is_exposed()) ready_for_deposits(field);
   field.storage.exchanged = field.walled = {};
   return field.storage.scopes;
@@ -109,7 +109,7 @@ void require_rows(std::string_view call, const FieldState& field) {
 
 void before_fill(const FieldState& field) {
   require_rows("fill", field);
-  field.grid.require_in_round("fill", &field);
+  require_writable("fill", field);
 }
 
 void require_swappable(const FieldState& a, const FieldState& b) {
@@ -137,7 +137,7 @@ GridState& common_grid(std::string_view call, const FieldList& fields) {
       fail(call, " needs fields on one grid, but '", field.name(), "' is not on that of '",
            fields.front().name(), "'");
     }
-    state_of(field).grid.require_in_round(call, &state_of(field));
+    require_readable(call, state_of(field));
   }
   return state_of(fields.front().grid());
 }
@@ -200,6 +200,8 @@ void AnyField::mark_modified() const {
 
 void swap_values(const AnyField& a, const AnyField& b) {
   detail::common_grid("swap_values", {a, b}).check_call("swap_values", a.name(), b.name());
+  for (const AnyField& field : {a, b})
+    detail::require_writable("swap_values", detail::state_of(field));
   detail::require_swappable(detail::state_of(a), detail::state_of(b));
   detail::swap_storage(detail::state_of(a), detail::state_of(b));
 }

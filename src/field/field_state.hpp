@@ -106,6 +106,14 @@ void outdate_ghosts(FieldState& field);
 /// Throws Error unless neighbours along x are neighbours in memory, as kernels need.
 void require_rows(std::string_view call, const FieldState& field);
 
+// See GridState::require_in_round.
+inline void require_readable(std::string_view call, const FieldState& field) {
+  field.grid.require_in_round(call, {&field, false}, field.name);
+}
+inline void require_writable(std::string_view call, const FieldState& field) {
+  field.grid.require_in_round(call, {&field, true}, field.name);
+}
+
 // The two halves of `swap_values`.
 void require_swappable(const FieldState& a, const FieldState& b);
 void swap_storage(FieldState& a, FieldState& b);

@@ -31,6 +31,7 @@ std::vector<Move> moves_to_root(const char* call, const FieldState& field, const
 }  // namespace
 
 void gather(const FieldState& field, const Box& box, int root, FunctionRef<void*(Index)> allocate) {
+  require_readable("gather", field);
   const std::vector<Move> moves = moves_to_root("gather", field, box, root);
   const Index count = box.count() * field.options.components;
   void* all = nullptr;
@@ -48,6 +49,7 @@ void gather(const FieldState& field, const Box& box, int root, FunctionRef<void*
 }
 
 void scatter(FieldState& field, const void* values, Index count, int root) {
+  require_writable("scatter", field);
   std::vector<Move> moves = moves_to_root("scatter", field, field.domain(), root);
   for (Move& move : moves) std::swap(move.from, move.to);
   const Index needed = field.domain().count() * field.options.components;

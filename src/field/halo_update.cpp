@@ -138,8 +138,11 @@ void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
 }
 
 void HaloUpdate::need_copies(FieldState& field, const Reach& reach, NearRoutes& near) {
-  const Layers missing = missing_layers(field, complete(field, reach));
+  const Reach wanted = complete(field, reach);
+  Layers missing = missing_layers(field, wanted);
   if (missing == Layers{}) return;
+  // Not the wider corners that it would take to count them as fresh: `near` could not cut those.
+  if (missing.diagonals != Widths{}) missing.diagonals = wanted.widths;
   const Location location = field.options.location;
   const Routes* routes = near.of(work_->messages.routes(location, missing), location, missing);
   if (routes != nullptr) work_->parts.push_back({&field, routes});

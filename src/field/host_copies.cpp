@@ -69,7 +69,7 @@ void upload(const FieldState& field, const Box& box, const void* host, const Str
 
 void copy_in(FieldState& field, const void* source, const ArrayLayout& layout) {
   field.grid.check_call("copy_from", field.name);
-  field.grid.require_in_round("copy_from", &field);
+  require_writable("copy_from", field);
   const Box& own = field.layout.own;
   const Strides strides = strides_of(field, layout);
   if (layout.memory == Memory::host) {
@@ -92,7 +92,7 @@ void copy_out(const FieldState& field, void* target, const ArrayLayout& layout) 
 
 void fill_from_host(FieldState& field, FunctionRef<void(const Position&, int, void*)> evaluate) {
   field.grid.check_call("fill_from_host", field.name);
-  field.grid.require_in_round("fill_from_host", &field);
+  require_writable("fill_from_host", field);
   after_write(field);  // also where it fails half way
   agree(field.grid.graph, [&] {
     const PositionTable positions = host_positions(field);

@@ -17,7 +17,7 @@ void change_walls(FieldState& field, Wall wall, int component, WallKind kind,
                   FunctionRef<void(WallCondition&, int, int, const WallCondition&)> change) {
   field.grid.check_call("set_boundary", field.name, wall, component, kind);
   require_rows("set_boundary", field);
-  field.grid.require_in_round("set_boundary", &field);
+  require_writable("set_boundary", field);
   if (field.shared_faces())
     fail("set_boundary: field '", field.name, "' has shared faces, so its walls are yours to set");
   const auto [first, last] = chosen_components("set_boundary", component, field);

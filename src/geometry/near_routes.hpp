@@ -21,7 +21,8 @@ class NearRoutes {
   void add(const GridPoint& point);
 
   /// What interpolation at the points may need of `whole`, the routes for these ghosts; null where
-  /// that is nothing. It lasts until the next `clear`.
+  /// that is nothing. They must be no deeper than the method's halo. It lasts until the next
+  /// `clear`.
   const Routes* of(const Routes& whole, Location location, const Layers& ghosts);
 
  private:

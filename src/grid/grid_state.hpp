@@ -42,6 +42,12 @@ enum class Checking : std::uint8_t {
   everything,  ///< HALOCART_CHECK=1: every point, and the ranks compare their calls and ghosts
 };
 
+/// A use of a FieldState or a ProbeState.
+struct Usage {
+  const void* state;
+  bool changes;
+};
+
 /// Halos take the tags from `first_halo_tag` up.
 enum Tag : std::uint8_t { move_tag = 1, first_halo_tag };
 
@@ -63,7 +69,7 @@ struct GridState {
   Thresholds thresholds;
   Checking checking = Checking::usual;
   /// The fields and probes of the Programs that are in a callback other than a `call`.
-  std::vector<std::span<const void* const>> out_of_round;
+  std::vector<std::span<const Usage>> out_of_round;
   std::int64_t fields_made = 0;
   /// Counts walls being set and handles being swapped, to tell their order.
   std::int64_t events = 0;
@@ -87,12 +93,17 @@ struct GridState {
     return *made;
   }
 
-  /// For a call that uses a FieldState or a ProbeState.
-  void require_in_round(std::string_view call, const void* used) const {
-    const auto has_it = [&](auto all) { return std::ranges::count(all, used) > 0; };
-    if (std::ranges::none_of(out_of_round, has_it)) return;
-    fail(call,
-         " in this callback of a Program would find its fields in the wrong round, since it runs "
+  /// Throws Error where a Program's callback, which runs outside its round, makes a call whose
+  /// result depends on the round. `name` is the field's, if `use` is of one.
+  void require_in_round(std::string_view call, const Usage& use, std::string_view name = {}) const {
+    const auto conflicts = [&](const Usage& other) {
+      return other.state == use.state && (other.changes || use.changes);
+    };
+    if (std::ranges::none_of(out_of_round,
+                             [&](auto all) { return std::ranges::any_of(all, conflicts); }))
+      return;
+    fail(call, name.empty() ? "" : text(" on '", name, "'"),
+         " in this callback of a Program would act in the wrong round, since the callback runs "
          "before or after a whole window; add a `call` stage for it");
   }
 

@@ -69,6 +69,8 @@ void write_checkpoint(const std::filesystem::path& path, const FieldList& fields
 Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
                          const FileOptions& options) {
   const detail::GridState& grid = detail::agreed_grid("read_checkpoint", path, fields);
+  for (const AnyField& field : fields)
+    detail::require_writable("read_checkpoint", detail::state_of(field));
   const detail::h5::Quiet quiet;
   const detail::ProfiledRegion region("halocart read");
   FileInfo header;

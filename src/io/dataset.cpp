@@ -52,6 +52,7 @@ void read_block(FieldState& field, hid_t dataset, const DatasetOptions& options)
 void read_dataset(const std::filesystem::path& path, const std::string& dataset,
                   const AnyField& field, const DatasetOptions& options) {
   detail::FieldState& state = detail::state_of(field);
+  detail::require_writable("read_dataset", state);
   MPI_Comm comm = state.grid.graph;
   detail::require_same_call(
       comm, "read_dataset",

@@ -184,8 +184,11 @@ void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation 
   for (const AnyField& field : fields) {
     note_copies(state_of(field));
     const Reach reach = reach_of_probes(state_of(field), method);
-    near != nullptr ? update.need_copies(state_of(field), reach, *near)
-                    : update.need_copies(state_of(field), reach);
+    if (near != nullptr) {
+      update.need_copies(state_of(field), reach, *near);
+    } else {
+      update.need_copies(state_of(field), reach);
+    }
   }
   update.start();
   update.finish();

@@ -117,7 +117,7 @@ void ProbeState::require_injectable(const AnyField& field, Index count,
   if (field.grid() != handle) {
     fail("field '", field.name(), "' is not on the grid that the probes were made for");
   }
-  grid.require_in_round("inject", &state_of(field));
+  require_writable("inject", state_of(field));
   if (field.type() < ValueType::float32)
     fail("inject needs a real or complex field, but '", field.name(), "' holds integers");
   if (count != std::ssize(points) * field.components()) {
@@ -150,7 +150,7 @@ Probes::Probes(const Grid& grid, const std::vector<Point>& points, const ProbeOp
 void Probes::move_to(const std::vector<Point>& points) const {
   detail::ProbeState& state = *state_;
   const detail::Geometry& geometry = state.grid.geometry;
-  state.grid.require_in_round("move_to", &state);
+  state.grid.require_in_round("move_to", {&state, true});
   detail::require_same_points(state.grid, points, state.options);
   detail::require_probe_limit(std::ssize(points), 1);
   // Any Error comes here, before the old plan is given up.

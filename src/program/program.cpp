@@ -11,6 +11,7 @@
 #include "stencil/rounds.hpp"
 #include "stencil/stencil_stages.hpp"
 #include "stencil/totals.hpp"
+#include "stencil/validation.hpp"
 
 namespace halocart {
 namespace detail {
@@ -132,7 +133,6 @@ struct Program::State {
     require_idle("add a stage to");
     if (&field.grid != &grid)
       detail::fail("field '", field.name, "' is not on the grid that the Program was made for");
-    used.push_back(&field);
     fields.push_back(field.shared_from_this());
   }
 
@@ -152,15 +152,17 @@ struct Program::State {
     keep(detail::state_of(field));
     add(detail::inject_stage(sources, field, scale, detail::required(std::move(amounts), "inject")),
         when);
-    used.push_back(&detail::state_of(sources));
-    if (scale != nullptr) keep(detail::state_of(*scale));
+    used.push_back({&detail::state_of(sources), false});
+    used.push_back({&detail::state_of(field), true});
+    if (scale != nullptr) used.push_back({&detail::state_of(*scale), false});
   }
 
   void add_sample(const Probes& probes, const FieldList& sampled, detail::Receivers receivers,
                   Values use, Every when) {
     for (const AnyField& field : sampled) keep(detail::state_of(field));
     add(detail::sample_stage(probes, sampled, receivers, std::move(use)), when);
-    used.push_back(&detail::state_of(probes));
+    used.push_back({&detail::state_of(probes), false});
+    for (const AnyField& field : sampled) used.push_back({&detail::state_of(field), false});
   }
 
   void add(std::unique_ptr<detail::Stage> stage, Every when) {
@@ -178,7 +180,7 @@ struct Program::State {
   Grid handle;
   detail::GridState& grid;
   std::vector<std::shared_ptr<const detail::FieldState>> fields;
-  std::vector<const void*> used;  ///< those, and the probes
+  std::vector<detail::Usage> used;  ///< by the stages that were accepted
   std::vector<std::unique_ptr<detail::Stage>> owned;
   std::vector<detail::Stage*> stages;
   detail::Rounds rounds;
@@ -193,16 +195,21 @@ Program& Program::operator=(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 void Program::add(std::string_view label, const Box* box, detail::StencilParts parts, Every when) {
+  std::vector<detail::Usage> used;
   for (const detail::Argument& argument : parts.arguments) {
-    if (argument.field != nullptr) state_->keep(*argument.field);
+    if (argument.field == nullptr) continue;
+    state_->keep(*argument.field);
+    used.push_back({argument.field, detail::is_written(argument.role)});
   }
   state_->add(std::make_unique<detail::KeptStencilStage>(label, box, std::move(parts)), when);
+  std::ranges::copy(used, std::back_inserter(state_->used));
 }
 
 void Program::swap_values(const AnyField& a, const AnyField& b, Every when) {
   state_->keep(detail::state_of(a));
   state_->keep(detail::state_of(b));
   state_->add(std::make_unique<detail::SwapStage>(detail::state_of(a), detail::state_of(b)), when);
+  for (const AnyField& field : {a, b}) state_->used.push_back({&detail::state_of(field), true});
 }
 
 void Program::inject(const Probes& sources, const AnyField& field, Amounts amounts, Every when) {
@@ -251,6 +258,7 @@ void Program::run(std::int64_t count, std::int64_t first) {
     detail::fail("a Program cannot run ", count, " rounds from round ", first,
                  "; its rounds go from 0 to ", most);
   }
+  for (const detail::Usage& use : state.used) state.grid.require_in_round("another Program", use);
   const detail::ProfiledRegion region("halocart program");
   state.require_no_swapped_handles();
   state.next_round.reset();

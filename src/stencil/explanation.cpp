@@ -72,7 +72,7 @@ struct Explanation {
     for (const auto* row : rows) {
       const Account& one = row->second;
       const std::string lanes =
-          one.lanes == 0 ? "?" : (one.lanes == 1 ? "SCALAR" : text(one.lanes));
+          one.lanes <= 0 ? "?" : (one.lanes == 1 ? "SCALAR" : text(one.lanes));
       std::fprintf(stderr, "%9s %5.1f%% %7s ", text(one.calls).c_str(),
                    100 * one.seconds / (end - start), lanes.c_str());
       const double speed = one.bytes / one.fast_seconds;

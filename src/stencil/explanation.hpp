@@ -17,7 +17,7 @@ struct Account {
   double seconds = 0;
   double fast_seconds = 0;  ///< of those, in calls that were not guarded at every point
   double bytes = 0;         ///< what those had to read and write, on all threads
-  int lanes = 0;            ///< the points that its loop computes at once; 0 if that is unknown
+  int lanes = -1;  ///< the points that its loop computes at once; 0 or less if that is unknown
   std::string plan = "-";
 };
 

@@ -118,8 +118,8 @@ void KernelCall::prepare_threads() {
 }
 
 void KernelCall::visit(const Box& box, Index thread, std::span<const Prefetch> ahead) const {
-  account_ != nullptr&& thread == 0 ? visit_and_account(box, ahead)
-                                    : visit_parts(box, thread, ahead);
+  if (account_ != nullptr && thread == 0) return visit_and_account(box, ahead);
+  visit_parts(box, thread, ahead);
 }
 
 void KernelCall::visit_and_account(const Box& box, std::span<const Prefetch> ahead) const {
@@ -149,7 +149,7 @@ void KernelCall::run_kernel(const Box& box, Index thread, bool guarded,
   Checker& checker = memory_.checkers[thread];
   Tile tile = model_;
   tile.box = box;
-  if (account_ != nullptr && thread == 0 && account_->lanes == 0) {
+  if (account_ != nullptr && thread == 0 && account_->lanes < 0) {
     tile.chunked = true;
     tile.lanes = &account_->lanes;
   }

@@ -64,7 +64,7 @@ constexpr const char* reduction_label = "halocart reduction";
 double reduce_in_place(const FieldState& field, Role role, int component) {
   const ProfiledRegion region("halocart stencil");
   field.grid.check_call("reduction", field.name, role, component);
-  field.grid.require_in_round("a stencil or reduction", &field);
+  require_readable("a reduction", field);
   double result = 0;
   const Argument argument = reduction<double>(role, &result, -1);
   const Box& own = field.layout.own;

@@ -14,8 +14,8 @@ namespace halocart::detail {
 /// It keeps its lists from run to run, and so allocates only at first.
 class Rounds {
  public:
-  /// The states of the fields and probes that the stages use, which most callbacks may not.
-  using Used = std::span<const void* const>;
+  /// What the stages do with fields and probes, which limits most callbacks.
+  using Used = std::span<const Usage>;
 
   /// Collective.
   void run(GridState& grid, std::span<Stage* const> stages, std::int64_t first, std::int64_t count,

@@ -129,7 +129,8 @@ FieldState& validate_sweep(const Stencil& stencil) {
       refuse(label, "needs fields on one grid, but '", argument.field->name,
              "' is not on that of '", domain.name, "'");
     }
-    domain.grid.require_in_round("a stencil or reduction", argument.field);
+    domain.grid.require_in_round("a stencil or reduction",
+                                 {argument.field, is_written(argument.role)}, argument.field->name);
     validate_shape(label, *argument.field, argument.shape);
     if (argument.field->wrapped) validate_wrapped(label, argument, box_of(stencil, domain));
     if (is_written(argument.role)) validate_written(label, argument, domain, arguments);

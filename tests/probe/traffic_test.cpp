@@ -32,6 +32,21 @@ MPI_TEST(ProbeTraffic, GrowsWithThePointsNearACutAndStopsAtTheWholeHalo, {1, 1, 
   EXPECT_EQ(bytes_for(many), face);
 }
 
+MPI_TEST(ProbeTraffic, AgreesAcrossAnEdgeAfterAStencilOfAnotherShape, {2, 1, 2}) {
+  const hc::Grid grid(comm, {.cells = {16, 64, 16}, .upper = {16, 64, 16}, .ranks = ranks});
+  const hc::Field<double> u(grid, "u", {.halo = 3});
+  const hc::Field<double> other = u.like("other");
+  const hc::Probes probes(grid, {{4.5, 30.5, 7.5}, {7.75, 10.5, 7.75}});
+  u.fill(Labels{});
+  for (int repetition = 0; repetition < 2; ++repetition) {
+    hc::apply(
+        "flat", hc::read(u, hc::offsets({-3, -3, 0}, {3, 3, 0})), hc::write(other),
+        KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out) { out() = in(3, 3, 0); });
+    EXPECT_EQ(probes.sample(u), (std::vector{label_of(4, 30, 7), label_of(7, 10, 7) + 2500.25}));
+    hc::exchange_halos(other);
+  }
+}
+
 constexpr std::array<std::pair<hc::Location, hc::Interpolation>, 6> readings{{
     {hc::Location::cell, hc::Interpolation::cubic},
     {hc::Location::y_face, hc::Interpolation::cubic},

@@ -56,16 +56,19 @@ MPI_TEST(Program, ACallSeesItsRoundAndSteersTheNext, {1, 1, 2}) {
   EXPECT_EQ(hc::min(u), 5 + 5 * 5 + 5 * 30);
 }
 
-MPI_TEST(Program, ACallbackOutsideItsRoundMayUseOnlyOtherFields, {1, 1, 2}) {
+MPI_TEST(Program, ACallbackOutsideItsRoundMayDoOnlyWhatIsTheSameInEveryRound, {1, 1, 2}) {
   const hc::Grid grid = tiled_grid(comm, ranks);
   const Field u(grid, "u");
   const Field other = u.like("other");
   const hc::Probes probes(grid, {{0.5, 0.5, 0.5}});
   hc::Program inner(grid);
   inner.apply("add", hc::update(other), hc::per_round(one), Add{});
+  hc::Program rival(grid);
+  rival.swap_values(u, other);
+  const Field constant = u.like("constant");
   hc::Program step(grid);
   step.apply("add", hc::update(u), hc::per_round(one), Add{});
-  step.sample(probes, u, [&](std::int64_t, Numbers) {
+  step.sample(probes, {u, constant}, [&](std::int64_t, Numbers) {
     const char* const words = "the wrong round";
     EXPECT_ERROR(words, hc::max(u));
     EXPECT_ERROR(words, hc::dot(u, other));
@@ -74,6 +77,10 @@ MPI_TEST(Program, ACallbackOutsideItsRoundMayUseOnlyOtherFields, {1, 1, 2}) {
     EXPECT_ERROR(words, hc::swap_values(u, other));
     EXPECT_ERROR(words, probes.inject(u, std::vector{1.0}));
     EXPECT_ERROR(words, hc::write_checkpoint("never.h5", u, {}));
+    EXPECT_ERROR(words, hc::gather(u));
+    EXPECT_ERROR(words, rival.run(1));
+    EXPECT_ERROR("fill on 'constant'", constant.fill(1));
+    EXPECT_EQ(hc::max(constant), 0);
     inner.run(1);
   });
   step.run(3);

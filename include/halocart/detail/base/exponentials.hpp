@@ -45,6 +45,12 @@ HALOCART_INLINE_EVERYWHERE double value_of(Scaled x) {
   return (1 + x.excess) * first * two_to_the(x.exponent - half);
 }
 
+/// For a number that is neither subnormal nor near the largest.
+HALOCART_INLINE_EVERYWHERE double value_less_one(Scaled x) {
+  const double power = two_to_the(x.exponent);
+  return power * x.excess + (power - 1);
+}
+
 template <class T>
 HALOCART_INLINE_EVERYWHERE double exp(double x) {
   return value_of(scaled_exp<T>({x, 0}));
@@ -59,9 +65,7 @@ HALOCART_INLINE_EVERYWHERE double half_exp(double x) {
 template <class T>
 HALOCART_INLINE_EVERYWHERE double expm1(double x) {
   const Scaled e = scaled_exp<T>({x, 0});
-  const double power = two_to_the(e.exponent);
-  const double near = power * e.excess + (power - 1);
-  return std::copysign(std::fabs(x) > 40 ? value_of(e) - 1 : near, x);
+  return std::copysign(std::fabs(x) > 40 ? value_of(e) - 1 : value_less_one(e), x);
 }
 
 /// Takes a positive, finite number apart.
@@ -171,9 +175,7 @@ HALOCART_INLINE_EVERYWHERE double cosh(double x) {
 template <class T>
 HALOCART_INLINE_EVERYWHERE double tanh(double x) {
   const double size = std::fabs(x);
-  const Scaled e = scaled_exp<T>({size > 20 ? 40 : 2 * size, 0});
-  const double power = two_to_the(e.exponent);
-  const double less_one = power * e.excess + (power - 1);
+  const double less_one = value_less_one(scaled_exp<T>({size > 20 ? 40 : 2 * size, 0}));
   return std::copysign(less_one / (less_one + 2), x);
 }
 
