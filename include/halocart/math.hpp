@@ -142,17 +142,16 @@ HALOCART_INLINE_EVERYWHERE detail::Real<Y, X> atan2(Y y, X x) {
   return static_cast<R>(detail::series::atan2<R>(static_cast<double>(y), static_cast<double>(x)));
 }
 
-/// An exponent of an integer type gives a product: `pow(x, 2)` is `x * x`, and `pow(x, -2)` is
-/// `1 / (x * x)`. Make it a constant.
+/// An exponent of an integer type, from -15 to 15, gives a product: `pow(x, 2)` is `x * x`, and
+/// `pow(x, -2)` is `1 / (x * x)`.
 template <detail::Number X, detail::Number Y>
 HALOCART_INLINE_EVERYWHERE detail::Real<X, Y> pow(X x, Y y) {
   using R = detail::Real<X, Y>;
   const auto base = static_cast<double>(x);
-  if constexpr (std::integral<Y>) {
-    return static_cast<R>(detail::series::whole_power(base, y));
-  } else {
-    return static_cast<R>(detail::series::pow<R>(base, static_cast<double>(y)));
-  }
+  const auto exponent = static_cast<double>(y);
+  if (std::integral<Y> && std::fabs(exponent) <= detail::series::longest_product)
+    return static_cast<R>(detail::series::whole_power(base, static_cast<int>(y)));
+  return static_cast<R>(detail::series::pow<R>(base, exponent));
 }
 
 }  // namespace math

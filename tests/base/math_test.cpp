@@ -117,6 +117,8 @@ TEST(MathOfDoubles, GivesProductsForWholeExponents) {
   EXPECT_EQ(math::pow(-3, 5U), -243);
   EXPECT_EQ(math::pow(2.0F, -3), 0.125F);
   EXPECT_EQ(math::pow(0.0, 0), 1);
+  EXPECT_EQ(math::pow(-2, 15), -32768);
+  EXPECT_EQ(math::pow(2, -1074), std::numeric_limits<double>::denorm_min());
 }
 
 TEST(MathOfDoubles, TakesNumbersOfMixedTypes) {

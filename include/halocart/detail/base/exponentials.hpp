@@ -141,13 +141,18 @@ HALOCART_INLINE_EVERYWHERE double pow(double x, double y) {
   return y == 0 || x == 1 ? 1 : (std::isunordered(x, y) ? not_a_number : real);
 }
 
-HALOCART_INLINE_EVERYWHERE double whole_power(double x, std::int64_t n) {
-  const auto bits = static_cast<std::uint64_t>(n);
-  double product = 1;
-  for (std::uint64_t left = n < 0 ? 0 - bits : bits; left != 0; left /= 2) {
-    if (left % 2 == 1) product *= x;
-    x *= x;
-  }
+/// Up to this size, a whole exponent is multiplied out.
+inline constexpr int longest_product = 15;
+
+/// It has no loop, so a constant `n` leaves only the products that it needs.
+HALOCART_INLINE_EVERYWHERE double whole_power(double x, int n) {
+  const auto bits = static_cast<unsigned>(n < 0 ? -n : n);
+  const double square = x * x;
+  const double fourth = square * square;
+  double product = (bits & 1U) != 0 ? x : 1;
+  if ((bits & 2U) != 0) product *= square;
+  if ((bits & 4U) != 0) product *= fourth;
+  if ((bits & 8U) != 0) product *= fourth * fourth;
   return n < 0 ? 1 / product : product;
 }
 
