@@ -119,19 +119,7 @@ void compare(const char* precision, const hc::Grid& grid, int rounds) {
   comparison.elastic_wave();
 }
 
-}  // namespace
-}  // namespace benchmark
-
-int main(int argc, char** argv) {
-  using namespace benchmark;
-  const hc::Runtime runtime(argc, argv);
-  const Index n = argument(argc, argv, 1, 192);
-  const auto rounds = static_cast<int>(argument(argc, argv, 2, 7));
-  if (n < 16 || rounds < 1) {
-    std::fputs("Usage: benchmark-kernels [CELLS_PER_AXIS [ROUNDS]], with 16 cells or more\n",
-               stderr);
-    return 2;
-  }
+void run(Index n, int rounds) {
   const hc::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}, .periodic = {true, true, true}});
   if (grid.rank() == 0) {
     std::printf("%ld^3 periodic cells, %d ranks. Medians of %d rounds (quartiles)\n",
@@ -139,4 +127,11 @@ int main(int argc, char** argv) {
   }
   compare<double>("Double precision", grid, rounds);
   compare<float>("Single precision", grid, rounds);
+}
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) {
+  return benchmark::main_with_size(argc, argv, 192, benchmark::run);
 }

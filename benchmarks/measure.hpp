@@ -71,6 +71,20 @@ inline hc::Index argument(int argc, char** argv, int place, hc::Index fallback) 
   return place < argc ? std::strtol(argv[place], nullptr, 10) : fallback;
 }
 
+/// The `main` of a benchmark that takes the cells along each axis, and the rounds.
+inline int main_with_size(int argc, char** argv, hc::Index usual_cells,
+                          void (*run)(hc::Index cells, int rounds)) {
+  const hc::Runtime runtime(argc, argv);
+  const hc::Index cells = argument(argc, argv, 1, usual_cells);
+  const auto rounds = static_cast<int>(argument(argc, argv, 2, 7));
+  if (cells < 16 || rounds < 1) {
+    std::fprintf(stderr, "Usage: %s [CELLS_PER_AXIS [ROUNDS]], with 16 cells or more\n", argv[0]);
+    return 2;
+  }
+  run(cells, rounds);
+  return 0;
+}
+
 inline hc::Field<double> smooth_field(const hc::Grid& grid) {
   hc::Field<double> u(grid, "u");
   u.set_boundary(hc::dirichlet(0.0));

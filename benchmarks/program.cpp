@@ -107,12 +107,7 @@ void compare_wave(const hc::Grid& grid, const char* title, Index steps, int roun
   compare_step(grid, title, steps, rounds, stencils, {p, other});
 }
 
-int run(Index n, int rounds) {
-  if (n < 16 || rounds < 1) {
-    std::fputs("Usage: benchmark-program [CELLS_PER_AXIS [ROUNDS]], with 16 cells or more\n",
-               stderr);
-    return 2;
-  }
+void run(Index n, int rounds) {
   const hc::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}});
   const Index steps = std::max<Index>(32, 100'000'000 / (n * n * n));
   if (grid.rank() == 0) {
@@ -125,14 +120,11 @@ int run(Index n, int rounds) {
   const yee::Cavity cavity(grid);
   compare_step(grid, "Maxwell on Yee's grid", steps / 2, rounds,
                [&](const auto& apply) { cavity.step(0.5, apply); }, {});
-  return 0;
 }
 
 }  // namespace
 }  // namespace benchmark
 
 int main(int argc, char** argv) {
-  const halocart::Runtime runtime(argc, argv);
-  return benchmark::run(benchmark::argument(argc, argv, 1, 384),
-                        static_cast<int>(benchmark::argument(argc, argv, 2, 7)));
+  return benchmark::main_with_size(argc, argv, 384, benchmark::run);
 }

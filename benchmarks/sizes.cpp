@@ -19,6 +19,10 @@ int main(int argc, char** argv) {
                           }});
     contenders.push_back({"advance", [=] { heat_steps(u, next, steps); }});
   }
+  // Plans are measured in the first steps, which are therefore not timed.
+  for (const Contender& contender : contenders) {
+    for (int n = 0; n < 3; ++n) contender.work();
+  }
   alternate(contenders, static_cast<int>(argument(argc, argv, 1, 7)));
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

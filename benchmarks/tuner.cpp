@@ -82,21 +82,17 @@ void compare_lattice(const hc::Grid& grid, int rounds) {
           [&] { lattice::step(now, next, 1.2); });
 }
 
-}  // namespace
-}  // namespace benchmark
-
-int main(int argc, char** argv) {
-  using namespace benchmark;
-  const hc::Runtime runtime(argc, argv);
-  const Index n = argument(argc, argv, 1, 384);
-  const auto rounds = static_cast<int>(argument(argc, argv, 2, 7));
-  if (n < 16 || rounds < 1) {
-    std::fputs("Usage: benchmark-tuner [CELLS_PER_AXIS [ROUNDS]], with 16 cells or more\n", stderr);
-    return 2;
-  }
+void run(Index n, int rounds) {
   compare_heat(hc::Grid(MPI_COMM_WORLD, {.cells = {n, n, n}}), rounds);
   compare_wave(hc::Grid(MPI_COMM_WORLD, {.cells = {n, n, n}}), rounds);
   compare_lattice(
       hc::Grid(MPI_COMM_WORLD, {.cells = {n / 2, n / 2, n / 2}, .periodic = {true, true, true}}),
       rounds);
+}
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) {
+  return benchmark::main_with_size(argc, argv, 384, benchmark::run);
 }

@@ -39,15 +39,21 @@ def check_starter(project):
         assert (project / "out/reaction" / name).read_bytes() == whole
 
 
-def test_the_package_has_its_loops_for_three_generations_of_cpu(prefix):
+def test_the_package_has_its_loops_for_three_generations_of_cpu(prefix, tmp_path):
     if platform.machine() != "x86_64":
         pytest.skip("only x86-64 has them")
     code = run(
         SOURCE, "objdump", "--disassemble", "--no-show-raw-insn", prefix / "bin/halocart-wave"
     )
-    for addition in (r"\taddpd .*%xmm", r"\tvaddpd .*%ymm", r"\tvaddpd .*%zmm"):
-        assert re.search(addition, code), addition
-    assert "\tvfmadd" not in code
+    for addition in (" addpd %xmm", " vaddpd %ymm", " vaddpd %zmm"):
+        assert code.count(addition) > 0, addition
+    assert code.count(" vfmadd") == 0
+
+    explained = ["env", "HALOCART_EXPLAIN=1", prefix / "bin/halocart-heat"]
+    report = mpi(tmp_path, 1, *explained, SOURCE / "configs/heat.toml", "--set", "time.steps=3")
+    flags = Path("/proc/cpuinfo").read_text().split()
+    lanes = 8 if "avx512vl" in flags else 4 if "avx2" in flags else 2
+    assert re.search(rf"% {lanes} \S+ \S+ diffuse: ", report), report
 
 
 def test_the_package_names_what_it_needs(deb):
