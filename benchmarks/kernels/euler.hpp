@@ -26,8 +26,6 @@ KOKKOS_INLINE_FUNCTION T minmod(T a, T b) {
 /// The flux through the faces across `Axis`, from the primitive variables.
 template <class T, int Axis>
 struct Flux {
-  static constexpr int normal = 1 + Axis;
-
   static hc::Shape shape() {
     hc::Shape along;
     along.lower[Axis] = -2;
@@ -40,6 +38,7 @@ struct Flux {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(hc::In<T> w, hc::Out<T> flux) const {
+    const int normal = 1 + Axis;
     State<T> left;
     State<T> right;
     for (int c = 0; c < count; ++c) {

@@ -244,7 +244,7 @@ MPI_TEST(Program, RefusesChangesThatWouldMissTheirRound, {1, 1, 2}) {
   EXPECT_ERROR("move_to in this callback", step.run(3));
   EXPECT_ERROR("call run(count, first)", step.run(3));
   change = [&] { u.set_boundary(hc::dirichlet(1.0)); };
-  EXPECT_ERROR("set_boundary in this callback", step.run(3, 0));
+  EXPECT_ERROR("set_boundary on 'u' in this callback", step.run(3, 0));
 
   step.call(ignore_round);
   step.call([allowed = std::exchange(change, [] {})](std::int64_t) { allowed(); });
