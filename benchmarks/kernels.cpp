@@ -67,7 +67,8 @@ class Comparison {
 
   void elastic_wave() const {
     const elastic::Solid<T> solid(grid_);
-    for (const hc::Field<T>& field : {solid.velocity, solid.buoyancy, solid.lambda, solid.mu})
+    for (const hc::Field<T>& field :
+         std::array{solid.velocity, solid.buoyancy, solid.lambda, solid.mu})
       field.fill(KOKKOS_LAMBDA(hc::Position p) { return ripple(p); });
     report("elastic wave", 30, [&] { solid.step(T(0.1)); });
   }

@@ -20,6 +20,7 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[1]
 PASSED = Path.home() / ".cache/halocart/tidy"
 TIDY, SCAN = "clang-tidy-22", "clang-scan-deps-22"
+IGNORE_GCC_FLAGS = "-Wno-unused-command-line-argument"
 
 
 def output_of(*command: str | Path) -> str:
@@ -41,6 +42,8 @@ def states(build: Path, files: list[Path]) -> dict[Path, str]:
     """For each of the files that the build compiles, the checksum that stands for its state."""
     entries = json.loads((build / "compile_commands.json").read_text())
     entries = [entry for entry in entries if Path(entry["file"]) in files]
+    for entry in entries:
+        entry["command"] += f" {IGNORE_GCC_FLAGS}"
     database = build / "tidy_commands.json"  # without Fortran, at which the scan would fail
     database.write_text(json.dumps(entries))
     settings = [output_of("dpkg-query", "--show", TIDY), checksum_of(__file__)]
@@ -57,7 +60,15 @@ def states(build: Path, files: list[Path]) -> dict[Path, str]:
 
 
 def check(build: Path, file: Path) -> bool:
-    result = subprocess.run([TIDY, "--quiet", "-p", build, file], capture_output=True, text=True)
+    command: list[str | Path] = [
+        TIDY,
+        "--quiet",
+        f"--extra-arg={IGNORE_GCC_FLAGS}",
+        "-p",
+        build,
+        file,
+    ]
+    result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(f"{file}:\n{result.stdout}{result.stderr}", flush=True)
     return result.returncode == 0

@@ -5,6 +5,7 @@
 
 #include <halocart/detail/stencil/streaming.hpp>
 
+#include "base/boxes.hpp"
 #include "base/execution.hpp"
 #include "base/plain_text.hpp"
 #include "base/stopwatch.hpp"
