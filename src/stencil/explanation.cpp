@@ -64,6 +64,7 @@ struct Explanation {
 
   void print() const {
     std::vector<const std::pair<const Key, Account>*> rows;
+    rows.reserve(accounts.size());
     for (const auto& row : accounts) rows.push_back(&row);
     std::ranges::sort(rows, std::greater(), [](const auto* row) { return row->second.seconds; });
     std::fprintf(stderr, "\nhalocart: the kernels on rank 0, where a copy moves %.1f GB/s\n",

@@ -60,7 +60,7 @@ HALOCART_INLINE_EVERYWHERE double atan2(double y, double x) {
   const double least = angle_in_octant<T>(up > along ? along : up, up > along ? up : along);
   const double acute = up > along ? pi / 2 - least : least;
   const double angle = std::copysign(1.0, x) < 0 ? pi - acute : acute;
-  return std::isunordered(x, y) ? not_a_number : std::copysign(angle, y);
+  return std::isnan(x) || std::isnan(y) ? not_a_number : std::copysign(angle, y);
 }
 
 /// The other leg of a right triangle whose longest side is 1.

@@ -138,7 +138,7 @@ HALOCART_INLINE_EVERYWHERE double pow(double x, double y) {
   const double parity = std::fabs(y) < 0x1p53 ? half - std::floor(half) : 0;
   const double whole = parity == 0.5 ? std::copysign(size, x) : size;
   const double real = x < 0 && x > -infinity && std::floor(y) != y ? not_a_number : whole;
-  return y == 0 || x == 1 ? 1 : (std::isunordered(x, y) ? not_a_number : real);
+  return y == 0 || x == 1 ? 1 : (std::isnan(x) || std::isnan(y) ? not_a_number : real);
 }
 
 /// Up to this size, a whole exponent is multiplied out.
