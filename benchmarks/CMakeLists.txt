@@ -1,4 +1,4 @@
-foreach(benchmark bandwidth checkpoint heat kernels probes program scale sizes sum tuner)
+foreach(benchmark bandwidth checkpoint heat kernels overlap probes program scale sizes sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()

@@ -10,7 +10,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
   open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
-    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv locales)
+    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv locales iproute2)
   # From version 22, clang-tidy passes over system headers, where earlier ones spend most of their
   # time.
   lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 libomp-22-dev shellcheck git)

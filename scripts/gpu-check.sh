@@ -77,8 +77,7 @@ speed() {
   local printed
   printed=$(HALOCART_GPU_BLOCK=$1 run 1 "$build/bin/benchmark-bandwidth" "$cells" 5) || return
   echo "$printed"
-  note=$(awk '$1 == "copy" { printf "copy %s GB/s", $2 }
-    $1 == "heat" || $1 == "wave" { printf ", %s %s of that", $1, $4 }' <<<"$printed")
+  note=$(awk '/of the copy/ { printf "%s %s, ", $1, $4 } END { printf "of a copy" }' <<<"$printed")
 }
 
 check doctor 30 doctor
@@ -90,7 +89,7 @@ check "tests on 1 rank" 60 tests 1
 check "tests on 2 ranks" 90 tests 2
 check "compute-sanitizer" 60 sanitizer
 check "tests on 8 ranks" 200 tests 8
-for block in 32,1 32,16 64,2 128,4 128,32 256,1; do
+for block in 32,1 32,16 64,8 128,4 128,32; do
   ((deadline - SECONDS > 40)) && check "speed with block $block" 40 speed "$block"
 done
 

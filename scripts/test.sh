@@ -2,6 +2,7 @@
 # Installs what is missing, builds in build-PRESET/, and runs the tests.
 #
 #   scripts/test.sh [checked|openmp|cuda|package|newest] [arguments for ctest]
+#   scripts/test.sh kokkos PREFIX [-DOPTION=VALUE...] [arguments for ctest]
 #
 # checked (the default): Open MPI and Debian's Kokkos, with sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
@@ -9,7 +10,10 @@
 # package: makes the Debian package, and uses halocart from outside: the package, a git URL, the
 #   quickstart and the library tutorial. The further arguments are for pytest.
 # newest: conda-forge's newest GCC, CMake, Open MPI, HDF5 and libraries, optimised.
+# kokkos: the Kokkos that is installed in PREFIX, with the compiler that built it, optimised. It builds
+#   in build-kokkos-NAME/, where NAME ends PREFIX. The options go to CMake.
 set -euo pipefail
+started_in=$PWD
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -35,19 +39,37 @@ prepare() {
   install_missing "${build_packages[@]}" "${test_packages[@]}" xz-utils "$@"
   install_python_tools
   case $preset in
-    checked) ;;
+    checked | kokkos) ;;
     cuda) scripts/build-kokkos.sh "$cache/kokkos-cuda" cuda ;;
     *) scripts/build-kokkos.sh "$cache/kokkos-openmp" ;;
   esac
 }
 
 build() {
-  cmake --preset "$preset" --log-level=WARNING -DHALOCART_PYTHON="$python_tools/bin/python"
-  cmake --build "build-$preset" --parallel "$(build_jobs)"
+  cmake --preset "$preset" -B "$directory" --log-level=WARNING \
+    -DHALOCART_PYTHON="$python_tools/bin/python" "$@"
+  cmake --build "$directory" --parallel "$(build_jobs)"
 }
 
 run_tests() {
-  ctest --test-dir "build-$preset" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+  ctest --test-dir "$directory" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}
+
+usage() {
+  echo "usage: scripts/test.sh [checked|openmp|cuda|package|newest|kokkos PREFIX] [arguments]" >&2
+  exit 2
+}
+
+# Prints the compiler for the Kokkos in a prefix.
+compiler_of() {
+  local config
+  config=$(find "$1" -name KokkosConfigCommon.cmake -print -quit)
+  [[ -n $config ]] || { echo "There is no installed Kokkos in $1." >&2; return 1; }
+  if grep -qi 'Kokkos_CXX_COMPILER_ID "NVIDIA"' "$config"; then
+    echo "$1/bin/nvcc_wrapper"
+  else
+    sed -n 's/^set(Kokkos_CXX_COMPILER "\(.*\)")/\1/Ip' "$config"
+  fi
 }
 
 preset=checked
@@ -55,6 +77,7 @@ if [[ $# -gt 0 && $1 != -* ]]; then
   preset=$1
   shift
 fi
+directory=build-$preset
 case $preset in
   checked)
     stage "checked: install" prepare "${open_mpi_packages[@]}"
@@ -83,8 +106,17 @@ case $preset in
     stage "newest: build" build
     stage "newest: test" run_tests "$@"
     ;;
-  *)
-    echo "usage: scripts/test.sh [checked|openmp|cuda|package|newest] [arguments for ctest]" >&2
-    exit 2
+  kokkos)
+    (($# > 0)) || usage
+    prefix=$(cd "$started_in" && realpath "$1")
+    shift
+    directory+=-${prefix##*/}
+    compiler=$(compiler_of "$prefix")
+    options=(-DKokkos_ROOT="$prefix" -DCMAKE_CXX_COMPILER="$compiler")
+    while [[ ${1:-} == -D* ]]; do options+=("$1") && shift; done
+    stage "kokkos: install" prepare "${open_mpi_packages[@]}"
+    stage "kokkos: build" build "${options[@]}"
+    stage "kokkos: test" run_tests "$@"
     ;;
+  *) usage ;;
 esac

@@ -19,7 +19,9 @@ halocart_sources(halocart stencil_and_solver_kernels
 halocart_sources(halocart field_kernels
   base/bricks.cpp
   base/buffer.cpp
+  base/emulation.cpp
   base/execution.cpp
+  base/streams.cpp
   base/strided.cpp
   runtime/device.cpp
   runtime/runtime.cpp
@@ -56,6 +58,7 @@ halocart_sources(halocart grid HOST_ONLY
   geometry/wall_weights.cpp
   geometry/weights.cpp
   runtime/agreement.cpp
+  runtime/device_choice.cpp
   runtime/memory.cpp
   grid/grid.cpp
   grid/periods.cpp
@@ -107,6 +110,7 @@ halocart_sources(halocart io HOST_ONLY
   io/header.cpp
   io/parallel_file.cpp
   io/replacing.cpp
+  io/shared_directory.cpp
   io/snapshot_index.cpp
   io/snapshots.cpp
   io/state_file.cpp

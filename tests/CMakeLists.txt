@@ -15,6 +15,7 @@ halocart_sources(serial-tests serial HOST_ONLY
   geometry/owners_test.cpp
   geometry/split_test.cpp
   geometry/weights_test.cpp
+  runtime/device_choice_test.cpp
   stencil/exact_sum_test.cpp
   stencil/tiling_test.cpp
   stencil/skew_test.cpp
@@ -30,6 +31,7 @@ set_tests_properties(serial PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1
 halocart_test_program(mpi-tests)
 target_link_libraries(mpi-tests PRIVATE HDF5::HDF5)
 halocart_sources(mpi-tests field
+  base/waits_test.cpp
   grid/grid_test.cpp
   field/field_test.cpp
   field/halo_test.cpp

@@ -15,6 +15,7 @@ halocart_sources(halocart_app program HOST_ONLY
   command_line.cpp
   driver.cpp
   interruptions.cpp
+  directory_lock.cpp
   output_directory.cpp
   program.cpp
   progress.cpp

@@ -54,7 +54,7 @@ class Loop : ReadyRun {
       const double start = clock_seconds();
       advance(steps);
       Interruptions::Decision decision =
-          interruptions_.decide(steps.count, clock_seconds() - start, recorder.has_failed());
+          interruptions_.decide(steps.count, device_clock() - start, recorder.has_failed());
       if (decision.log_failed) recorder.flush();  // which throws the reason
       write_output(clock.is_due(output.snapshot_every),
                    decision.checkpoint || clock.is_due(output.checkpoint_every));
@@ -90,7 +90,6 @@ class Loop : ReadyRun {
       for (std::int64_t n = 0; program_ && n < steps.count; n += rounds)
         program_->run(rounds, steps.first + n);
       if (!program_) simulation.advance(steps);
-      wait_for_device();
       if (saved_fields(simulation) != fields_) {
         fail(
             "the app now gives other fields than at its start; exchange their values with "
@@ -162,6 +161,11 @@ class Loop : ReadyRun {
     for (std::size_t n = 0; n < names.size(); ++n) {
       show("  {:<16} {:>11} {:>5.1f}%\n", names[n], duration_text(shares[n] / grid_.size()),
            100 * shares[n] / shares.back());
+    }
+    if (fields_on_device()) {
+      const DeviceCounts& counts = device_counts();
+      show("On rank 0's device: {} launches, {} fences, {} copies, {} allocations\n",
+           counts.launches, counts.fences, counts.copies, counts.allocations);
     }
     recorder.print_results();
     saver.print_results();

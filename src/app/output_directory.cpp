@@ -1,12 +1,7 @@
 #include "app/output_directory.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <regex>
-#include <thread>
-
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include "internal/files.hpp"
 
@@ -71,16 +66,8 @@ bool OutputDirectory::has_state_of(const Path& file) const {
   }
 }
 
-bool OutputDirectory::claim() {
-  if (lock_ || !fs::is_directory(path_)) return false;
-  lock_ = std::make_unique<Descriptor>(path_, O_RDONLY);
-  // The ranks of a job whose launcher was killed live on for a moment.
-  for (int tenths = 0; flock(*lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tenths) {
-    if (tenths == 50)
-      fail("another run is writing to ", quoted(path_), "; let it end, or set output.directory");
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
-  return true;
+void OutputDirectory::claim() {
+  if (fs::is_directory(path_)) lock_ = std::make_unique<DirectoryLock>(path_);
 }
 
 void OutputDirectory::remove_output() const {
@@ -93,7 +80,7 @@ void OutputDirectory::remove_unfinished() const {
       R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|(probes|history)\.csv|snapshots\.xdmf(\.partial)?|\.unsaved))"
       R"((\.partial|(\.partial)?(\.locktest\.\d+|-\d+-\d+\.lock)))");
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    if (std::regex_match(entry.path().filename().string(), unfinished)) fs::remove(entry);
+    if (std::regex_match(entry.path().filename().string(), unfinished)) remove_partial(entry);
   }
 }
 
@@ -131,10 +118,10 @@ std::vector<Path> OutputDirectory::set_snapshots_aside_after(std::int64_t step) 
 }
 
 void OutputDirectory::require_claimed() const {
-  if (!lock_ || lock_->is_named(path_)) return;
+  if (!lock_ || lock_->is_held()) return;
   fail("the output directory ", quoted(path_),
-       " was removed or replaced during the run, and may now be another run's; nothing more was "
-       "written");
+       " was removed or replaced during the run, or another run has taken it over; nothing more "
+       "was written");
 }
 
 void OutputDirectory::mark_unsaved(const std::string& run) const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "app/directory_lock.hpp"
 #include "app/library.hpp"
 #include "internal/files.hpp"
 
@@ -34,10 +35,14 @@ class OutputDirectory {
   /// Whether a checkpoint here holds the same state as `file`.
   [[nodiscard]] bool has_state_of(const Path& file) const;
 
-  /// Keeps other runs out while this object lives, where the directory exists and its file system
-  /// has locks. Throws Error where another run has it. Returns whether this call claimed it.
-  bool claim();
-  /// Throws Error where the path no longer leads to the directory that was claimed.
+  /// Keeps other runs out while this object lives, where the directory exists. Throws Error where
+  /// another run has it.
+  void claim();
+  [[nodiscard]] bool is_claimed() const { return lock_ != nullptr; }
+  /// Follows `claim`, and comes before the first change.
+  void take_over() const { lock_->sign(); }
+  /// Throws Error where the path no longer leads to that directory, or another run has taken it
+  /// over.
   void require_claimed() const;
 
   void remove_output() const;
@@ -62,7 +67,7 @@ class OutputDirectory {
   [[nodiscard]] std::vector<Path> logs() const;
 
   Path path_;
-  std::unique_ptr<Descriptor> lock_;
+  std::unique_ptr<DirectoryLock> lock_;
 };
 
 }  // namespace halocart::app::detail

@@ -78,6 +78,9 @@ class Run {
       directory_.claim();
       require_nothing_at_risk();
     });
+    bool exists = directory_.is_claimed();
+    broadcast(comm_, exists);
+    if (exists) require_shared(comm_, directory_.path());
     const bool restarted = line_.restart && restart();
     if (!restarted) blaming_input([&] { parts_.simulation->initialise(); });
     parts_.record.set_step(clock_.fixed_dt());
@@ -99,6 +102,7 @@ class Run {
                                  parts_.grid.faces(Axis::z), parts_.grid.periodic()),
                      "\n");
     Saver saver(*parts_.simulation, clock_, parts_.output, directory_, notes);
+    if (!exists) make_directory();
     FirstFiles first;
     on_root(comm_, [&] { first = prepare_directory(restarted, recorder, saver); });
     broadcast(comm_, first);
@@ -202,12 +206,20 @@ class Run {
     return logs;
   }
 
+  void make_directory() {
+    on_root(comm_, [&] {
+      make_directories(directory_.path());
+      directory_.claim();
+      if (directory_.output().empty()) return;
+      fail("another run has just written to ", quoted(directory_.path()), "; set output.directory");
+    });
+    require_shared(comm_, directory_.path());
+  }
+
   FirstFiles prepare_directory(bool restarted, const Recorder& recorder, Saver& saver) {
     const OutputSettings& output = parts_.output;
     const std::int64_t step = clock_.step();
-    make_directories(directory_.path());
-    if (directory_.claim() && !directory_.output().empty())
-      fail("another run has just written to ", quoted(directory_.path()), "; set output.directory");
+    directory_.take_over();
     Recorder::Survey logs;
     if (line_.overwrite) {
       directory_.remove_output();
@@ -242,7 +254,7 @@ class Run {
     const int ranks = parts_.grid.size();
     say(text(app_.name, ": ", size_text(parts_.grid.cells()), " cells on ", ranks,
              ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), ",
-             execution_text(), ", dt = ", fmt::format("{:g}", clock_.dt())));
+             execution_text(ranks_on_node(comm_)), ", dt = ", fmt::format("{:g}", clock_.dt())));
     for (const std::string& note : notes_) say(note);
     for (int axis = 0; axis < 3; ++axis) {
       if (parts_.grid.cells()[axis] > 1 || parts_.grid.periodic()[axis]) continue;

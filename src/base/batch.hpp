@@ -29,7 +29,7 @@ class Batch {
       tables_.pending.resize(end + sizeof(Loop));
       std::memcpy(&tables_.pending[end], &loop, sizeof(Loop));
       // All threads of a block then read the same entry.
-      tables_.pending_threads += round_up(loop.count, Bricks::block_threads);
+      tables_.pending_threads += round_up(loop.count, block_threads);
     }
   }
 

@@ -1,10 +1,14 @@
 #include "base/buffer.hpp"
 
+#include <cstring>
+
 #include <sys/mman.h>
 
 #include <halocart/base/kokkos.hpp>
 #include <halocart/detail/base/build.hpp>
 
+#include "base/boxes.hpp"
+#include "base/emulation.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
 
@@ -13,15 +17,37 @@ namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-template <class Byte, class Space>
-using Bytes = Kokkos::View<Byte*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+#ifdef KOKKOS_ENABLE_CUDA
+/// Kokkos 4.2 to 4.4 takes large allocations from a pool by default. MPI cannot hand those to
+/// another rank of the node.
+#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+constexpr bool kokkos_pools_memory = true;
+#else
+constexpr bool kokkos_pools_memory = false;
+#endif
+#endif
 
-template <class To, class From>
-void copy_bytes(void* to, const void* from, Index bytes) {
-  if (bytes == 0) return;
-  const auto count = static_cast<std::size_t>(bytes);
-  Kokkos::deep_copy(Bytes<char, To>(static_cast<char*>(to), count),
-                    Bytes<const char, From>(static_cast<const char*>(from), count));
+void* allocate_in(Buffer::Place place, const char* label, std::size_t bytes) {
+  if (fields_are_emulated()) return emulation::allocate(bytes, place == Buffer::Place::device);
+  if (place != Buffer::Place::device) return Kokkos::kokkos_malloc<PinnedSpace>(label, bytes);
+#ifdef KOKKOS_ENABLE_CUDA
+  if (kokkos_pools_memory) {
+    void* memory = nullptr;
+    if (cudaMalloc(&memory, bytes) == cudaSuccess) return memory;
+    cudaGetLastError();  // or Kokkos would find it later
+    throw std::bad_alloc();
+  }
+#endif
+  return Kokkos::kokkos_malloc<MemorySpace>(label, bytes);
+}
+
+void free_in(Buffer::Place place, void* memory) {
+  if (fields_are_emulated()) return emulation::release(memory);
+  if (place != Buffer::Place::device) return Kokkos::kokkos_free<PinnedSpace>(memory);
+#ifdef KOKKOS_ENABLE_CUDA
+  if (kokkos_pools_memory) return static_cast<void>(cudaFree(memory));
+#endif
+  Kokkos::kokkos_free<MemorySpace>(memory);
 }
 
 /// Stencils walk many pages at once; huge ones save about a tenth of the time. This must come
@@ -38,12 +64,8 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 
 void Buffer::Release::operator()(void* memory) const {
   if (!kokkos_running()) return;  // the process is ending, and takes the memory along
-  wait_for_device();              // a kernel may still be using it
-  if (place == Place::device) {
-    Kokkos::kokkos_free<MemorySpace>(memory);
-  } else {
-    Kokkos::kokkos_free<PinnedSpace>(memory);
-  }
+  wait_for_device(Wait::release);
+  free_in(place, memory);
 }
 
 void Buffer::reserve(const char* label, Index bytes) {
@@ -53,14 +75,12 @@ void Buffer::reserve(const char* label, Index bytes) {
   capacity_ = 0;
   std::size_t room = static_cast<std::size_t>(bytes) + cache_line;
   try {
-    memory_.reset(memory_.get_deleter().place == Place::device
-                      ? Kokkos::kokkos_malloc<MemorySpace>(
-                            text(label, fields_are_emulated() ? emulated_mark : ""), room)
-                      : Kokkos::kokkos_malloc<PinnedSpace>(label, room));
+    memory_.reset(allocate_in(memory_.get_deleter().place, label, room));
   } catch (const std::exception&) {
     fail("there is no memory for '", label, "', which needs ",
          bytes_text(static_cast<double>(bytes)), " on one rank; use fewer cells or more nodes");
   }
+  ++device_counts().allocations;
   void* start = memory_.get();
   if (!fields_on_device()) ask_for_huge_pages(start, room);
   data_ = static_cast<std::byte*>(std::align(cache_line, bytes, start, room));
@@ -68,11 +88,32 @@ void Buffer::reserve(const char* label, Index bytes) {
 }
 
 void copy_to_device(void* to, const void* from, Index bytes) {
-  copy_bytes<MemorySpace, Kokkos::HostSpace>(to, from, bytes);
+  if (bytes == 0) return;
+  queue_copy_to_device(to, from, bytes);
+  wait_for_device(Wait::copy_to_device);
 }
 
 void copy_to_host(void* to, const void* from, Index bytes) {
-  copy_bytes<Kokkos::HostSpace, MemorySpace>(to, from, bytes);
+  if (bytes == 0) return;
+  queue_copy_to_host(to, from, bytes);
+  wait_for_device(Wait::copy_to_host);
+}
+
+void send_to_device(void* to, const void* from, Index bytes) {
+  constexpr Index smallest_ring = Index{1} << 20U;
+  constexpr Index largest_ring = Index{64} << 20U;
+  constexpr Index fewest_in_ring = 8;
+  if (bytes == 0 || bytes > largest_ring / fewest_in_ring) return copy_to_device(to, from, bytes);
+  static Buffer ring(Buffer::Place::pinned_host);
+  static Index used = 0;
+  ring.reserve("halocart ring", std::max(fewest_in_ring * bytes, smallest_ring));
+  if (used + bytes > ring.capacity()) {
+    wait_for_device(Wait::ring_full);
+    used = 0;
+  }
+  std::memcpy(ring.data() + used, from, bytes);
+  queue_copy_to_device(to, ring.data() + used, bytes);
+  used += round_up(bytes, cache_line);
 }
 
 }  // namespace halocart::detail

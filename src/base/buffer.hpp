@@ -8,11 +8,9 @@
 #include <halocart/base/box.hpp>
 
 #include "base/execution.hpp"
+#include "base/streams.hpp"
 
 namespace halocart::detail {
-
-/// Ends the label of memory that stands for a device's, so that a Kokkos tool can watch it.
-inline constexpr const char* emulated_mark = " (emulated device)";
 
 /// Bytes that start on a cache line. A buffer may outlive Kokkos.
 class Buffer {
@@ -41,6 +39,8 @@ class Buffer {
 /// Both wait for earlier kernels, and for the copy.
 void copy_to_device(void* to, const void* from, Index bytes);
 void copy_to_host(void* to, const void* from, Index bytes);
+/// Keeps the bytes in a ring of pinned memory until the device takes them, so it seldom waits.
+void send_to_device(void* to, const void* from, Index bytes);
 
 /// Memory that kernels and the host use in turn. On a CPU both use the same bytes.
 class SharedBuffer {
@@ -82,12 +82,12 @@ class Table {
   }
   ~Table() = default;
 
-  /// Shows the changes in `values` to kernels.
+  /// Shows the changes in `values` to the kernels that are launched from now on.
   void publish() {
     if (!fields_on_device()) return;
     const auto bytes = static_cast<Index>(values.size() * sizeof(T));
     copy_.reserve("halocart table", bytes);
-    copy_to_device(copy_.data(), values.data(), bytes);
+    send_to_device(copy_.data(), values.data(), bytes);
   }
   [[nodiscard]] const T* device() const {
     return fields_on_device() ? reinterpret_cast<const T*>(copy_.data()) : values.data();

@@ -47,8 +47,4 @@ ProfiledRegion::~ProfiledRegion() {
   if (shown_) Kokkos::Profiling::popRegion();
 }
 
-void wait_for_device() {
-  if (fields_on_device()) ExecutionSpace().fence();
-}
-
 }  // namespace halocart::detail

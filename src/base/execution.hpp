@@ -33,7 +33,4 @@ class ProfiledRegion {
   bool shown_;
 };
 
-/// Waits for the kernels launched so far. Those of host back ends have ended already.
-void wait_for_device();
-
 }  // namespace halocart::detail

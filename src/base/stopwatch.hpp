@@ -12,13 +12,15 @@ inline double clock_seconds() {
 /// Adds its lifetime to a total.
 class Stopwatch {
  public:
-  explicit Stopwatch(double& seconds) : seconds_(seconds), start_(clock_seconds()) {}
+  explicit Stopwatch(double& seconds, double (*clock)() = clock_seconds)
+      : seconds_(seconds), clock_(clock), start_(clock()) {}
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { seconds_ += clock_seconds() - start_; }
+  ~Stopwatch() { seconds_ += clock_() - start_; }
 
  private:
   double& seconds_;
+  double (*clock_)();
   double start_;
 };
 

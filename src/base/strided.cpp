@@ -89,9 +89,17 @@ void copy_part_of_any(const StridedCopy& copy, const Box& part) {
   }
 }
 
-struct Clear {
+struct ClearWord {
   std::byte* memory;
-  KOKKOS_INLINE_FUNCTION void operator()(Index n) const { memory[n] = std::byte{0}; }
+  Index bytes;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index word) const {
+    if (8 * word + 8 <= bytes) {
+      reinterpret_cast<std::uint64_t*>(memory)[word] = 0;
+    } else {
+      for (Index n = 8 * word; n < bytes; ++n) memory[n] = std::byte{0};
+    }
+  }
 };
 
 }  // namespace
@@ -123,7 +131,8 @@ void Copies::launch(std::string_view name) const {
 
 void clear_on_device(std::byte* memory, Index bytes) {
   if (bytes == 0) return;
-  if (fields_on_device()) return launch_threads("halocart clear", bytes, Clear{memory});
+  if (fields_on_device())
+    return launch_threads("halocart clear", ceil_div(bytes, 8), ClearWord{memory, bytes});
   for_each_part("halocart clear", {{}, {bytes, 1, 1}},
                 [&](const Box& part) { std::memset(memory + part.lower[0], 0, part.count()); });
 }

@@ -53,7 +53,7 @@ class Copies {
   LaunchTables& tables_;
 };
 
-/// Zeroes memory where the fields live, from the threads that will use it.
+/// Zeroes the start of a Buffer where the fields live, from the threads that will use it.
 void clear_on_device(std::byte* memory, Index bytes);
 
 }  // namespace halocart::detail

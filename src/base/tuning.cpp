@@ -46,9 +46,9 @@ Tuning from_environment() {
     fail("HALOCART_EMULATE_DEVICE=1 needs a CPU build with the option HALOCART_DEVICE_PATHS");
 #endif
   chosen.gpu_aware_mpi = switch_in("HALOCART_GPU_AWARE_MPI");
-  chosen.gpu_block =
-      numbers_in<2>("HALOCART_GPU_BLOCK", "two numbers from 1 to 256, as in 64,8", 1, 256)
-          .value_or(chosen.gpu_block);
+  if (const auto block =
+          numbers_in<2>("HALOCART_GPU_BLOCK", "two numbers from 1 to 256, as in 64,8", 1, 256))
+    chosen.gpu_block = BrickShape{block->front(), block->back()};
   if (const auto rows = numbers_in<1>("HALOCART_TILE_ROWS", "0 to 100000", 0, 100'000))
     chosen.tile_rows = rows->front();
   chosen.time_tile =

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <halocart/base/box.hpp>
+#include <halocart/detail/base/brick_shape.hpp>
 
 namespace halocart::detail {
 
@@ -16,8 +17,7 @@ struct Tuning {
   bool explain = false;
   bool emulate_device = false;
   std::optional<bool> gpu_aware_mpi;
-  /// The threads along x in a block, and the points that each walks along z.
-  std::array<Index, 2> gpu_block{64, 8};
+  std::optional<BrickShape> gpu_block;
   /// The rows in a sweep's tile. Here and below, 0 leaves the choice to halocart.
   Index tile_rows = 0;
   /// The steps at once, and the rows and planes of a time tile.

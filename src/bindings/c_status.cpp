@@ -18,6 +18,7 @@ halocart_status keep(halocart_status status, const char* message) {
 halocart_status halocart::detail::guarded(FunctionRef<void()> work) noexcept {
   try {
     work();
+    wait_for_device(Wait::c_call);
     return HALOCART_OK;
   } catch (const DamagedFile& error) {
     return keep(HALOCART_DAMAGED_FILE, error.what());

@@ -100,7 +100,8 @@ void accumulate_halos(const FieldList& fields) {
     if (!part.field->is_exposed()) detail::ready_for_deposits(*part.field);
     detail::fold_walls(*part.field);
   }
-  work->messages.send(work->parts, detail::HaloMessages::Direction::from_ghosts, false);
+  work->messages.prepare(work->parts, detail::HaloMessages::Direction::from_ghosts);
+  work->messages.send([] {});
   for (const auto& [field, routes] : work->parts) {
     for (const detail::Routes::Copy& copy : routes->copies) {
       const Box values =

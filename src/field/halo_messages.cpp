@@ -20,18 +20,23 @@ int words_in(Index bytes) {
   return static_cast<int>(bytes / 8);
 }
 
-Buffer::Place place_for_mpi() {
-  return fields_on_device() && !gpu_aware_mpi() ? Buffer::Place::pinned_host
-                                                : Buffer::Place::device;
+Buffer::Place place_for_mpi(const GridState& grid) {
+  return fields_on_device() && !sends_directly(size_of(grid.node)) ? Buffer::Place::pinned_host
+                                                                   : Buffer::Place::device;
 }
+
+/// A grid's messages that are packed, but that MPI has yet to be given.
+struct Unsent {
+  HaloMessages* messages = nullptr;
+};
 
 }  // namespace
 
 HaloMessages::HaloMessages(GridState& grid)
     : grid_(grid),
       copies_(grid.workspace<LaunchTables>()),
-      outgoing_(place_for_mpi()),
-      incoming_(place_for_mpi()) {}
+      outgoing_(place_for_mpi(grid)),
+      incoming_(place_for_mpi(grid)) {}
 
 const Routes& HaloMessages::routes(Location location, const Layers& ghosts) {
   for (const KnownRoutes& known : known_) {
@@ -59,7 +64,9 @@ Index HaloMessages::walk(bool outgoing, const Visit& visit, const Message& messa
   return offset;
 }
 
-void HaloMessages::send(std::span<const HaloPart> parts, Direction direction, bool with_copies) {
+bool HaloMessages::prepare(std::span<const HaloPart> parts, Direction direction) {
+  // Messages are matched by their order.
+  if (HaloMessages* earlier = grid_.workspace<Unsent>().messages) earlier->post();
   parts_ = parts;
   direction_ = direction;
   const Index outgoing_bytes = walk(true, nothing, nothing);
@@ -68,17 +75,40 @@ void HaloMessages::send(std::span<const HaloPart> parts, Direction direction, bo
     outgoing_.reserve("halocart outgoing halos", outgoing_bytes);
     incoming_.reserve("halocart incoming halos", incoming_bytes);
   });
+  has_messages_ = outgoing_bytes + incoming_bytes > 0;
+  return has_messages_;
+}
 
-  const auto pack = [&](const FieldState& field, const Box& box, Index offset) {
+void HaloMessages::send(FunctionRef<void()> local) {
+  // A host does its local work while the messages travel. A device does it before the streams fork,
+  // since both need it.
+  if (has_messages_ && !fields_on_device()) {
+    pack();
+    post();
+  }
+  if (direction_ == Direction::to_ghosts) copy_within_block();
+  local();
+  if (has_messages_ && fields_on_device()) {
+    fork_streams();
+    pack();
+    grid_.workspace<Unsent>().messages = this;
+  }
+}
+
+void HaloMessages::fetch(std::span<const HaloPart> parts) {
+  prepare(parts, Direction::to_ghosts);
+  send(nothing);
+  receive_ghosts(nothing);
+}
+
+void HaloMessages::pack() {
+  const OnSideStream side;
+  const auto add = [&](const FieldState& field, const Box& box, Index offset) {
     copies_.add({outgoing_.data() + offset, dense_strides(box.extents()), field.address(box.lower),
                  field.layout.strides, box.extents(), field.options.components, field.value_bytes});
   };
-  walk(true, pack, nothing);
-  // A device copies in the same launch, and a host while the messages travel.
-  if (with_copies && fields_on_device()) copy_within_block();
+  walk(true, add, nothing);
   copies_.launch("halocart pack");
-  if (outgoing_bytes + incoming_bytes > 0) post();
-  if (with_copies && !fields_on_device()) copy_within_block();
 }
 
 void HaloMessages::copy_within_block() const {
@@ -115,12 +145,15 @@ void HaloMessages::copy_within_block() const {
       ++n;
     }
   }
+  copies_.launch("halocart periodic ghosts");
 }
 
 void HaloMessages::post() {
-  // The one fence of an exchange. Besides the packing, it ends the last exchange's unpacking, which
-  // reads what is about to be overwritten.
-  wait_for_device();
+  grid_.workspace<Unsent>().messages = nullptr;
+  {
+    const OnSideStream side;
+    wait_for_device(Wait::send);
+  }
   expected_words_.clear();
   walk(false, nothing, [&](int neighbour, Index offset, Index bytes) {
     expected_words_.push_back(words_in(bytes));
@@ -152,6 +185,7 @@ void HaloMessages::require_expected(const MPI_Status& status, std::size_t reques
 }
 
 void HaloMessages::poll() {
+  if (requests_.empty()) return;
   int done = 0;
   statuses_.resize(requests_.size());
   MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
@@ -161,6 +195,7 @@ void HaloMessages::poll() {
 }
 
 void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use) {
+  if (grid_.workspace<Unsent>().messages == this) post();
   for (std::size_t n = 0; n < requests_.size(); ++n) {
     MPI_Status status;
     MPI_Wait(&requests_[n], &status);
@@ -176,14 +211,19 @@ void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::
       nothing);
 }
 
-void HaloMessages::receive_ghosts() {
+void HaloMessages::receive_ghosts(FunctionRef<void()> then) {
+  if (!has_messages_) return then();
   receive([&](FieldState& field, const Box& box, const std::byte* values) {
     copies_.add({field.address(box.lower), field.layout.strides, values,
                  dense_strides(box.extents()), box.extents(), field.options.components,
                  field.value_bytes});
   });
-  // All kernels share one stream, so this cannot overtake one that still reads the old ghosts.
-  copies_.launch("halocart unpack");
+  {
+    const OnSideStream side;
+    copies_.launch("halocart unpack");
+    then();
+  }
+  join_streams();
 }
 
 }  // namespace halocart::detail

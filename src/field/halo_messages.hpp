@@ -34,16 +34,22 @@ class HaloMessages {
   /// notices when a neighbour has left out an exchange that it makes itself.
   void begin_call();
 
-  /// Packs and sends; toward ghosts, it also makes the copies within the block where `with_copies`.
-  /// `parts` must last until they are received.
-  void send(std::span<const HaloPart> parts, Direction direction, bool with_copies);
-  [[nodiscard]] bool in_flight() const { return !requests_.empty(); }
+  /// Begins an exchange, and returns whether it has messages. `parts` must last until its end.
+  bool prepare(std::span<const HaloPart> parts, Direction direction);
+  /// Packs and sends. Toward ghosts it also makes the copies within the block, and after those it
+  /// calls `local`. On a device the messages leave only in `receive`, so that the main stream can
+  /// be given work first.
+  void send(FunctionRef<void()> local);
   /// Lets MPI move the messages on.
   void poll();
   /// Waits, then calls `use` with each box that arrived, and its values without gaps.
   void receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use);
-  /// Waits, and puts what arrived in its place.
-  void receive_ghosts();
+  /// Waits, puts what arrived in its place, and calls `then`. On a device both go into the side
+  /// stream, which the main one then follows.
+  void receive_ghosts(FunctionRef<void()> then);
+
+  /// All of an exchange toward ghosts.
+  void fetch(std::span<const HaloPart> parts);
 
  private:
   struct KnownRoutes {
@@ -58,6 +64,7 @@ class HaloMessages {
   Index walk(bool outgoing, const Visit& visit, const Message& message) const;
 
   void copy_within_block() const;
+  void pack();
   void post();
   void require_expected(const MPI_Status& status, std::size_t request) const;
 
@@ -65,6 +72,7 @@ class HaloMessages {
   std::deque<KnownRoutes> known_;
   std::span<const HaloPart> parts_;
   Direction direction_ = Direction::to_ghosts;
+  bool has_messages_ = false;
   Copies copies_;
   /// Kernels use both where they are, also in pinned host memory.
   Buffer outgoing_;

@@ -6,7 +6,6 @@
 #include "base/stopwatch.hpp"
 #include "field/deposits.hpp"
 #include "field/host_copies.hpp"
-#include "field/walls.hpp"
 #include "geometry/staggering.hpp"
 
 namespace halocart::detail {
@@ -61,30 +60,6 @@ bool mirrors_neighbour(const HaloWorkspace::StaleWalls& stale) {
     }
   }
   return false;
-}
-
-void fill_local_walls(const FieldState& field, const Reach& reach) {
-  Box region = region_of(field.layout, reach);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (field.layout.at_neighbour[axis][0]) region.lower[axis] = 0;
-    if (field.layout.at_neighbour[axis][1]) region.upper[axis] = field.layout.own.upper[axis];
-  }
-  fill_walls(field, region, reach.diagonals);
-}
-
-/// The wall ghosts beside those that came from other ranks.
-void fill_walls_by_neighbours(const FieldState& field, const Reach& reach) {
-  if (!reach.diagonals) return;
-  const Layout& layout = field.layout;
-  const Box region = region_of(layout, reach);
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::array slabs{with_range(region, axis, region.lower[axis], 0),
-                           with_range(region, axis, layout.own.upper[axis], region.upper[axis])};
-    for (int side = 0; side < 2; ++side) {
-      if (layout.at_neighbour[axis][side] && !slabs[side].empty())
-        fill_walls(field, slabs[side], true);
-    }
-  }
 }
 
 std::uint64_t ghost_checksum(const HaloPart& part) {
@@ -153,39 +128,69 @@ void HaloUpdate::start() {
     waiting_ = {};
     return;
   }
-  const Stopwatch stopwatch(grid_.halo_seconds);
+  const Stopwatch stopwatch(grid_.halo_seconds, unfenced_clock);
   const ProfiledRegion profiled("halocart exchange");
-  if (!work_->parts.empty()) {
-    ++grid_.exchanges;
-    work_->messages.send(work_->parts, HaloMessages::Direction::to_ghosts, true);
-    pending_ = work_->messages.in_flight();
+  HaloMessages& messages = work_->messages;
+  if (!work_->parts.empty()) ++grid_.exchanges;
+  if (work_->parts.empty()) {
+    fill_local_walls();
+  } else if (std::ranges::any_of(work_->walls, mirrors_neighbour)) {
+    messages.fetch(work_->parts);
+    fill_local_walls();
+  } else {
+    pending_ = messages.prepare(work_->parts, HaloMessages::Direction::to_ghosts);
+    messages.send([&] { fill_local_walls(); });
   }
-  if (pending_ && std::ranges::any_of(work_->walls, mirrors_neighbour)) receive();
   if (!pending_) waiting_ = {};
+}
+
+/// Those that wait for no message.
+void HaloUpdate::fill_local_walls() {
+  work_->regions.clear();
   for (const auto& [field, reach] : work_->walls) {
-    if (pending_) {
-      fill_local_walls(*field, reach);
-    } else {
-      fill_walls(*field, region_of(field->layout, reach), reach.diagonals);
+    const Layout& layout = field->layout;
+    Box region = region_of(layout, reach);
+    for (int axis = 0; axis < 3 && pending_; ++axis) {
+      if (layout.at_neighbour[axis][0]) region.lower[axis] = 0;
+      if (layout.at_neighbour[axis][1]) region.upper[axis] = layout.own.upper[axis];
+    }
+    work_->regions.push_back({field, region, reach.diagonals});
+  }
+  fill_walls(grid_, work_->regions);
+}
+
+/// The wall ghosts beside those that came from other ranks.
+void HaloUpdate::fill_walls_by_neighbours() {
+  work_->regions.clear();
+  for (const auto& [field, reach] : work_->walls) {
+    if (!reach.diagonals) continue;
+    const Layout& layout = field->layout;
+    const Box region = region_of(layout, reach);
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::array slabs{with_range(region, axis, region.lower[axis], 0),
+                             with_range(region, axis, layout.own.upper[axis], region.upper[axis])};
+      for (int side = 0; side < 2; ++side) {
+        if (layout.at_neighbour[axis][side] && !slabs[side].empty())
+          work_->regions.push_back({field, slabs[side], true});
+      }
     }
   }
+  fill_walls(grid_, work_->regions);
 }
 
 void HaloUpdate::poll() {
-  if (pending_ && work_->messages.in_flight()) work_->messages.poll();
+  if (pending_) work_->messages.poll();
 }
 
-void HaloUpdate::receive() {
-  work_->messages.receive_ghosts();
-  pending_ = false;
-}
-
-void HaloUpdate::finish() {
-  if (!pending_) return;
-  const Stopwatch stopwatch(grid_.halo_seconds);
+void HaloUpdate::finish(FunctionRef<void()> rim) {
+  if (!pending_) return rim();
+  const Stopwatch stopwatch(grid_.halo_seconds, unfenced_clock);
   const ProfiledRegion profiled("halocart exchange");
-  receive();
-  for (const auto& [field, reach] : work_->walls) fill_walls_by_neighbours(*field, reach);
+  pending_ = false;
+  work_->messages.receive_ghosts([&] {
+    fill_walls_by_neighbours();
+    rim();
+  });
 }
 
 void after_fill(FieldState& field) {
@@ -202,9 +207,7 @@ void after_overwrite(FieldState& field, bool whole) {
   HaloMessages& messages = work->messages;
   const HaloPart part{
       &field, &messages.routes(field.options.location, {.shared = SharedFaces::overwritten})};
-  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts, true);
-  messages.receive_ghosts();
-  wait_for_device();
+  messages.fetch({&part, 1});
 }
 
 void check_ghosts(FieldState& field) {
@@ -214,8 +217,7 @@ void check_ghosts(FieldState& field) {
   const HaloPart part{&field,
                       &messages.routes(field.options.location, field.storage.exchanged.layers())};
   const std::uint64_t before = ghost_checksum(part);
-  messages.send({&part, 1}, HaloMessages::Direction::to_ghosts, true);
-  messages.receive_ghosts();
+  messages.fetch({&part, 1});
   agree(field.grid.graph, [&] {
     if (ghost_checksum(part) == before) return;
     fail("ghosts of field '", field.name, "' on rank ", field.grid.rank,
@@ -239,5 +241,5 @@ void halocart::exchange_halos(const FieldList& fields) {
   }
   update.start();
   update.finish();
-  detail::wait_for_device();
+  detail::wait_for_device(detail::Wait::exchange_halos);
 }

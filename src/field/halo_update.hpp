@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "field/halo_messages.hpp"
+#include "field/walls.hpp"
 #include "geometry/near_routes.hpp"
 
 namespace halocart::detail {
@@ -29,6 +30,7 @@ struct HaloWorkspace {
   HaloMessages messages;
   std::vector<HaloPart> parts;
   std::vector<StaleWalls> walls;
+  std::vector<WallRegion> regions;  ///< of those, to be filled at once
   bool in_use = false;
 };
 
@@ -51,10 +53,15 @@ class HaloUpdate {
   /// How many layers on each side of the block read ghosts that have yet to arrive.
   [[nodiscard]] const Widths& waiting() const { return waiting_; }
   void poll();
-  void finish();
+  /// On a device, what `rim` launches follows the ghosts, beside the work since `start`.
+  void finish(FunctionRef<void()> rim);
+  void finish() {
+    finish([] {});
+  }
 
  private:
-  void receive();
+  void fill_local_walls();
+  void fill_walls_by_neighbours();
 
   GridState& grid_;
   HaloWorkspace::Loan work_;

@@ -28,7 +28,6 @@ void stage(const FieldState& field, const Box& box, const Strides& strides, cons
     move(piece, buffer, dense_strides(piece.extents()), piece.count() * field.point_bytes(),
          offset_of(relative_to(piece.lower, box.lower), strides) * field.value_bytes);
   }
-  wait_for_device();
 }
 
 Strides strides_of(const FieldState& field, const ArrayLayout& layout) {
@@ -77,7 +76,7 @@ void copy_in(FieldState& field, const void* source, const ArrayLayout& layout) {
   } else {
     copy_on_device(
         copy_of(field, own, field.storage.origin, field.layout.strides, source, strides));
-    wait_for_device();
+    wait_for_device(Wait::copy_from);
   }
   after_overwrite(field);
 }
@@ -87,7 +86,7 @@ void copy_out(const FieldState& field, void* target, const ArrayLayout& layout) 
   const Strides strides = strides_of(field, layout);
   if (layout.memory == Memory::host) return download(field, own, target, strides);
   copy_on_device(copy_of(field, own, target, strides, field.storage.origin, field.layout.strides));
-  wait_for_device();
+  wait_for_device(Wait::copy_to);
 }
 
 void fill_from_host(FieldState& field, FunctionRef<void(const Position&, int, void*)> evaluate) {

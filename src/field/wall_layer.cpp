@@ -52,6 +52,37 @@ struct WallPoint {
   }
 };
 
+/// For a launch that serves fields of several types.
+struct AnyWallPoint {
+  WallLayer layer;
+  Index type;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Index k) const {
+    switch (static_cast<ValueType>(type)) {
+      case ValueType::int8:
+        return WallPoint<std::int8_t>{layer}(i, j, k);
+      case ValueType::uint8:
+        return WallPoint<std::uint8_t>{layer}(i, j, k);
+      case ValueType::int32:
+        return WallPoint<std::int32_t>{layer}(i, j, k);
+      case ValueType::uint32:
+        return WallPoint<std::uint32_t>{layer}(i, j, k);
+      case ValueType::int64:
+        return WallPoint<std::int64_t>{layer}(i, j, k);
+      case ValueType::uint64:
+        return WallPoint<std::uint64_t>{layer}(i, j, k);
+      case ValueType::float32:
+        return WallPoint<float>{layer}(i, j, k);
+      case ValueType::float64:
+        return WallPoint<double>{layer}(i, j, k);
+      case ValueType::complex64:
+        return WallPoint<Kokkos::complex<float>>{layer}(i, j, k);
+      case ValueType::complex128:
+        return WallPoint<Kokkos::complex<double>>{layer}(i, j, k);
+    }
+  }
+};
+
 /// The usual case, in a loop without a branch.
 template <class T, WallRule Rule>
 void set_from_constant(const WallLayer& layer, const Box& points) {
@@ -117,23 +148,18 @@ SetLayer layer_setter(ValueType type) {
   return with_type(type, []<class T>(T) -> SetLayer { return set_layer<T>; });
 }
 
-void WallLayers::set(const WallLayer& layer, const Box& points) const {
+void WallLayers::set(ValueType type, const WallLayer& layer, const Box& points) const {
   if (points.empty()) return;
   if (!fields_on_device()) {
-    const SetLayer setter = layer_setter(field_.type);
+    const SetLayer setter = layer_setter(type);
     return for_each_part(walls_label, points, [&](const Box& part) { setter(layer, part); });
   }
-  // The bytes of an entry are the same for every type.
-  Batch<WallPoint<double>>(field_.grid.workspace<LaunchTables>()).add(points, {layer});
+  Batch<AnyWallPoint>(grid_.workspace<LaunchTables>())
+      .add(points, {layer, static_cast<Index>(type)});
 }
 
 void WallLayers::flush() const {
-  if constexpr (has_device_paths) {
-    if (!fields_on_device()) return;
-    with_type(field_.type, [&]<class T>(T) {
-      Batch<WallPoint<T>>(field_.grid.workspace<LaunchTables>()).launch(walls_label);
-    });
-  }
+  if (fields_on_device()) Batch<AnyWallPoint>(grid_.workspace<LaunchTables>()).launch(walls_label);
 }
 
 }  // namespace halocart::detail

@@ -47,12 +47,12 @@ SetLayer layer_setter(ValueType type);
 /// may depend on another.
 class WallLayers {
  public:
-  explicit WallLayers(const FieldState& field) : field_(field) {}
-  void set(const WallLayer& layer, const Box& points) const;
+  explicit WallLayers(GridState& grid) : grid_(grid) {}
+  void set(ValueType type, const WallLayer& layer, const Box& points) const;
   void flush() const;
 
  private:
-  const FieldState& field_;
+  GridState& grid_;
 };
 
 }  // namespace halocart::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include <halocart/detail/field/field_core.hpp>
@@ -68,8 +69,16 @@ Box wall_plane(const FieldState& field, int axis, int side);
 /// on other ranks are set there, so no exchange follows from it.
 void after_wall_change(FieldState& field);
 
-/// Fills the ghosts beyond walls that lie in `region`, in local indices, in x, y, z order. Without
-/// `diagonals`, only those straight across the block's faces.
-void fill_walls(const FieldState& field, const Box& region, bool diagonals);
+/// The ghosts beyond walls that lie in `box`, in local indices. Without `diagonals`, only those
+/// straight across the block's faces.
+struct WallRegion {
+  const FieldState* field;
+  Box box;
+  bool diagonals;
+};
+
+/// Fills them in x, y, z order. A device takes one launch for all, or with diagonals one for each
+/// axis.
+void fill_walls(GridState& grid, std::span<const WallRegion> regions);
 
 }  // namespace halocart::detail

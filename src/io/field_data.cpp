@@ -179,7 +179,6 @@ void read_values(FieldState& field, hid_t dataset) {
                     field.layout.strides, buffer.device(), interleaved(box, components),
                     box.extents(), components, field.value_bytes});
   });
-  wait_for_device();
   after_overwrite(field);
 }
 

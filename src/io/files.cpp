@@ -71,7 +71,8 @@ void reserve_space(const Path& path, Index bytes) {
 #ifdef __linux__
   // Not posix_fallocate: where the file system cannot, that writes to every block instead.
   if (fallocate(file, 0, 0, bytes) == 0) return;
-  if (errno != EOPNOTSUPP && errno != ENOSYS) fail_on(action, path);
+  // File systems have many ways to say that they cannot: Lustre's is 524, which has no name.
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) fail_on(action, path);
 #endif
   std::error_code unknown;
   const std::filesystem::space_info space = std::filesystem::space(path, unknown);

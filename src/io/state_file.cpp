@@ -4,6 +4,7 @@
 
 #include "io/header.hpp"
 #include "io/parallel_file.hpp"
+#include "io/shared_directory.hpp"
 #include "io/stored_checksum.hpp"
 #include "io/wall_data.hpp"
 
@@ -93,37 +94,31 @@ FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
   std::ranges::sort(extracts, {}, [](const Extract& extract) { return extract.stored.name; });
   FileInfo header = describe(grid.geometry, kind, metadata, extracts);
   std::vector<StoredWall> walls = agreed_walls(grid, path, metadata, extracts);
-  const Path partial = partial_of(path);
-  std::error_code ignored;
-  try {
-    on_root(grid.graph, [&] {
-      validate_hints(hints);
-      make_directories(path.parent_path());
-      // The ranks of a killed job may still be writing to what it left.
-      std::filesystem::remove(partial, ignored);
-      if (!hints.empty()) create_with_hints(partial, hints);
-      write_header(partial, header, walls);
-    });
-    ParallelFile file(partial, H5F_ACC_RDWR, grid.graph, hints);
-    for (std::size_t n = 0; n < extracts.size(); ++n) {
-      FieldInfo& field = header.fields[n];
-      field.checksum = write_values(extracts[n], file.field(field.name), partial);
-      for (StoredWall& wall : walls) {
-        if (wall.field != field.name) continue;
-        wall.values.checksum = write_wall(extracts[n], wall, file.field(wall.values.name), partial);
-      }
+  const SharedDraft draft(grid.graph, path, [&](const Path& partial) {
+    validate_hints(hints);
+    if (!hints.empty()) create_with_hints(partial, hints);
+    write_header(partial, header, walls);
+  });
+  const Path& partial = draft.path();
+  ParallelFile file(partial, H5F_ACC_RDWR, grid.graph, hints);
+  for (std::size_t n = 0; n < extracts.size(); ++n) {
+    FieldInfo& field = header.fields[n];
+    field.checksum = write_values(extracts[n], file.field(field.name), partial);
+    for (StoredWall& wall : walls) {
+      if (wall.field != field.name) continue;
+      wall.values.checksum = write_wall(extracts[n], wall, file.field(wall.values.name), partial);
     }
-    file.sync_and_close();
-    on_root(grid.graph, [&] {
-      seal_header(partial, header, walls);
-      sync_to_disk(partial);
-    });
-    approve(read_back(partial, grid, header, walls, hints));
-    on_root(grid.graph, [&] { replace_durably(partial, path); });
-  } catch (const Error&) {
-    if (grid.rank == 0) std::filesystem::remove(partial, ignored);
-    throw;
   }
+  file.sync_and_close();
+  on_root(grid.graph, [&] {
+    seal_header(partial, header, walls);
+    sync_to_disk(partial);
+  });
+  approve(read_back(partial, grid, header, walls, hints));
+  on_root(grid.graph, [&] {
+    replace_durably(partial, path);
+    remove_partial(partial.parent_path());  // before any rank returns
+  });
   return header;
 }
 

@@ -231,27 +231,21 @@ void Interpolator::make_plan(Plan& plan, const FieldState& field, const Prescrib
   or_abort([&] { plan.supports.publish(); });
 }
 
-std::span<double> Interpolator::run(const FieldList& fields) {
-  if (points_.empty()) return {};
+void Interpolator::launch(const FieldList& fields, double* results) {
+  if (points_.empty()) return;
   const Index width = numbers_per_point(fields);
-  const Index count = std::ssize(points_) * width;
-  or_abort([&] { results_.reserve("halocart probe values", count * 8); });
   for_each_component(fields, [&](const FieldState& field, int c, Index column) {
     for (Index part = 0; part < info(field.type).scalars; ++part) {
-      with_interpolation(reading_of(field, c, part, plan_for(field, c).supports,
-                                    results_.device<double>() + column, width),
-                         std::ssize(points_), [&](const auto& at) {
-                           for_each_point("halocart probes", {{}, {at.count, 1, 1}}, at);
-                         });
+      with_interpolation(
+          reading_of(field, c, part, plan_for(field, c).supports, results + column, width),
+          std::ssize(points_),
+          [&](const auto& at) { for_each_point("halocart probes", {{}, {at.count, 1, 1}}, at); });
     }
   });
-  results_.to_host(count * 8);
-  const std::span results(results_.host<double>(), static_cast<std::size_t>(count));
-  add_walls(fields, results);
-  return results;
 }
 
 void Interpolator::add_walls(const FieldList& fields, std::span<double> results) {
+  if (points_.empty()) return;
   const Index width = numbers_per_point(fields);
   for_each_component(fields, [&](const FieldState& field, int c, Index column) {
     for (const auto& [point, weights] : plan_for(field, c).near_walls) {

@@ -65,11 +65,12 @@ class Interpolator {
   void clear();
   void add(const GridPoint& point) { points_.push_back(point); }
 
-  /// `numbers_per_point` numbers for each point, on the host, until the next call. Not collective.
-  std::span<double> run(const FieldList& fields);
-
-  // The two halves of `run`, for tiles.
+  /// Writes `numbers_per_point` numbers for each point, where the fields live, and does not wait
+  /// for that. Not collective.
+  void launch(const FieldList& fields, double* results);
+  /// For tiles, in the place of `launch`.
   void bind(const FieldList& fields, double* results, std::vector<Reading>& readings);
+  /// Completes the results of either, on the host.
   void add_walls(const FieldList& fields, std::span<double> results);
 
  private:
@@ -87,7 +88,6 @@ class Interpolator {
   Plans<Plan> plans_;
   Plans<std::vector<Place>> middles_;  ///< of the supports
   std::vector<Index> places_;          ///< for sorting
-  SharedBuffer results_;
 };
 
 }  // namespace halocart::detail

@@ -19,19 +19,13 @@ struct SampleTask : Task {
   void begin_wedges() override {
     prepare_for_probes(probes->grid, *fields, probes->options.interpolation, &probes->routes);
   }
-  void finish() override {
-    probes->interpolator.add_walls(*fields, numbers);
-    probes->share(numbers, numbers_per_point(*fields), receivers, *values);
-  }
 
   ProbeState* probes = nullptr;
   const std::vector<AnyField>* fields = nullptr;
-  Receivers receivers = Receivers::owners;
   std::vector<Interpolator::Reading> readings;
-  std::vector<double> numbers;  ///< at this rank's points
-  std::vector<double>* values = nullptr;
 };
 
+/// A window's numbers gather where the fields live, and come to the host in one copy.
 class SampleStage : public Stage {
  public:
   SampleStage(const Probes& probes, const FieldList& fields, Receivers receivers,
@@ -46,10 +40,17 @@ class SampleStage : public Stage {
 
   [[nodiscard]] bool delivers() const override { return true; }
   void ask(std::int64_t /*round*/, int turn) override {
-    if (turn == std::ssize(values_)) values_.emplace_back();
+    if (turn > 0) return;
+    count_ = probes_.count_for(fields_);
+    window_bytes_ = turns * count_ * 8;
+    or_abort([&] { numbers_.reserve("halocart probe values", window_bytes_); });
   }
-  void deliver(std::int64_t round, int turn) override { use_(round, values_[turn]); }
-  void run(int turn) override { probes_.sample(fields_, receivers_, values_[turn]); }
+  void run(int turn) override { probes_.read(fields_, numbers_.device<double>() + turn * count_); }
+  void deliver(std::int64_t round, int turn) override {
+    if (turn == 0) numbers_.to_host(window_bytes_);
+    probes_.share(fields_, numbers_.host<double>() + turn * count_, receivers_, values_);
+    use_(round, values_);
+  }
 
   void describe(Footprints& footprints) const override {
     const int width = halo_needed(probes_.options.interpolation);
@@ -68,10 +69,7 @@ class SampleStage : public Stage {
     SampleTask& task = pass.add<SampleTask>();
     task.probes = &probes_;
     task.fields = &fields_;
-    task.receivers = receivers_;
-    task.values = &values_[turn];
-    task.numbers.resize(probes_.owned.size() * numbers_per_point(fields_));
-    probes_.interpolator.bind(fields_, task.numbers.data(), task.readings);
+    probes_.interpolator.bind(fields_, numbers_.device<double>() + turn * count_, task.readings);
   }
 
  private:
@@ -80,7 +78,10 @@ class SampleStage : public Stage {
   std::vector<AnyField> fields_;
   Receivers receivers_;
   Program::Values use_;
-  std::deque<std::vector<double>> values_;  ///< by turn
+  Index count_ = 0;  ///< the numbers of one turn, at this rank's points
+  Index window_bytes_ = 0;
+  SharedBuffer numbers_;
+  std::vector<double> values_;
 };
 
 struct InjectTask : Task {

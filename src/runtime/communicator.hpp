@@ -42,4 +42,11 @@ class Communicator {
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
 
+/// How many ranks of `comm` share this one's node. Collective.
+inline int ranks_on_node(MPI_Comm comm) {
+  Communicator node;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.receive());
+  return size_of(node);
+}
+
 }  // namespace halocart::detail

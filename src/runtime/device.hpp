@@ -2,13 +2,17 @@
 
 // The GPU of a rank, and how MPI reaches its memory. Nothing here is collective.
 
+#include <optional>
 #include <string>
 
 namespace halocart::detail {
 
-/// Makes Kokkos take the device for this place on the node, unless its flags or its environment
-/// choose one. Throws Error in a GPU build where there is none.
-void choose_device(int rank_on_node, int argc, char** argv);
+/// Makes Kokkos take the device that the program already uses, or else the one for this process's
+/// place on its node, unless Kokkos's flags or variables choose one. That place is the launcher's,
+/// or failing that `rank_on_node`. It needs no MPI, and the first call that can choose is final.
+void choose_device(int argc, char** argv, std::optional<int> rank_on_node = std::nullopt);
+/// Throws Error in a GPU build where there is none.
+void require_device();
 
 struct DeviceName {
   std::string model;  ///< empty without a device
@@ -16,10 +20,10 @@ struct DeviceName {
 };
 DeviceName device_name();
 
-/// Whether device memory may be given to MPI: it says so, or HALOCART_GPU_AWARE_MPI does.
-bool gpu_aware_mpi();
+/// Whether MPI is given device memory. HALOCART_GPU_AWARE_MPI overrules the default.
+bool sends_directly(int ranks_on_node);
 
 /// As in "Kokkos OpenMP with 2 threads a rank".
-std::string execution_text();
+std::string execution_text(int ranks_on_node);
 
 }  // namespace halocart::detail

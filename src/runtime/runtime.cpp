@@ -44,7 +44,9 @@ void detail::start_kokkos_together(MPI_Comm comm, int& argc, char**& argv) {
   // Some of the ranks may have started it already, for another communicator.
   const bool running = Kokkos::is_initialized();
   agree(comm, [&] {
-    if (!running) choose_device(rank_in(node), argc, argv);
+    if (running) return;
+    require_device();
+    choose_device(argc, argv, rank_in(node));
   });
   if (running) return;
   share_cores(size_of(node));
@@ -71,6 +73,8 @@ void detail::start_kokkos_until_mpi_ends(MPI_Comm comm) {
 }
 
 Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_exceptions()) {
+  owns_kokkos_ = !Kokkos::is_initialized();
+  if (owns_kokkos_) detail::choose_device(argc, argv);
   if (!detail::mpi_running()) {
     int ended = 0;
     MPI_Finalized(&ended);
@@ -79,10 +83,8 @@ Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_e
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     owns_mpi_ = true;
   }
-  owns_kokkos_ = !Kokkos::is_initialized();
   if (!owns_kokkos_) return;
-  // In a program that started MPI itself, not every rank need come here. Kokkos then goes by the
-  // launcher's environment.
+  // In a program that started MPI itself, not every rank need come here.
   if (!owns_mpi_) {
     Kokkos::initialize(argc, argv);
     return;

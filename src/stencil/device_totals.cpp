@@ -27,7 +27,7 @@ struct AddAtomically {
 /// The terms are `runs` runs of `length` for each entry. `lanes` threads share a run, each taking
 /// every `lanes`-th term, so that their reads coalesce.
 struct GatherTerms {
-  void* terms;
+  const void* terms;
   Word* results;
   Role role;
   bool integer;
@@ -42,7 +42,7 @@ struct GatherTerms {
     const Index count = (length - lane + lanes - 1) / lanes;
     const Index stride = lanes * step;
     Word* result = results + (lane + run) % copies * copy_step + entry * words;
-    double* reals = static_cast<double*>(terms) + first;
+    const double* reals = static_cast<const double*>(terms) + first;
     const std::int64_t* integers = static_cast<const std::int64_t*>(terms) + first;
     if (role != Role::sum) {
       const std::int64_t flip = role == Role::min ? -1 : 0;
@@ -58,7 +58,10 @@ struct GatherTerms {
       for (Index n = 0; n < count; ++n) sum += static_cast<Word>(integers[n * stride]);
       Kokkos::atomic_add(result, sum);
     } else {
-      while (exact::extract(reals, count, stride, AddAtomically{result})) {
+      // A fixed number of them stays in registers, and is never written back.
+      Kokkos::Array<double, terms_per_thread> own;
+      for (Index n = 0; n < terms_per_thread; ++n) own[n] = n < count ? reals[n * stride] : 0;
+      while (exact::extract(own.data(), terms_per_thread, 1, AddAtomically{result})) {
       }
     }
   }
@@ -83,7 +86,7 @@ void DeviceTotals::reset(std::span<const Argument> arguments, const Index3& exte
   clear_on_device(results_.device(), words_ * 8);
 }
 
-void DeviceTotals::add(std::size_t n, void* terms, const Box& box) const {
+void DeviceTotals::add(std::size_t n, const void* terms, const Box& box) const {
   const Argument& argument = arguments_[n];
   const Place& place = places_[n];
   const int kept = argument.kept_axis;

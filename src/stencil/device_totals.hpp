@@ -15,8 +15,8 @@ namespace halocart::detail {
 class DeviceTotals {
  public:
   void reset(std::span<const Argument> arguments, const Index3& extents);
-  /// It overwrites the terms, and does not wait for its kernel.
-  void add(std::size_t n, void* terms, const Box& box) const;
+  /// It does not wait for its kernel.
+  void add(std::size_t n, const void* terms, const Box& box) const;
   /// `totals` was reset with the same arguments.
   void add_to(Totals& totals) const;
 

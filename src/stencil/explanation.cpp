@@ -19,8 +19,7 @@ namespace {
 void copy_past_cache(std::byte* to, const std::byte* from, Index bytes) {
   if (fields_on_device()) {
     const Strides dense = dense_strides({bytes / 8, 1, 1});
-    copy_on_device({to, dense, from, dense, {bytes / 8, 1, 1}, 1, 8});
-    return wait_for_device();
+    return copy_on_device({to, dense, from, dense, {bytes / 8, 1, 1}, 1, 8});
   }
   run_tasks("halocart copy", host_threads(), [&](Index thread) {
     const auto [first, last] = share_of(bytes / cache_line, thread, host_threads());
@@ -43,7 +42,7 @@ double bandwidth_of_copy(const GridState& grid) {
   clear_on_device(both.data(), 2 * bytes);
   std::array<double, 9> seconds{};
   for (double& one : seconds) {
-    const Stopwatch stopwatch(one);
+    const Stopwatch stopwatch(one, device_clock);
     copy_past_cache(both.data() + bytes, both.data(), bytes);
   }
   std::ranges::sort(seconds);

@@ -7,15 +7,18 @@
 
 #include "base/boxes.hpp"
 #include "base/execution.hpp"
-#include "base/stopwatch.hpp"
+#include "base/streams.hpp"
 #include "stencil/validation.hpp"
 
 namespace halocart::detail {
 namespace {
 
-/// How many terms of a reduction are buffered before they are added: few enough for a CPU's cache,
-/// enough to keep a GPU busy.
-Index terms_at_once() { return fields_on_gpu() ? Index{1} << 21U : 4096; }
+/// How many terms of each reduction are buffered before they are added: few enough for a CPU's
+/// cache, or enough for twice the threads that a large GPU holds.
+Index terms_at_once(Index points, Index reductions) {
+  if (!fields_on_gpu()) return 4096;
+  return std::clamp<Index>(points, 1, (Index{1} << 24U) / std::max<Index>(reductions, 1));
+}
 
 /// Calls `function` with each one's place among the arguments, and among the reductions.
 template <class Function>
@@ -50,6 +53,7 @@ KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelM
       checks_(stencil, domain.grid, box_, points_),
       positions_(device_positions(domain)),
       reductions_(std::ranges::count_if(stencil.arguments, is_reduction, &Argument::role)),
+      terms_at_once_(terms_at_once(points_.count(), reductions_)),
       threads_(threads),
       model_{stencil.label, stencil.kernel.object, memory.slots.data(), &positions_, {}},
       account_(account_of(stencil)) {
@@ -110,7 +114,7 @@ void KernelCall::prepare_threads() {
   if (reductions_ == 0) return;
   if (std::ssize(memory_.reducers) < threads_) memory_.reducers.resize(threads_);
   for (Reducer& reducer : std::span(memory_.reducers).first(threads_)) {
-    reducer.terms.reserve("halocart terms", reductions_ * terms_at_once() * 8);
+    reducer.terms.reserve("halocart terms", reductions_ * terms_at_once_ * 8);
     reducer.slots.reserve(arguments.size());
     reducer.totals.reset(arguments, box_.extents());
   }
@@ -122,12 +126,16 @@ void KernelCall::visit(const Box& box, Index thread, std::span<const Prefetch> a
   visit_parts(box, thread, ahead);
 }
 
+void KernelCall::launch(std::span<const Box> boxes) const {
+  Tile tile = model_;
+  tile.boxes = boxes;
+  stencil_.kernel.run(tile);
+}
+
 void KernelCall::visit_and_account(const Box& box, std::span<const Prefetch> ahead) const {
-  wait_for_device();
-  const double start = clock_seconds();
+  const double start = device_clock();
   visit_parts(box, 0, ahead);
-  wait_for_device();
-  const double seconds = clock_seconds() - start;
+  const double seconds = device_clock() - start;
   account_->seconds += seconds;
   if (is_slowed()) return;
   account_->fast_seconds += seconds;
@@ -165,7 +173,7 @@ void KernelCall::run_kernel(const Box& box, Index thread, bool guarded,
   std::vector<Slot>& slots = reducer.slots;
   slots.assign(tile.slots, tile.slots + stencil_.arguments.size());
   tile.slots = slots.data();
-  const Pieces pieces = Pieces::of_at_most(box, terms_at_once());
+  const Pieces pieces = Pieces::of_at_most(box, terms_at_once_);
   for (Index piece = 0; piece < pieces.count(); ++piece) {
     tile.box = pieces[piece];
     const Strides dense = dense_strides(tile.box.extents());

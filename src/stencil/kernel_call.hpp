@@ -66,6 +66,7 @@ class KernelCall {
 
   /// Sets how the next visits prefetch and store. At first they do neither.
   void follow(const SweepPlan& plan);
+  void follow(const BrickShape& shape) { model_.bricks = shape; }
   /// With HALOCART_EXPLAIN=1, notes the plan for the report.
   template <class Plan>
   void explain(const Plan& plan) const {
@@ -74,6 +75,12 @@ class KernelCall {
 
   /// Runs the kernel on some of those points. Each thread has a number of its own.
   void visit(const Box& box, Index thread, std::span<const Prefetch> ahead = {}) const;
+  /// Whether its visits share no buffer and wait for nothing, so that a device may run two at once.
+  [[nodiscard]] bool is_plain() const {
+    return checks_.guarded().empty() && reductions_ == 0 && account_ == nullptr;
+  }
+  /// Runs a plain call on up to six boxes, in one launch on a device.
+  void launch(std::span<const Box> boxes) const;
   /// Follows the last visit: reports a slip, and stores the results of reductions.
   void conclude() const;
 
@@ -94,6 +101,7 @@ class KernelCall {
   KernelChecks checks_;
   PositionTable positions_;
   Index reductions_;
+  Index terms_at_once_;  ///< of each reduction
   int threads_;
   Index guarded_at_once_ = 0;
   Tile model_;

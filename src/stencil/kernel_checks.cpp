@@ -19,7 +19,7 @@ constexpr std::size_t most_labels = 1024;
 /// Where guarding has a fixed cost that counts, it is done in fewer calls, on more points. A GPU
 /// has to be waited for, and on a small block the set-up is a fiftieth of a step.
 Index calls_per_guard(const Box& points) {
-  if (fields_on_gpu()) return 64;
+  if (fields_on_device()) return 64;
   return points.count() < 100'000 ? 8 : 1;
 }
 

@@ -39,6 +39,20 @@ Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index shallowe
   return near;
 }
 
+Candidates<BrickShape> plans_near(const BrickShape& shape) {
+  Candidates<BrickShape> near(shape);
+  // A row shorter than 32 threads would not read whole cache lines.
+  for (const Index row : {shape.row / 2, 2 * shape.row})
+    near.add({std::clamp<Index>(row, 32, block_threads), shape.walk});
+  for (const Index walk : {Index{1}, shape.walk / 2, 2 * shape.walk, 4 * shape.walk})
+    near.add({shape.row, std::clamp<Index>(walk, 1, 256)});
+  return near;
+}
+
+std::string words_for(const BrickShape& shape) {
+  return text("blocks of ", shape.row, " threads along x, each with ", shape.walk, " along z");
+}
+
 std::string words_for(const SweepPlan& plan) {
   constexpr std::array fetching{"", ", prefetching in the row", ", prefetching the next row"};
   return text("tiles of ", plan.rows, " rows", plan.streams ? ", streaming stores" : "",

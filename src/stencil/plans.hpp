@@ -7,6 +7,7 @@
 #include <string>
 
 #include <halocart/base/box.hpp>
+#include <halocart/detail/base/brick_shape.hpp>
 
 #include "stencil/tuner.hpp"
 
@@ -40,6 +41,10 @@ Candidates<SweepPlan> plans_near(const SweepPlan& plan, Index rows, bool can_str
 Candidates<PassPlan> plans_near(const PassPlan& plan, Index rows, Index shallowest, Index deepest,
                                 FunctionRef<Index(Index)> rows_for);
 
+/// On a device.
+Candidates<BrickShape> plans_near(const BrickShape& shape);
+
+std::string words_for(const BrickShape& shape);
 std::string words_for(const SweepPlan& plan);
 std::string words_for(const PassPlan& plan);
 

@@ -61,10 +61,7 @@ class Sweep {
     halos_.start();
     const auto [interior, rim] =
         separate_rim(call_.points(), domain_.layout.own, waiting(), stencil_.kernel.chunk);
-    const SweepPlan plan = traverse_interior(interior);
-    halos_.finish();
-    for (const Box& part : rim) traverse(part, plan);
-    if (!fields_on_device()) call_.explain(plan);
+    fields_on_device() ? run_on_device(interior, rim) : run_on_host(interior, rim);
 
     for (const Argument& argument : stencil_.arguments) {
       if (is_written(argument.role)) after_overwrite(*argument.field, call_.replaces(argument));
@@ -73,6 +70,48 @@ class Sweep {
   }
 
  private:
+  void run_on_host(const Box& interior, std::span<const Box> rim) {
+    const SweepPlan plan = traverse_interior(interior);
+    halos_.finish();
+    for (const Box& part : rim) traverse(part, plan);
+    call_.explain(plan);
+  }
+
+  void run_on_device(const Box& interior, std::span<const Box> rim) {
+    const BrickShape shape = launch_interior(interior);
+    call_.follow(shape);
+    call_.explain(shape);
+    if (call_.is_plain()) return halos_.finish([&] { call_.launch(rim); });
+    halos_.finish();
+    for (const Box& part : rim) {
+      if (!part.empty()) call_.visit(part, 0);
+    }
+  }
+
+  [[nodiscard]] bool may_tune(const Box& box) const {
+    return from_memory_ && grid_.thresholds.tunes && !call_.is_slowed() && !box.empty();
+  }
+
+  /// Returns the best shape so far.
+  BrickShape launch_interior(const Box& box) {
+    const auto work = [&](const BrickShape& shape) {
+      call_.follow(shape);
+      if (!box.empty()) call_.visit(box, 0);
+      return static_cast<double>(box.count());
+    };
+    const BrickShape first = tuning().gpu_block.value_or(BrickShape{});
+    if (!may_tune(box) || tuning().gpu_block) {
+      work(first);
+      return first;
+    }
+    auto& tuners = grid_.workspace<std::unordered_map<std::uint64_t, Tuner<BrickShape>>>();
+    Tuner<BrickShape>& tuner = tuners.try_emplace(call_.key(), first).first->second;
+    tuner.count_rounds(1);
+    const auto near = [](const BrickShape& shape) { return plans_near(shape); };
+    tuner.run(work, near, [] { return device_clock(); });
+    return tuner.best();
+  }
+
   void ask_for_ghosts(const Argument& argument) {
     FieldState& field = *argument.field;
     Reach reach = reach_of(argument, box_);
@@ -122,8 +161,7 @@ class Sweep {
   /// Returns the best plan so far. Each rank chooses its own, so a plan must not change which
   /// ghosts are fresh.
   SweepPlan traverse_interior(const Box& box) {
-    if (!from_memory_ || !grid_.thresholds.tunes || tuning().tile_rows > 0 || fields_on_device() ||
-        call_.is_slowed() || box.empty()) {
+    if (!may_tune(box) || tuning().tile_rows > 0) {
       const SweepPlan plan = first_plan();
       traverse(box, plan);
       return plan;
@@ -153,7 +191,6 @@ class Sweep {
 
   void traverse(const Box& box, const SweepPlan& plan) {
     if (box.empty()) return;
-    if (fields_on_device()) return call_.visit(box, 0);
     call_.follow(plan);
     const int threads = threads_for(box);
     const Pieces tiles = cache_tiles(box, plan.rows, threads);

@@ -111,7 +111,7 @@ void examine_messages(Examination& examination, bool crowded) {
   if (!fields_on_device()) return;
   examine_route(examination, Route::staged, "from the device, staged", false);
   // The ranks may differ, and each must take part.
-  if (std::ranges::min(from_all(gpu_aware_mpi() ? 1 : 0)) == 1)
+  if (std::ranges::min(from_all(sends_directly(ranks_on_node(MPI_COMM_WORLD)) ? 1 : 0)) == 1)
     examine_route(examination, Route::direct, "from the device, directly", false);
 }
 

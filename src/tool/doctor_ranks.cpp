@@ -92,7 +92,7 @@ std::vector<std::pair<const char*, std::string>> own_software() {
           {"thread level", thread_level()},
           {"HDF5", text(hdf5[0], ".", hdf5[1], ".", hdf5[2], library_of("H5open"))},
           {"Kokkos", text(KOKKOS_VERSION / 10000, ".", KOKKOS_VERSION / 100 % 100)},
-          {"execution", execution_text()},
+          {"execution", execution_text(ranks_on_node(MPI_COMM_WORLD))},
           {"processor", processor_name()}};
 }
 

@@ -5,6 +5,7 @@
 #include <halocart/tool/tool.hpp>
 
 #include "app/version.hpp"
+#include "internal/machine.hpp"
 #include "tool/commands.hpp"
 #include "tool/shared_work.hpp"
 
@@ -113,6 +114,8 @@ int run_command(int argc, char** argv) {
 
 int halocart::detail::run_tool(int argc, char** argv) {
   // No Runtime: files are also looked at on a GPU cluster's login node, where Kokkos cannot start.
+  // The doctor must meet MPI as an app would.
+  if (argc > 1 && std::string_view(argv[1]) == "doctor") choose_device(argc, argv);
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   const int status = app::detail::run_reporting_errors(argv[0], [&] {

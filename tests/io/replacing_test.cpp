@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "io/shared_directory.hpp"
 #include "support/mpi_test.hpp"
 #include "support/scratch.hpp"
 
@@ -51,6 +52,27 @@ MPI_TEST(Replacing, ASnapshotIsNotReplacedByTheNextOfItsRun, {1, 1, 1}, {2, 1, 1
 
   hc::Snapshots(scratch / "movie").write(u, {});  // a new run
   EXPECT_EQ(hc::read_metadata(first).time, 0);
+}
+
+MPI_TEST(Replacing, EachDraftHasANewNameAndClearsAwayThoseOfAKilledJob, {1, 1, 2}) {
+  const Scratch scratch(comm);
+  const fs::path partial = scratch / "state.h5.partial";
+  std::vector<fs::path> names;
+  for (int n = 0; n < 2; ++n) {
+    hc::on_root(comm, [&] {
+      fs::create_directory(partial);
+      hc::detail::write_file(partial / "draft-0123", "left over");
+      hc::detail::write_file(partial / "notes", "the user's");
+    });
+    const hc::detail::SharedDraft draft(comm, scratch / "state.h5", [](const fs::path& path) {
+      hc::detail::write_file(path, "new");
+    });
+    names.push_back(draft.path());
+    EXPECT_FALSE(fs::exists(partial / "draft-0123"));
+    EXPECT_TRUE(fs::exists(partial / "notes"));
+    MPI_Barrier(comm);
+  }
+  EXPECT_NE(names[0], names[1]);
 }
 
 }  // namespace

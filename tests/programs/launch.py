@@ -101,6 +101,26 @@ class App:
         return self.directory / output
 
 
+SMALL_RUNS = {
+    "heat": ["heat"],
+    "wave": [
+        "wave",
+        "wave.absorbing_cells=2",
+        "wave.precision=double",
+        "wave.check_accuracy=false",
+    ],
+    "flow": ["cavity", "grid.cells=[9,8,4]", "flow.initial.w=x*y", "flow.tolerance=1e-4"],
+}
+
+
+def small_app(name, directory):
+    """An app with a shipped config, and changes that make its run short and use all its output."""
+    config, *own_changes = SMALL_RUNS[name]
+    changes = ["grid.cells=[21,12,11]", "time.steps=9", "output.snapshot_every=4", "output.keep=1"]
+    changes += ["output.snapshot_precision=single", "output.snapshot_stride=[2,1,3]", *own_changes]
+    return App(name, directory, (SOURCE / f"configs/{config}.toml").read_text()), changes
+
+
 def attempt_each(app, command_lines, ranks=3):
     """Like `app.attempt` for each `app.words(...)` given, but all in one job. Fails unless every
     rank returns the same status. Only standard error is kept."""

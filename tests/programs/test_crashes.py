@@ -1,6 +1,7 @@
 """Kills, full disks and damaged files: what was saved stays whole, and the run goes on from it."""
 
 import contextlib
+import errno
 import os
 import random
 import shlex
@@ -137,6 +138,14 @@ def test_a_disk_that_takes_no_more_gives_an_error_and_keeps_the_checkpoint(wave,
     assert final == files_in(wave.run(*changes, output="clean"))
 
 
+@pytest.mark.parametrize("number, status", [(524, 0), (errno.EINVAL, 0), (errno.EDQUOT, 1)])
+def test_only_a_lack_of_space_makes_reserving_fail(wave, monkeypatch, number, status):
+    monkeypatch.setenv("LD_PRELOAD", str(BUILD / "tests/libno-reserving.so"), prepend=":")
+    monkeypatch.setenv("FALLOCATE_ERRNO", str(number))
+    result = wave.attempt()
+    assert result.returncode == status and ("cannot reserve" in result.stderr) == (status == 1)
+
+
 def flip(path, place):
     content = bytearray(path.read_bytes())
     content[place] ^= 0x10
@@ -175,3 +184,13 @@ def test_a_second_run_is_kept_out_of_a_directory_in_use(wave):
         result = wave.attempt("--overwrite", ranks=2)
         kill(job)
     assert "another run is writing to 'out'" in refusal(result, 1)
+
+
+def test_without_locks_the_run_that_came_first_gives_way(wave):
+    lock = wave.directory / "out/.lock"
+    with wave.start("time.steps=1e9") as job:
+        wait_for_start(job)
+        lock.write_text("0123456789abcdef")  # as a run on a host with locks of its own would
+        printed = job.communicate()[0]
+    assert job.returncode == 1 and "another run has taken it over" in printed
+    assert lock.read_text() == "0123456789abcdef"

@@ -1,7 +1,21 @@
 """The doctor, and the apps on the paths of a GPU build."""
 
+import re
+
+import numpy as np
 import pytest
-from launch import BUILD, SOURCE, App, built_with, files_in, refusal, tool
+from launch import (
+    BUILD,
+    SMALL_RUNS,
+    SOURCE,
+    App,
+    built_with,
+    files_in,
+    launch,
+    refusal,
+    small_app,
+    tool,
+)
 
 with_device_paths = pytest.mark.skipif(
     not built_with("HALOCART_DEVICE_PATHS"), reason="the build has no device paths"
@@ -48,28 +62,17 @@ def test_the_doctor_sends_from_device_memory_both_ways(tmp_path, monkeypatch):
     assert result.returncode == 0, result.stdout + result.stderr
     assert "16 MiB from the device, staged" in result.stdout
     assert "16 MiB from the device, directly" in result.stdout
+    # The ranks of a node take its devices in turn.
+    assert re.findall(r"^ +(\d) .* an emulated device (\d)$", result.stdout, re.MULTILINE) == [
+        ("0", "0"),
+        ("1", "1"),
+    ]
 
 
 @with_device_paths
-@pytest.mark.parametrize(
-    "name, config, own_changes",
-    [
-        ("heat", "heat", []),
-        (
-            "wave",
-            "wave",
-            ["wave.absorbing_cells=2", "wave.precision=double", "wave.check_accuracy=false"],
-        ),
-        ("flow", "cavity", ["grid.cells=[9,8,4]", "flow.initial.w=x*y", "flow.tolerance=1e-4"]),
-    ],
-)
-def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(
-    tmp_path, monkeypatch, name, config, own_changes
-):
-    app = App(name, tmp_path, (SOURCE / f"configs/{config}.toml").read_text())
-    changes = ["grid.cells=[21,12,11]", "time.steps=9", "output.snapshot_every=4"]
-    changes += ["output.snapshot_precision=single", "output.snapshot_stride=[2,1,3]", *own_changes]
-    changes.append("output.keep=1")
+@pytest.mark.parametrize("name", SMALL_RUNS)
+def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(tmp_path, monkeypatch, name):
+    app, changes = small_app(name, tmp_path)
     on_cpu = files_in(app.run(*changes, output="cpu"))
     monkeypatch.setenv("HALOCART_EMULATE_DEVICE", "1")
     for aware, block, words in [("0", "64,8", "through pinned"), ("1", "4,3", "straight from")]:
@@ -79,6 +82,56 @@ def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(
         out = app.run(*changes, "--restart", output=aware, ranks=4)
         assert f"on an emulated device, halos {words}" in app.printed
         assert files_in(out) == on_cpu
+
+
+@with_device_paths
+@pytest.mark.parametrize(
+    "name, ranks, launches, fences, copies",
+    [
+        ("heat", 1, 3, 0, 0),
+        ("heat", 2, 7, 2, 0),
+        ("wave", 1, 3, 0, 1),
+        ("wave", 2, 7, 2, 1),
+        ("flow", 2, 0, 0, 0),
+    ],
+)
+def test_what_a_step_of_an_app_asks_of_the_device(
+    tmp_path, monkeypatch, name, ranks, launches, fences, copies
+):
+    monkeypatch.setenv("HALOCART_EMULATE_DEVICE", "1")
+    app, changes = small_app(name, tmp_path)
+    changes += ["output.snapshot_every=0", "output.history_every=0", "time.check_every=0"]
+
+    def counts(steps):
+        app.run(*changes, f"time.steps={steps}", "--overwrite", ranks=ranks)
+        line = re.search(r"On rank 0's device: (.*)", app.printed)[1]
+        return np.array(re.findall(r"\d+", line), dtype=float)
+
+    each = (counts(192) - counts(64)) / 128
+    print(each)
+    assert list(each) == [launches, fences, copies, 0]
+
+
+WAITS = re.findall(r"^  (\w+), +///<", (SOURCE / "src/base/streams.hpp").read_text(), re.MULTILINE)
+
+
+@with_device_paths
+@pytest.mark.skipif(not built_with("HALOCART_SANITIZE"), reason="freed memory may seem sound")
+@pytest.mark.parametrize("omitted", [*WAITS, None])
+def test_each_wait_for_the_device_is_needed(tmp_path, monkeypatch, omitted):
+    monkeypatch.setenv("HALOCART_EMULATE_DEVICE", "1")
+    monkeypatch.setenv("HALOCART_TEST_RANKS", "2")
+    monkeypatch.setenv("HALOCART_TEST_OMIT_WAIT", str([*WAITS, None].index(omitted)))
+    result = launch(tmp_path, 2, "tests/mpi-tests", "--gtest_filter=Waits.*", limit=60)
+    assert "[ RUN      ]" in result.stdout and result.returncode != 124
+    assert (result.returncode == 0) == (omitted is None), result.stdout + result.stderr
+
+
+def test_each_reason_to_wait_has_one_place():
+    """So the test above leaves out each fence by itself."""
+    code = "".join(path.read_text() for path in SOURCE.glob("src/**/*.cpp"))
+    assert sorted(re.findall(r"Wait::(\w+)", code)) == sorted(WAITS) != []
+    assert len(re.findall(r"[.:]fence\(\)", code)) == 1
 
 
 def test_a_variable_that_makes_no_sense_is_refused(tmp_path, monkeypatch):

@@ -208,7 +208,7 @@ MPI_TEST(Advance, AProfilerSeesRegionsForStencilsExchangesAndProbes, {1, 1, 2}) 
   const hc::Field<int> u(grid, "u");
   const hc::Field<int> next = u.like("next");
   const hc::Probes probes(grid, {{0.5, 0.5, 0.5}});
-  tools::set_push_region_callback(note_event);
+  tools::set_push_region_callback([](const char* name) { note_event(name); });
   const std::vector<std::string> events = events_during([&] {
     hc::advance("shift", 1, u, next, hc::box(1), hc::read(u), Shift{});
     EXPECT_EQ(probes.sample(u).at(0), 0);

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <thread>
 
-#include "support/device_watch.hpp"
+#include "base/emulation.hpp"
 #include "support/mpi_test.hpp"
 
 namespace {
@@ -66,7 +66,8 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();  // which needs no MPI
   const hc::Runtime runtime(argc, argv);
-  watch_device();
+  if (const char* const omitted = std::getenv("HALOCART_TEST_OMIT_WAIT"))
+    hc::detail::emulation::omit(static_cast<hc::detail::Wait>(std::stoi(omitted)));
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   if (world_rank() != 0) {
     delete tests.listeners().Release(tests.listeners().default_result_printer());

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include <halocart/detail/base/brick_shape.hpp>
 #include <halocart/detail/field/position_table.hpp>
 #include <halocart/geometry/shape.hpp>
 
@@ -79,6 +80,9 @@ struct Tile {
   const Guard* guards = nullptr;
   /// If it is not null, the chunked loop tells here how many points it computes at once.
   int* lanes = nullptr;
+  BrickShape bricks{};  ///< on a device
+  /// On a device and without guards, up to six boxes for one launch, in the place of `box`.
+  std::span<const Box> boxes{};
 };
 
 /// A kernel, with the loops that were compiled around it.

@@ -42,7 +42,11 @@ struct Traversal<Kernel, std::index_sequence<I...>, Arguments...> {
     if constexpr (has_device_paths) {
       if (fields_on_device() && tile.guards != nullptr)
         return launch_on_device(tile.label, tile.box, Guarded::of(tile));
-      if (fields_on_device()) return launch_on_device(tile.label, tile.box, of(tile));
+      if (fields_on_device()) {
+        return launch_on_boxes<6>(tile.label,
+                                  tile.boxes.empty() ? std::span(&tile.box, 1) : tile.boxes,
+                                  tile.bricks, of(tile));
+      }
     }
     if constexpr (!gpu_build) tile.guards != nullptr ? run_guarded(tile) : run_on_host(tile);
   }

@@ -1,0 +1,22 @@
+#!/bin/bash
+# A job for GPUs. Each rank sees all GPUs of its node, and halocart picks one. With --gpus-per-task a
+# rank would see only its own, and MPI could not copy straight from one to another.
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --cpus-per-task=4
+#SBATCH --time=12:00:00
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+
+# From Slurm 22.05, srun may not take this from the lines above.
+launch=(srun --cpus-per-task="$SLURM_CPUS_PER_TASK")
+export OMP_NUM_THREADS=1
+
+"${launch[@]}" halocart doctor --directory .
+"${launch[@]}" halocart-flow run.toml --restart --set time.wall_limit=11:45:00 \
+  --set output.checkpoint_seconds=3600 | tee last.log
+
+# The same job again, with the account and the partition that it was submitted with.
+if grep -q '^Stopped by' last.log; then scontrol requeue "$SLURM_JOB_ID"; fi
