@@ -164,8 +164,9 @@ class Loop : ReadyRun {
     }
     if (fields_on_device()) {
       const DeviceCounts& counts = device_counts();
-      show("On rank 0's device: {} launches, {} fences, {} copies, {} allocations\n",
-           counts.launches, counts.fences, counts.copies, counts.allocations);
+      show(
+          "On rank 0's device: {} launches, {} fences ({} for timing), {} copies, {} allocations\n",
+          counts.launches, counts.fences, counts.timings, counts.copies, counts.allocations);
     }
     recorder.print_results();
     saver.print_results();

@@ -74,6 +74,7 @@ void wait_for_device(Wait why) {
 }
 
 double device_clock() {
+  ++device_counts().timings;
   wait_for_device(Wait::timing);
   return clock_seconds();
 }

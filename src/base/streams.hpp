@@ -59,6 +59,7 @@ void queue_copy_to_host(void* to, const void* from, Index bytes);
 struct DeviceCounts {
   std::int64_t launches = 0;
   std::int64_t fences = 0;
+  std::int64_t timings = 0;  ///< among the fences
   std::int64_t copies = 0;
   std::int64_t allocations = 0;
 };

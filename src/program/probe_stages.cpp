@@ -1,5 +1,6 @@
 #include "program/probe_stages.hpp"
 
+#include <bit>
 #include <deque>
 
 #include "geometry/weights.hpp"
@@ -43,7 +44,9 @@ class SampleStage : public Stage {
     if (turn > 0) return;
     count_ = probes_.count_for(fields_);
     window_bytes_ = turns * count_ * 8;
-    or_abort([&] { numbers_.reserve("halocart probe values", window_bytes_); });
+    // Windows differ in length, and the buffer should not grow with each longer one.
+    const Index room = std::bit_ceil(static_cast<unsigned>(turns)) * count_ * 8;
+    or_abort([&] { numbers_.reserve("halocart probe values", room); });
   }
   void run(int turn) override { probes_.read(fields_, numbers_.device<double>() + turn * count_); }
   void deliver(std::int64_t round, int turn) override {

@@ -60,7 +60,7 @@ MPI_TEST(Replacing, EachDraftHasANewNameAndClearsAwayThoseOfAKilledJob, {1, 1, 2
   std::vector<fs::path> names;
   for (int n = 0; n < 2; ++n) {
     hc::on_root(comm, [&] {
-      fs::create_directory(partial);
+      fs::create_directories(partial);
       hc::detail::write_file(partial / "draft-0123", "left over");
       hc::detail::write_file(partial / "notes", "the user's");
     });

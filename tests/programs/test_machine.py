@@ -88,11 +88,11 @@ def test_an_app_writes_the_same_files_on_the_paths_of_a_gpu(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     "name, ranks, launches, fences, copies",
     [
-        ("heat", 1, 3, 0, 0),
-        ("heat", 2, 7, 2, 0),
-        ("wave", 1, 3, 0, 1),
-        ("wave", 2, 7, 2, 1),
-        ("flow", 2, 0, 0, 0),
+        ("heat", 1, 3, 0, 0),  # walls, the stencil and the probes
+        ("heat", 2, 8, 2, 0),  # and the rim, and an exchange for it and for the probes
+        ("wave", 1, 4, 0, 1),  # a source too
+        ("wave", 2, 9, 2, 1),
+        ("flow", 2, 280, 42, 27),  # at most: the solver's iterations vary
     ],
 )
 def test_what_a_step_of_an_app_asks_of_the_device(
@@ -105,11 +105,14 @@ def test_what_a_step_of_an_app_asks_of_the_device(
     def counts(steps):
         app.run(*changes, f"time.steps={steps}", "--overwrite", ranks=ranks)
         line = re.search(r"On rank 0's device: (.*)", app.printed)[1]
-        return np.array(re.findall(r"\d+", line), dtype=float)
+        launched, fenced, timings, copied, allocated = map(int, re.findall(r"\d+", line))
+        # The driver times a run of steps, whose length depends on the machine. Its samples take a
+        # copy and another fence.
+        return np.array([launched, fenced - 2 * timings, copied - timings, allocated])
 
-    each = (counts(192) - counts(64)) / 128
-    print(each)
-    assert list(each) == [launches, fences, copies, 0]
+    each = np.round((counts(192) - counts(64)) / 128)
+    most = [launches, fences, copies, 0]
+    assert all(each <= most) if name == "flow" else list(each) == most
 
 
 WAITS = re.findall(r"^  (\w+), +///<", (SOURCE / "src/base/streams.hpp").read_text(), re.MULTILINE)
