@@ -1,5 +1,6 @@
 #include "app/directory_lock.hpp"
 
+#include <array>
 #include <cerrno>
 #include <thread>
 
@@ -22,7 +23,10 @@ DirectoryLock::DirectoryLock(const Path& directory) : path_(directory / ".lock")
 }
 
 DirectoryLock::~DirectoryLock() {
-  if (is_held()) unlink(path_.c_str());
+  try {
+    if (is_held()) unlink(path_.c_str());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file that is left keeps nobody out
+  }
 }
 
 void DirectoryLock::sign() {
@@ -33,12 +37,13 @@ void DirectoryLock::sign() {
 }
 
 bool DirectoryLock::is_held() const {
-  try {
-    // Opening the file anew makes NFS ask its server.
-    return read_file(path_, 1024) == signature_ && file_->is_named(path_);
-  } catch (const Error&) {
-    return false;
-  }
+  if (!file_->is_named(path_)) return false;
+  // Opening the file anew makes NFS ask its server. SMB lets only the lock's descriptor read it.
+  const Descriptor refreshed(path_, O_RDONLY);
+  std::array<char, 64> content{};
+  const ssize_t count = pread(*file_, content.data(), content.size(), 0);
+  if (count < 0) fail_on("read", path_);
+  return std::string_view(content.data(), count) == signature_;
 }
 
 }  // namespace halocart::app::detail

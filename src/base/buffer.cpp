@@ -11,30 +11,29 @@
 #include "base/emulation.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "base/vendor.hpp"
 
 namespace halocart::detail {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-#ifdef KOKKOS_ENABLE_CUDA
-/// Kokkos 4.2 to 4.4 takes large allocations from a pool by default. MPI cannot hand those to
-/// another rank of the node.
-#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
-constexpr bool kokkos_pools_memory = true;
+/// Some versions of Kokkos take device memory from a pool by default, as 4.2 to 4.4 do with CUDA.
+/// MPI cannot hand such memory to another rank of the node.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+[[maybe_unused]] constexpr bool kokkos_pools_memory = true;
 #else
-constexpr bool kokkos_pools_memory = false;
-#endif
+[[maybe_unused]] constexpr bool kokkos_pools_memory = false;
 #endif
 
 void* allocate_in(Buffer::Place place, const char* label, std::size_t bytes) {
   if (fields_are_emulated()) return emulation::allocate(bytes, place == Buffer::Place::device);
   if (place != Buffer::Place::device) return Kokkos::kokkos_malloc<PinnedSpace>(label, bytes);
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef HALOCART_VENDOR
   if (kokkos_pools_memory) {
     void* memory = nullptr;
-    if (cudaMalloc(&memory, bytes) == cudaSuccess) return memory;
-    cudaGetLastError();  // or Kokkos would find it later
+    if (HALOCART_VENDOR(Malloc)(&memory, bytes) == HALOCART_VENDOR(Success)) return memory;
+    static_cast<void>(HALOCART_VENDOR(GetLastError)());  // or Kokkos would find it later
     throw std::bad_alloc();
   }
 #endif
@@ -44,8 +43,8 @@ void* allocate_in(Buffer::Place place, const char* label, std::size_t bytes) {
 void free_in(Buffer::Place place, void* memory) {
   if (fields_are_emulated()) return emulation::release(memory);
   if (place != Buffer::Place::device) return Kokkos::kokkos_free<PinnedSpace>(memory);
-#ifdef KOKKOS_ENABLE_CUDA
-  if (kokkos_pools_memory) return static_cast<void>(cudaFree(memory));
+#ifdef HALOCART_VENDOR
+  if (kokkos_pools_memory) return static_cast<void>(HALOCART_VENDOR(Free)(memory));
 #endif
   Kokkos::kokkos_free<MemorySpace>(memory);
 }

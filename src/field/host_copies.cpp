@@ -76,9 +76,9 @@ void copy_in(FieldState& field, const void* source, const ArrayLayout& layout) {
   } else {
     copy_on_device(
         copy_of(field, own, field.storage.origin, field.layout.strides, source, strides));
-    wait_for_device(Wait::copy_from);
   }
   after_overwrite(field);
+  wait_for_device(Wait::copy_from);
 }
 
 void copy_out(const FieldState& field, void* target, const ArrayLayout& layout) {

@@ -8,7 +8,7 @@
 namespace halocart::detail {
 
 // Between a box of local indices, with all components, and an array in host memory. Neither is
-// collective, and both have ended when they return. After uploads, call after_write.
+// collective, and both are done with the array when they return. After uploads, call after_write.
 void download(const FieldState& field, const Box& box, void* host, const Strides& strides);
 void upload(const FieldState& field, const Box& box, const void* host, const Strides& strides);
 

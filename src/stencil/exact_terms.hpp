@@ -87,6 +87,9 @@ template <class Add>
   const int high_exponent = static_cast<int>(largest >> fraction_bits) + 2;
   const int low_exponent = high_exponent - slice_bits;
   if (low_exponent < 1 || high_exponent + 1 >= special_exponent) {
+#ifdef __CUDA_ARCH__
+#pragma unroll  // or the terms could not stay in registers
+#endif
     for (Index n = 0; n < count; ++n) add_term(terms[n * step], add);
     return false;
   }
