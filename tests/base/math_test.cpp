@@ -19,7 +19,7 @@ struct Math : testing::Test {
   static std::vector<T> special_numbers() {
     std::vector<T> numbers{Limits::quiet_NaN()};
     for (const T size :
-         {T{0}, Limits::denorm_min(), Limits::min(), T{0.5}, T{1}, T{2}, T{2.5}, T{3}, T{89},
+         {T{0}, Limits::denorm_min(), Limits::min(), T{1} / 2, T{1}, T{2}, T{5} / 2, T{3}, T{89},
           T{710}, T{745}, T{0x1p23F} + 1, Limits::max(), Limits::infinity()})
       for (const T number : {size, -size}) numbers.push_back(number);
     return numbers;

@@ -23,6 +23,8 @@ def built_with(option):
 optimised_only = pytest.mark.skipif(
     built_with("HALOCART_SANITIZE"), reason="the sanitizers make it too slow"
 )
+GPU_BUILD = "HALOCART_GPU_BUILD" in os.environ
+cpu_only = pytest.mark.skipif(GPU_BUILD, reason="the fields are on a device")
 is_sound = runpy.run_path(SOURCE / "examples/verify_checkpoint.py")["is_sound"]
 
 

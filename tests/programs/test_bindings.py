@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from launch import BUILD, is_sound, launch, tool
+from launch import BUILD, cpu_only, is_sound, launch, tool
 
 with_fortran = pytest.mark.skipif(
     not (BUILD / "tests/fortran-tests").exists(), reason="built without Fortran"
@@ -18,6 +18,7 @@ def output_of(directory, ranks, program, *arguments):
     return result.stdout
 
 
+@cpu_only  # it wraps host arrays
 @with_fortran
 def test_the_fortran_module_and_its_checkpoint(tmp_path):
     printed = output_of(tmp_path, 12, "tests/fortran-tests")
@@ -54,6 +55,7 @@ def diffused(steps):
     return u
 
 
+@cpu_only  # it wraps host arrays
 @pytest.mark.parametrize("language", ["c", pytest.param("fortran", marks=with_fortran)])
 def test_an_existing_code_probes_and_restarts_on_another_split(tmp_path, language):
     program = f"bin/example-diffusion-{language}"

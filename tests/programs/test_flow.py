@@ -120,7 +120,9 @@ def test_every_file_is_the_same_on_any_ranks_and_across_a_restart(tmp_path, step
 @optimised_only
 def test_the_cavity_agrees_with_ghia_ghia_and_shin_on_a_shared_face(tmp_path):
     flow = shipped("cavity", tmp_path)
-    output = flow.run("grid.ranks=[2,2,1]", "grid.cells=[48,48,1]", "time.end=11", ranks=4)
+    output = flow.run(
+        "grid.ranks=[2,2,1]", "grid.cells=[48,48,1]", "time.end=11", ranks=4, limit=800
+    )
     published = [-0.03717, -0.10150, -0.21090, -0.20581, -0.13641, 0.23151, 0.68717]
     assert rows_of(output / "probes.csv")[-1, 2::4] == pytest.approx(published, abs=0.01)
     owners = [line.split()[4] for line in flow.printed.splitlines() if "(0.5, " in line]

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from launch import BUILD, App, attempt_each, files_in, launch, refusal
+from launch import BUILD, App, attempt_each, cpu_only, files_in, launch, refusal
 
 CONFIG = """# température
 [grid]
@@ -103,6 +103,7 @@ def test_a_program_that_takes_a_locale_with_decimal_commas(tmp_path, clean, monk
     assert printed.split(",")[-1].strip().encode() in clean["probes.csv"]
 
 
+@cpu_only
 def test_fields_that_fit_each_rank_but_not_their_node_are_refused_untouched(tmp_path):
     with open("/proc/meminfo") as lines:
         kibibytes = sum(
