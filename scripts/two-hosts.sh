@@ -59,7 +59,10 @@ sh -c "$(set_up alpha 192.0.2.1)"
   nsenter --target "$beta" --mount mount -t tmpfs none "$(realpath "$unshared")"
 
 if [[ $(realpath "$(command -v "$mpiexec")") == *hydra ]]; then
-  export UCX_TLS=self,sm,tcp
+  export UCX_TLS=self,tcp # UCX would see that the hosts can share memory
+  export UCX_NET_DEVICES=link0
+  until [[ $(</sys/class/net/link0/operstate) == up ]]; do sleep 0.05; done
+  "$work/agent" beta 'until grep -qx up /sys/class/net/link0/operstate; do sleep 0.05; done'
   options=(-launcher rsh -launcher-exec "$work/agent" -iface link0 -hosts)
 else
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
