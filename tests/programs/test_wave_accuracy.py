@@ -52,7 +52,7 @@ points = [[380, 300, 100]]
 
 
 def trace_of(wave, *changes):
-    rows = rows_of(wave.run(*changes, "--overwrite", ranks=2) / "probes.csv")
+    rows = rows_of(wave.run(*changes, "--overwrite", ranks=2, limit=800) / "probes.csv")
     return rows[:, 1], rows[:, 2]
 
 
