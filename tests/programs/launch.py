@@ -142,7 +142,11 @@ def expect_refused(app, cases, *arguments, ranks=3):
 
 
 def files_in(directory):
-    return {path.name: path.read_bytes() for path in directory.iterdir()}
+    """By name. A directory, as a killed write leaves one, gives its own files."""
+    return {
+        path.name: files_in(path) if path.is_dir() else path.read_bytes()
+        for path in directory.iterdir()
+    }
 
 
 def rows_of(path):
