@@ -77,7 +77,7 @@ void OutputDirectory::remove_output() const {
 void OutputDirectory::remove_unfinished() const {
   // Open MPI tries out locks with files of its own whenever it opens one.
   const std::regex unfinished(
-      R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|(probes|history)\.csv|snapshots\.xdmf(\.partial)?|\.unsaved))"
+      R"(((checkpoint|snapshot)_\d+\.h5|probes\.h5|(probes|history)\.csv|snapshots\.xdmf(\.partial)?|\.unsaved|\.shared))"
       R"((\.partial|(\.partial)?(\.locktest\.\d+|-\d+-\d+\.lock)))");
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     if (std::regex_match(entry.path().filename().string(), unfinished)) remove_partial(entry);
