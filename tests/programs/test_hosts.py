@@ -36,7 +36,7 @@ def on_hosts(directory, *words, **how):
 @pytest.fixture(autouse=True, scope="module")
 def namespaces():
     if Path(os.environ["HALOCART_MPIEXEC"]).resolve().name.endswith("hydra"):
-        pytest.skip("a job of Debian's MPICH 4.0 does not always end when it has used TCP")
+        pytest.skip("Debian's MPICH 4.0 may hang in MPI_Finalize over TCP")
     if subprocess.run([SCRIPT], capture_output=True).returncode == 77:
         pytest.skip("this user may not make network namespaces")
 
