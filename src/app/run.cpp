@@ -254,7 +254,8 @@ class Run {
     const int ranks = parts_.grid.size();
     say(text(app_.name, ": ", size_text(parts_.grid.cells()), " cells on ", ranks,
              ranks == 1 ? " rank (" : " ranks (", size_text(parts_.grid.ranks()), "), ",
-             execution_text(ranks_on_node(comm_)), ", dt = ", fmt::format("{:g}", clock_.dt())));
+             execution_text(ranks_sharing_node(parts_.grid)),
+             ", dt = ", fmt::format("{:g}", clock_.dt())));
     for (const std::string& note : notes_) say(note);
     for (int axis = 0; axis < 3; ++axis) {
       if (parts_.grid.cells()[axis] > 1 || parts_.grid.periodic()[axis]) continue;

@@ -6,6 +6,8 @@ namespace halocart::internal {
 
 MPI_Comm own_comm(const Grid& grid) { return detail::state_of(grid).graph; }
 
+int ranks_sharing_node(const Grid& grid) { return detail::size_of(detail::state_of(grid).node); }
+
 void forbid_time_tiles(const Grid& grid) { detail::state_of(grid).thresholds.time_tile[0] = 1; }
 
 SecondsSpent seconds_spent(const Grid& grid) {

@@ -23,6 +23,8 @@ using detail::Axes, detail::GridAxis, detail::find_non_finite, detail::halo_need
 
 /// halocart's own communicator, on which no user's message can be in the way.
 MPI_Comm own_comm(const Grid& grid);
+/// Those of the grid's ranks that share this one's node.
+int ranks_sharing_node(const Grid& grid);
 void forbid_time_tiles(const Grid& grid);
 
 /// This rank's time since the grid was made.

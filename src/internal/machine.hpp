@@ -14,8 +14,8 @@ namespace halocart::internal {
 // NOLINTBEGIN(misc-unused-using-decls)
 using detail::DeviceCounts, detail::SharedBuffer, detail::available_memory, detail::choose_device,
     detail::device_clock, detail::device_counts, detail::device_name, detail::execution_text,
-    detail::fields_on_device, detail::fields_on_gpu, detail::host_threads, detail::ranks_on_node,
-    detail::run_tasks, detail::sends_directly, detail::start_kokkos_together;
+    detail::fields_on_device, detail::fields_on_gpu, detail::host_name, detail::host_threads,
+    detail::ranks_on_node, detail::run_tasks, detail::sends_directly, detail::start_kokkos_together;
 // NOLINTEND(misc-unused-using-decls)
 
 }  // namespace halocart::internal

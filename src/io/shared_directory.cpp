@@ -25,10 +25,7 @@ void require_visible(MPI_Comm comm, const Path& file, const Path& directory) {
   agree(comm, [&] {
     std::error_code error;
     if (std::filesystem::exists(file, error)) return;
-    std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
-    int length = 0;
-    MPI_Get_processor_name(host.data(), &length);
-    fail("rank ", rank_in(comm), " on ", host.data(), " cannot see a file that rank 0 has made in ",
+    fail("rank ", rank_in(comm), " on ", host_name(), " cannot see a file that rank 0 has made in ",
          quoted(directory.empty() ? "." : directory), error ? text(" (", error.message(), ")") : "",
          "; use a directory on a file system that all hosts share");
   });

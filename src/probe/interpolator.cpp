@@ -231,6 +231,16 @@ void Interpolator::make_plan(Plan& plan, const FieldState& field, const Prescrib
   or_abort([&] { plan.supports.publish(); });
 }
 
+std::span<double> Interpolator::run(const FieldList& fields) {
+  const Index count = std::ssize(points_) * numbers_per_point(fields);
+  or_abort([&] { results_.reserve("halocart probe values", count * 8); });
+  launch(fields, results_.device<double>());
+  results_.to_host(count * 8);
+  const std::span results(results_.host<double>(), static_cast<std::size_t>(count));
+  add_walls(fields, results);
+  return results;
+}
+
 void Interpolator::launch(const FieldList& fields, double* results) {
   if (points_.empty()) return;
   const Index width = numbers_per_point(fields);

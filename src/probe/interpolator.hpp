@@ -65,8 +65,11 @@ class Interpolator {
   void clear();
   void add(const GridPoint& point) { points_.push_back(point); }
 
-  /// Writes `numbers_per_point` numbers for each point, where the fields live, and does not wait
-  /// for that. Not collective.
+  /// `numbers_per_point` numbers for each point, on the host, until the next call. Not collective.
+  std::span<double> run(const FieldList& fields);
+
+  // The parts of `run`, for a Program.
+  /// Writes the numbers where the fields live, and does not wait for that.
   void launch(const FieldList& fields, double* results);
   /// For tiles, in the place of `launch`.
   void bind(const FieldList& fields, double* results, std::vector<Reading>& readings);
@@ -88,6 +91,7 @@ class Interpolator {
   Plans<Plan> plans_;
   Plans<std::vector<Place>> middles_;  ///< of the supports
   std::vector<Index> places_;          ///< for sorting
+  SharedBuffer results_;
 };
 
 }  // namespace halocart::detail

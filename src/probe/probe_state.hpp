@@ -24,12 +24,8 @@ struct ProbeState {
   void require_same_amounts(std::span<const double> numbers, const AnyField& field);
 
   void sample(const FieldList& fields, Receivers receivers, std::vector<double>& values);
-  /// The numbers at this rank's points. Throws Error where all points would have too many.
-  [[nodiscard]] Index count_for(const FieldList& fields) const;
-  /// The first half of `sample`: interpolates where the fields live, and does not wait for that.
-  void read(const FieldList& fields, double* numbers);
-  /// The second, on the host: adds the walls' part, and averages with the other owners.
-  void share(const FieldList& fields, double* first, Receivers receivers,
+  /// The end of `sample`: averages this rank's numbers with those of the other owners.
+  void share(std::span<double> numbers, int width, Receivers receivers,
              std::vector<double>& values);
 
   const Injection& injection_for(const FieldState& field, int component);
@@ -47,9 +43,6 @@ struct ProbeState {
   Plans<Injection> injections;
   Table<double> amounts;
   bool has_injected = false;
-
- private:
-  SharedBuffer numbers_;
 };
 
 }  // namespace halocart::detail

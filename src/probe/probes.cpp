@@ -75,32 +75,21 @@ void ProbeState::require_samplable(const FieldList& fields) const {
 }
 
 void ProbeState::sample(const FieldList& fields, Receivers receivers, std::vector<double>& values) {
-  const Index count = count_for(fields);
-  or_abort([&] { numbers_.reserve("halocart probe values", count * 8); });
-  read(fields, numbers_.device<double>());
-  numbers_.to_host(count * 8);
-  share(fields, numbers_.host<double>(), receivers, values);
-}
-
-Index ProbeState::count_for(const FieldList& fields) const {
-  require_probe_limit(std::ssize(points), numbers_per_point(fields));
-  return std::ssize(owned) * numbers_per_point(fields);
-}
-
-void ProbeState::read(const FieldList& fields, double* numbers) {
   const ProfiledRegion region("halocart probes");
   prepare_for_probes(grid, fields, options.interpolation, &routes);
-  const Stopwatch stopwatch(grid.probe_seconds, unfenced_clock);
-  interpolator.launch(fields, numbers);
+  const int width = numbers_per_point(fields);
+  require_probe_limit(std::ssize(points), width);
+  std::span<double> numbers;
+  {
+    const Stopwatch stopwatch(grid.probe_seconds, unfenced_clock);
+    numbers = interpolator.run(fields);
+  }
+  share(numbers, width, receivers, values);
 }
 
-void ProbeState::share(const FieldList& fields, double* first, Receivers receivers,
+void ProbeState::share(std::span<double> numbers, int width, Receivers receivers,
                        std::vector<double>& values) {
-  const ProfiledRegion region("halocart probes");
   const Stopwatch stopwatch(grid.probe_seconds);
-  const int width = numbers_per_point(fields);
-  const std::span numbers(first, owned.size() * width);
-  interpolator.add_walls(fields, numbers);
   reduction.run(numbers, width, mean);
   if (receivers == Receivers::all_ranks) return gather.run(numbers, owned, width, values);
   values.assign(numbers.begin(), numbers.end());

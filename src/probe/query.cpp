@@ -111,14 +111,8 @@ std::vector<double> query(const FieldList& fields, const std::vector<Point>& poi
         grid.geometry.locate({coordinates[3 * n], coordinates[3 * n + 1], coordinates[3 * n + 2]})
             .value());
   }
-  const Index count_here = answered.total() * width;
-  detail::SharedBuffer here;
-  detail::or_abort([&] { here.reserve("halocart probe values", count_here * 8); });
-  interpolator.launch(fields, here.device<double>());
-  here.to_host(count_here * 8);
-  interpolator.add_walls(fields, {here.host<double>(), static_cast<std::size_t>(count_here)});
   const std::vector<double> answers =
-      detail::all_to_all(here.host<double>(), answered, asked, width, grid.graph);
+      detail::all_to_all(interpolator.run(fields).data(), answered, asked, width, grid.graph);
 
   std::vector<double> values(points.size() * width, std::numeric_limits<double>::quiet_NaN());
   for (auto first = questions.begin(); first != questions.end();) {

@@ -3,7 +3,9 @@
 #include <bit>
 #include <deque>
 
+#include "base/stopwatch.hpp"
 #include "geometry/weights.hpp"
+#include "probe/limits.hpp"
 #include "stencil/pass.hpp"
 
 namespace halocart::detail {
@@ -42,16 +44,29 @@ class SampleStage : public Stage {
   [[nodiscard]] bool delivers() const override { return true; }
   void ask(std::int64_t /*round*/, int turn) override {
     if (turn > 0) return;
-    count_ = probes_.count_for(fields_);
-    window_bytes_ = turns * count_ * 8;
+    require_probe_limit(std::ssize(probes_.points), numbers_per_point(fields_));
     // Windows differ in length, and the buffer should not grow with each longer one.
-    const Index room = std::bit_ceil(static_cast<unsigned>(turns)) * count_ * 8;
+    const Index room = std::bit_ceil(static_cast<unsigned>(turns)) * count() * 8;
     or_abort([&] { numbers_.reserve("halocart probe values", room); });
+    window_bytes_ = turns * count() * 8;
   }
-  void run(int turn) override { probes_.read(fields_, numbers_.device<double>() + turn * count_); }
+
+  void run(int turn) override {
+    const ProfiledRegion region("halocart probes");
+    prepare_for_probes(probes_.grid, fields_, probes_.options.interpolation, &probes_.routes);
+    const Stopwatch stopwatch(probes_.grid.probe_seconds, unfenced_clock);
+    probes_.interpolator.launch(fields_, numbers_.device<double>() + turn * count());
+  }
+
   void deliver(std::int64_t round, int turn) override {
     if (turn == 0) numbers_.to_host(window_bytes_);
-    probes_.share(fields_, numbers_.host<double>() + turn * count_, receivers_, values_);
+    {
+      const ProfiledRegion region("halocart probes");
+      const std::span numbers(numbers_.host<double>() + turn * count(),
+                              static_cast<std::size_t>(count()));
+      probes_.interpolator.add_walls(fields_, numbers);
+      probes_.share(numbers, numbers_per_point(fields_), receivers_, values_);
+    }
     use_(round, values_);
   }
 
@@ -72,16 +87,20 @@ class SampleStage : public Stage {
     SampleTask& task = pass.add<SampleTask>();
     task.probes = &probes_;
     task.fields = &fields_;
-    probes_.interpolator.bind(fields_, numbers_.device<double>() + turn * count_, task.readings);
+    probes_.interpolator.bind(fields_, numbers_.device<double>() + turn * count(), task.readings);
   }
 
  private:
+  /// The numbers of one turn, at this rank's points.
+  [[nodiscard]] Index count() const {
+    return std::ssize(probes_.owned) * numbers_per_point(fields_);
+  }
+
   Probes handle_;
   ProbeState& probes_;
   std::vector<AnyField> fields_;
   Receivers receivers_;
   Program::Values use_;
-  Index count_ = 0;  ///< the numbers of one turn, at this rank's points
   Index window_bytes_ = 0;
   SharedBuffer numbers_;
   std::vector<double> values_;

@@ -135,10 +135,7 @@ bool examine_host(Examination& examination, const std::string& host,
 
 bool examine_ranks(Examination& examination) {
   examination.announce("Asking every rank for its set-up");
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  MPI_Get_processor_name(name.data(), &length);
-  const std::vector<std::string> hosts = texts_from_all(name.data());
+  const std::vector<std::string> hosts = texts_from_all(host_name());
   const std::vector<Cores> cores = from_all(own_cores());
   const std::vector<int> threads = from_all(host_threads());
   const std::vector<std::string> models = texts_from_all(device_name().model);
