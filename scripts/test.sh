@@ -11,7 +11,7 @@
 #   quickstart and the library tutorial. The further arguments are for pytest.
 # newest: conda-forge's newest GCC, CMake, Open MPI, HDF5 and libraries, optimised.
 # kokkos: the Kokkos that is installed in PREFIX, with the compiler that built it, optimised. It builds
-#   in build-kokkos-NAME/, where NAME ends PREFIX. The options go to CMake.
+#   in build-kokkos-NAME/, where NAME is the last part of PREFIX. The options go to CMake.
 set -euo pipefail
 started_in=$PWD
 # shellcheck source=scripts/common.sh

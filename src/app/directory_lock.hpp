@@ -9,8 +9,8 @@
 namespace halocart::app::detail {
 
 /// Keeps other runs out of a directory, by a lock on the file .lock in it. A lock on the directory
-/// itself would hold on one host only, with NFS and Lustre. Where even a file's does, or there are
-/// no locks, the run that signs the file last is the one that goes on.
+/// itself would hold on one host only, with NFS and Lustre. Where the lock on the file does not
+/// reach other hosts either, the run that signs the file last is the one that goes on.
 class DirectoryLock {
  public:
   /// Throws Error where another run has it.
