@@ -46,15 +46,10 @@ class Comparison {
  private:
   void report(const char* name, double point_bytes, const std::function<void()>& step) const {
     constexpr int steps = 10;
-    const auto repeated = [](const std::function<void()>& work) {
-      return [work] {
-        for (int n = 0; n < steps; ++n) work();
-      };
-    };
-    std::vector<Contender> both{{"", repeated([&] { streaming_copy(u_, next_); })},
-                                {"", repeated(step)}};
+    std::vector<Contender> both{{"", repeated([&] { streaming_copy(u_, next_); }, steps)},
+                                {"", repeated(step, steps)}};
     // Plans are measured in the first steps.
-    for (int round = 0; round < 6; ++round) both[1].work();
+    repeated(step, 6 * steps)();
     alternate(both, rounds_);
     if (grid_.rank() != 0) return;
     // The copy also moves the ghosts and the padding between rows.

@@ -43,7 +43,7 @@ class Comparison {
     const auto free_call = [](const auto&... stencil) { hc::apply(stencil...); };
     hc::Program program(grid_);
     gas.step(T(0.1), [&](const auto&... stencil) { program.apply(stencil...); });
-    std::vector<Contender> both{{"", repeated([&] { gas.step(T(0.1), free_call); })},
+    std::vector<Contender> both{{"", repeated([&] { gas.step(T(0.1), free_call); }, steps)},
                                 {"", [&] { program.run(steps); }}};
     report("Euler step", 65, [&] { gas.step(T(0.1), free_call); });
     report("Euler flux along x", 10, [&] { gas.template find_flux<0>("x flux", free_call); });
@@ -79,12 +79,6 @@ class Comparison {
     return 1 + 0.1 * math::sin(turn * (3 * p.x + p.y)) * math::cos(turn * (p.y + 2 * p.z));
   }
 
-  static std::function<void()> repeated(const std::function<void()>& step, int times = steps) {
-    return [=] {
-      for (int n = 0; n < times; ++n) step();
-    };
-  }
-
   [[nodiscard]] double rate_of(const Contender& contender) const {
     return static_cast<double>(hc::Box{{}, grid_.cells()}.count()) * steps /
            median(contender.seconds) / 1e6;
@@ -93,7 +87,7 @@ class Comparison {
   /// `values` are those that a step must read or write for each cell.
   void report(const char* name, int values, const std::function<void()>& step) const {
     std::vector<Contender> both{
-        {"", repeated(step)},
+        {"", repeated(step, steps)},
         {"", repeated([&] { streaming_copy(from_, to_); }, steps * values / 2)}};
     repeated(step, tuning_steps / 2)();
     alternate(both, rounds_);

@@ -27,6 +27,12 @@ inline double seconds_of(const std::function<void()>& work) {
   return MPI_Wtime() - start;
 }
 
+inline std::function<void()> repeated(const std::function<void()>& step, int times) {
+  return [=] {
+    for (int n = 0; n < times; ++n) step();
+  };
+}
+
 struct Contender {
   std::string name;
   std::function<void()> work;
