@@ -1,4 +1,4 @@
-foreach(app flow heat wave)
+foreach(app euler flow heat wave)
   add_executable(halocart-${app} ${app}/${app}.cpp)
   target_link_libraries(halocart-${app} PRIVATE halocart::app)
 endforeach()

@@ -34,7 +34,7 @@ if(halocart_with_fortran)
 endif()
 
 if(HALOCART_APPS)
-  set(programs halocart-flow halocart-heat halocart-wave halocart-tool)
+  set(programs halocart-euler halocart-flow halocart-heat halocart-wave halocart-tool)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH ${own_directory}/${to_libraries})
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

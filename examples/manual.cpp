@@ -22,6 +22,9 @@ void fields(MPI_Comm comm) {
   };
   u.set_boundary(hc::custom(extrapolate), hc::Wall::x_upper, 2);  // one wall, component 2
   hc::exchange_halos(u);
+
+  hc::Field<double> q(grid, "q", {.component_names = {"density", "energy"}});
+  q.fill(1.0, q.component("density"));
 }
 
 void gradient(const hc::Field<double>& p) {
@@ -30,6 +33,48 @@ void gradient(const hc::Field<double>& p) {
       "gradient", hc::read(p, hc::offsets({-1, 0, 0}, {0, 0, 0})), hc::write(g), hc::position(),
       KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out, hc::Position at) {
         out() = (in() - in(-1, 0, 0)) / at.dx;
+      });
+}
+
+void sponge(const hc::Field<double>& u) {
+  std::vector<double> damping(u.domain().extent(2), 1.0);
+  damping.back() = 0.5;
+  hc::apply(
+      "sponge", hc::update(u), hc::table(damping, hc::Axis::z),
+      KOKKOS_LAMBDA(hc::Out<double> value, double factor) { value() *= factor; });
+}
+
+void drift(const hc::Grid& grid) {
+  const hc::Field<double> f(grid, "f", {.component_names = {"rightward", "leftward"}});
+  const hc::Field<double> next = f.like("next");
+  const std::array shapes{hc::toward(-1, 0, 0), hc::toward(1, 0, 0)};
+  hc::apply(
+      "drift", hc::read(f, shapes), hc::write(next),
+      KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> out) {
+        out[0]() = in[0](-1, 0, 0);
+        out[1]() = in[1](1, 0, 0);
+      });
+}
+
+void advect(const hc::Field<double>& u, double dx, double dt) {
+  const hc::Field<double> next = u.like("next");
+  const hc::Field<double> memory = u.like("memory");
+  const hc::Difference<-2, 2> slope(1, dx);
+  for (const hc::runge_kutta::Stage stage : hc::runge_kutta::ssp3) {
+    hc::apply(
+        "advect", hc::read(u, hc::along(0, -2, 2)), hc::update(memory), hc::write(next),
+        KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> m, hc::Out<double> out) {
+          out() = stage(in(), m(), -dt * slope(in, 0));
+        });
+    hc::swap_values(u, next);
+  }
+}
+
+void shake(const hc::Field<double>& u, std::int64_t step) {
+  hc::apply(
+      "noise", hc::update(u), hc::position(),
+      KOKKOS_LAMBDA(hc::Out<double> value, hc::Position at) {
+        value() += 0.01 * (hc::random(42, at, step) - 0.5);
       });
 }
 
@@ -121,6 +166,11 @@ int main(int argc, char** argv) {
   const hc::Field<double> u(grid, "u", {.halo = 2});
   u.fill(2.0);
   gradient(u);
+  drift(grid);
+  const hc::Field<double> other = u.like("other");
+  shake(other, 0);
+  sponge(other);
+  advect(other, 0.125, 0.01);
   const std::array results{stencils(u) + waves(grid), probe(grid, u), files(u, u.like("v"))};
   if (grid.rank() == 0) std::printf("%g %g %g\n", results[0], results[1], results[2]);
 }

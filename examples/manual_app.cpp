@@ -21,32 +21,26 @@ void diffuse(const Field& temperature, const Field& next, double x, double y, do
   hc::swap_values(temperature, next);
 }
 
-/// A wall through which the outward flux is transfer * (T - air): Newton's law of cooling.
-struct CooledWall {
-  hc::Wall wall;
-  double air;
-  double ratio;  ///< of a ghost's excess over `air` to the excess of the value inside
-};
-
-std::vector<CooledWall> read_cooled_walls(const app::Setup& setup, double diffusivity) {
-  std::vector<CooledWall> cooled;
+/// Newton's law of cooling: the outward flux is transfer * (T - air).
+void set_cooled_walls(const Field& temperature, const app::Table& cooling, double diffusivity) {
   for (const auto& [wall, table] :
-       app::wall_tables(setup.config.table("cooling"), setup.grid, {"transfer"},
+       app::wall_tables(cooling, temperature.grid(), {"transfer"},
                         "{ transfer = h } or { transfer = h, air = T }")) {
     const auto transfer = table.get<double>("transfer");
     if (transfer < 0) table.refuse("transfer", "must be 0 or more");
-    const std::size_t axis = static_cast<std::size_t>(wall) / 2;
-    const double biot = transfer * setup.spacing.value()[axis] / diffusivity;
-    cooled.push_back({wall, table.get("air", 0.0), (2 - biot) / (2 + biot)});
+    temperature.set_boundary(hc::robin(transfer, diffusivity, transfer * table.get("air", 0.0)),
+                             wall);
   }
-  return cooled;
 }
 
-void cool(const Field& temperature, CooledWall cooled) {
-  const auto ghost = KOKKOS_LAMBDA(hc::Inner<double> inner, int, hc::Position) {
-    return cooled.air + cooled.ratio * (inner(0) - cooled.air);
-  };
-  temperature.set_boundary(hc::custom(ghost), cooled.wall);
+void find_flux(const Field& flux, const Field& temperature, hc::Point spacing, double diffusivity) {
+  const Kokkos::Array<hc::Difference<-1, 1>, 3> slope{
+      {{1, spacing[0]}, {1, spacing[1]}, {1, spacing[2]}}};
+  hc::apply(
+      "flux", hc::read(temperature, hc::star(1)), hc::write(flux),
+      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> out) {
+        for (int axis = 0; axis < 3; ++axis) out[axis]() = -diffusivity * slope[axis](t, axis);
+      });
 }
 
 hc::Point even_spacing(const app::Setup& setup) {
@@ -61,10 +55,10 @@ class Plate : public app::Simulation {
         diffusivity_(setup.config.positive("diffusivity")),
         initial_(setup.config, "initial", 0.0),
         walls_(setup.boundary, setup.grid),
-        cooled_(read_cooled_walls(setup, diffusivity_)),
         heaters_(setup.grid, {}),
         temperature_(setup.grid, "temperature", {.halo = setup.probe_halo}),
-        next_(temperature_.like("next")) {
+        next_(temperature_.like("next")),
+        flux_(setup.grid, "flux", {.halo = setup.probe_halo, .component_names = {"x", "y", "z"}}) {
     std::vector<hc::Point> positions;
     for (const app::Table& heater : setup.config.tables("heaters")) {
       positions.push_back(heater.get<hc::Point>("position"));
@@ -72,10 +66,13 @@ class Plate : public app::Simulation {
     }
     heaters_.move_to(positions);
     walls_.set(temperature_, 0);
-    set_walls(0);
+    set_cooled_walls(temperature_, setup.config.table("cooling"), diffusivity_);
   }
 
   [[nodiscard]] std::vector<hc::AnyField> fields() const override { return {temperature_}; }
+
+  [[nodiscard]] std::vector<hc::AnyField> derived_fields() const override { return {flux_}; }
+  void derive() const override { find_flux(flux_, temperature_, spacing_, diffusivity_); }
 
   [[nodiscard]] app::TimeStep time_step() const override {
     const auto [dx, dy, dz] = spacing_;
@@ -91,7 +88,7 @@ class Plate : public app::Simulation {
     for (std::int64_t n = 0; n < steps.count; ++n) {
       diffuse(temperature_, next_, rate / (dx * dx), rate / (dy * dy), rate / (dz * dz));
       add_heat(steps.time(n), steps.dt);
-      set_walls(steps.time(n + 1));
+      walls_.update(temperature_, steps.time(n + 1));
     }
   }
 
@@ -103,17 +100,11 @@ class Plate : public app::Simulation {
 
   void restore(const hc::Metadata& saved) override {
     supplied_ = std::get<double>(saved.user.at("supplied"));
-    set_walls(saved.time);
+    walls_.update(temperature_, saved.time);
   }
 
  private:
   [[nodiscard]] double cell_volume() const { return spacing_[0] * spacing_[1] * spacing_[2]; }
-
-  void set_walls(double time) const {
-    walls_.update(temperature_, time);
-    // These come second, so that they replace what [boundary] says of the same walls.
-    for (const CooledWall& cooled : cooled_) cool(temperature_, cooled);
-  }
 
   void add_heat(double time, double dt) {
     std::vector<double> rises;
@@ -129,10 +120,9 @@ class Plate : public app::Simulation {
   double diffusivity_;
   app::FieldSource initial_;
   app::Walls walls_;
-  std::vector<CooledWall> cooled_;
   hc::Probes heaters_;
   std::vector<app::Formula> powers_;
-  Field temperature_, next_;
+  Field temperature_, next_, flux_;
   double supplied_ = 0;  ///< the heat that the heaters have given since step 0
 };
 

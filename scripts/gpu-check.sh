@@ -84,6 +84,7 @@ check doctor 30 doctor
 check "heat against the cpu" 30 same_as_cpu heat heat 200
 check "wave against the cpu" 30 same_as_cpu wave wave 200
 check "flow against the cpu" 30 same_as_cpu flow taylor_green 2
+check "euler against the cpu" 30 same_as_cpu euler sedov 20
 check "speed" 40 speed ""
 check "tests on 1 rank" 60 tests 1
 check "tests on 2 ranks" 90 tests 2

@@ -29,9 +29,9 @@ for directory in "$build" "$cpu_build"; do
   fi
 done
 
-cp "$build"/bin/{halocart,halocart-{heat,wave,flow},benchmark-bandwidth} "$pack/build/bin"
+cp "$build"/bin/{halocart,halocart-{heat,wave,flow,euler},benchmark-bandwidth} "$pack/build/bin"
 cp -r "$build"/tests/{mpi-tests,files} "$pack/build/tests"
-cp "$cpu_build"/bin/halocart-{heat,wave,flow} "$pack/cpu-build/bin"
+cp "$cpu_build"/bin/halocart-{heat,wave,flow,euler} "$pack/cpu-build/bin"
 cp "$launcher" "$(dirname "$launcher")/hydra_pmi_proxy" "$pack/mpi"
 cp -r "$source/configs" "$pack"
 cp "$source/scripts/gpu-check.sh" "$pack/scripts"

@@ -110,6 +110,7 @@ halocart_sources(halocart io HOST_ONLY
   io/header.cpp
   io/parallel_file.cpp
   io/replacing.cpp
+  io/series.cpp
   io/shared_directory.cpp
   io/snapshot_index.cpp
   io/snapshots.cpp
@@ -131,6 +132,7 @@ halocart_sources(halocart logs_and_datasets HOST_ONLY
   io/foreign_values.cpp
   io/hdf5_log.cpp
   io/log_checksums.cpp
+  io/stored_probe_log.cpp
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)

@@ -50,6 +50,13 @@ halocart_sources(mpi-tests program
   program/program_test.cpp
   program/random_programs_test.cpp
 )
+halocart_sources(mpi-tests arguments
+  field/robin_test.cpp
+  io/components_test.cpp
+  stencil/schemes_test.cpp
+  stencil/shapes_test.cpp
+  stencil/tables_test.cpp
+)
 halocart_sources(mpi-tests checks
   stencil/checks_test.cpp
   stencil/plans_test.cpp
@@ -89,13 +96,16 @@ add_library(yield-when-idle MODULE support/yield_when_idle.cpp)
 target_link_libraries(yield-when-idle PRIVATE ${CMAKE_DL_LIBS})
 add_library(faulty-mpi MODULE support/faulty_mpi.cpp)
 target_link_libraries(faulty-mpi PRIVATE MPI::MPI_CXX)
+add_library(sent-bytes MODULE support/sent_bytes.cpp)
+target_link_libraries(sent-bytes PRIVATE MPI::MPI_CXX)
+halocart_test_program(clock-app programs/clock_app.cpp)
 halocart_test_program(scenarios programs/scenarios.cpp)
 halocart_test_program(careless-app programs/careless_app.cpp)
 add_library(in-turn OBJECT)
 halocart_sources(in-turn in_turn HOST_ONLY support/in_turn.cpp)
 target_include_directories(in-turn PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(in-turn PRIVATE halocart::halocart)
-foreach(app flow heat wave)
+foreach(app euler flow heat wave)
   halocart_test_program(${app}-in-turn $<TARGET_OBJECTS:halocart-${app}> $<TARGET_OBJECTS:in-turn>)
   target_link_options(${app}-in-turn PRIVATE LINKER:--wrap=main)
 endforeach()

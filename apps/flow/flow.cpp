@@ -11,10 +11,8 @@ namespace {
 
 namespace app = halocart::app;
 
-// Williamson's third-order scheme: rate = kept * rate + F(u), then u += length * dt * rate.
-constexpr std::array kept{0.0, -5.0 / 9, -153.0 / 128};
-constexpr std::array lengths{1.0 / 3, 15.0 / 16, 8.0 / 15};
-// How far its stable region reaches along the imaginary and the real axis.
+constexpr auto stages = hc::runge_kutta::low_storage3;
+// How far that method's stable region reaches along the imaginary and the real axis.
 constexpr double convective_limit = std::numbers::sqrt3;
 constexpr double diffusive_limit = 2.51;
 
@@ -122,14 +120,14 @@ class Flow : public app::Simulation {
 
   void advance(const app::Steps& steps) override {
     for (std::int64_t n = 0; n < steps.count; ++n) {
-      for (std::size_t stage = 0; stage < kept.size(); ++stage) {
-        if (stage > 0) add_rates(kept[stage]);
-        accelerate<0>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
-        accelerate<1>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
-        accelerate<2>(velocity_, rate_, pressure_, lengths[stage] * steps.dt);
+      for (const hc::runge_kutta::Stage& stage : stages) {
+        if (stage.time > 0) add_rates(stage.kept);
+        accelerate<0>(velocity_, rate_, pressure_, stage.length * steps.dt);
+        accelerate<1>(velocity_, rate_, pressure_, stage.length * steps.dt);
+        accelerate<2>(velocity_, rate_, pressure_, stage.length * steps.dt);
         // The pressure is that of the first stage's velocity, so it leaves nothing to project
         // there.
-        if (stage > 0) project();
+        if (stage.time > 0) project();
       }
       begin_step();
       find_pressure();

@@ -81,7 +81,7 @@ void accelerate(const Vector& velocity, const Vector& rate, const Field& pressur
 }
 
 /// A cell's faces: its own index, and the next along each axis.
-inline constexpr hc::Shape faces{{0, 0, 0}, {1, 1, 1}, false};
+inline constexpr hc::Shape faces = hc::star({0, 0, 0}, {1, 1, 1});
 
 inline void take_divergence(const Field& result, const Vector& vector) {
   hc::apply(

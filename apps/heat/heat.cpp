@@ -54,12 +54,13 @@ double largest_eigenvalue(const hc::Field<double>& field) {
 }
 
 /// What the Laplacian takes from a cell's own value, along one axis. A Dirichlet wall lies half as
-/// far away as a neighbour, and a Neumann wall takes nothing.
+/// far away as a neighbour, a Neumann wall takes nothing, and a Robin wall is between the two.
 struct OwnPart {
   OwnPart(const hc::Grid& grid, const app::Walls& walls, int axis) : last(grid.cells()[axis] - 1) {
     const auto at_end = [&](int side) {
       if (grid.periodic()[axis]) return last == 0 ? 0.0 : 1.0;
-      return walls.is_dirichlet(static_cast<hc::Wall>(2 * axis + side)) ? 2.0 : 0.0;
+      const auto wall = static_cast<hc::Wall>(2 * axis + side);
+      return walls.is_dirichlet(wall) || walls.is_robin(wall) ? 2.0 : 0.0;
     };
     lower = at_end(0);
     upper = at_end(1);

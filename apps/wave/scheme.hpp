@@ -2,8 +2,6 @@
 
 // One step of p_tt + 2 damping p_t = speed^2 laplacian(p): second order in time, eighth in space.
 
-#include <array>
-
 #include <halocart/halocart.hpp>
 
 namespace wave {
@@ -11,26 +9,24 @@ namespace wave {
 namespace hc = halocart;
 
 inline constexpr int radius = 4;
-/// The second derivative's weights, from the centre outward.
-inline constexpr std::array<double, radius + 1> weights{-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315,
-                                                        -1.0 / 560};
+/// The second derivative's weight for the values `r` cells away.
+constexpr double weight(int r) { return hc::difference_weights<-radius, radius>(2)[radius + r]; }
 
 /// The second derivative of the shortest wave, over -1 / h^2.
 inline constexpr double largest_eigenvalue =
-    -weights[0] + 2 * (weights[1] - weights[2] + weights[3] - weights[4]);
+    -weight(0) + 2 * (weight(1) - weight(2) + weight(3) - weight(4));
 
 /// dt^2 times the Laplacian. `Cubic` cells need a third of the products.
 template <class T, bool Cubic>
 struct Laplacian {
   /// `inverse_squares` are 1 / h^2 for each axis.
   Laplacian(const hc::Point& inverse_squares, double dt)
-      : centre(static_cast<T>(weights[0] *
-                              (inverse_squares[0] + inverse_squares[1] + inverse_squares[2]) * dt *
-                              dt)) {
+      : centre(static_cast<T>(
+            weight(0) * (inverse_squares[0] + inverse_squares[1] + inverse_squares[2]) * dt * dt)) {
     for (int r = 1; r <= radius; ++r) {
-      x[r - 1] = static_cast<T>(weights[r] * inverse_squares[0] * dt * dt);
-      y[r - 1] = static_cast<T>(weights[r] * inverse_squares[1] * dt * dt);
-      z[r - 1] = static_cast<T>(weights[r] * inverse_squares[2] * dt * dt);
+      x[r - 1] = static_cast<T>(weight(r) * inverse_squares[0] * dt * dt);
+      y[r - 1] = static_cast<T>(weight(r) * inverse_squares[1] * dt * dt);
+      z[r - 1] = static_cast<T>(weight(r) * inverse_squares[2] * dt * dt);
     }
   }
 

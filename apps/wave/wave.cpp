@@ -43,6 +43,12 @@ class Wave : public app::Simulation {
         previous_(pressure_.like("previous_pressure")),
         squared_speed_(setup.grid, "speed") {
     const hc::Grid& grid = setup.grid;
+    for (int wall = 0; wall < 6; ++wall) {
+      if (!walls_.is_robin(static_cast<hc::Wall>(wall))) continue;
+      const char* name = app::wall_names[wall];
+      setup.boundary.refuse(setup.boundary.has(name) ? name : "all",
+                            "is a robin wall, but the wave scheme takes dirichlet or neumann");
+    }
     const wave::AbsorbingLayers layers(setup.config, grid);
     const hc::Field<T>& speed = squared_speed_;  // until it is squared below
     app::FieldSource(setup.config, "speed").fill(speed);

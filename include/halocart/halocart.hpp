@@ -17,4 +17,7 @@
 #include <halocart/solver/poisson.hpp>
 #include <halocart/stencil/advance.hpp>
 #include <halocart/stencil/apply.hpp>
+#include <halocart/stencil/differences.hpp>
+#include <halocart/stencil/random.hpp>
 #include <halocart/stencil/reductions.hpp>
+#include <halocart/stencil/runge_kutta.hpp>

@@ -24,6 +24,8 @@ halocart_sources(halocart_app program HOST_ONLY
   saver.cpp
 )
 halocart_sources(halocart_app config HOST_ONLY
+  cadence.cpp
+  chosen_fields.cpp
   config_limits.cpp
   document.cpp
   formula.cpp

@@ -1,5 +1,6 @@
 #include "app/clock.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "app/library.hpp"
@@ -15,6 +16,7 @@ constexpr double max_steps = 1e15;
 constexpr const char* dt_key = "halocart.dt";
 constexpr const char* origin_key = "halocart.origin_step";
 constexpr const char* origin_time_key = "halocart.origin_time";
+constexpr const char* finished_key = "halocart.finished";
 
 template <class T>
 std::optional<T> saved(const Metadata& metadata, const char* key) {
@@ -37,17 +39,35 @@ TimeStep time_step_of(const Simulation& simulation) {
   return step;
 }
 
-Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& proposal)
+void EndOfRun::ask(Clock& clock) const {
+  if (!clock.is_regular(cadence())) return;
+  const bool finished = simulation_.finished();
+  if (!cadence()) return;
+  if (!same_on_all_ranks(own_comm(simulation_.fields().at(0).grid()), checksum_of(finished))) {
+    fail(
+        "the app's finished() differs between the ranks; decide it with a reduction, such as "
+        "hc::max");
+  }
+  if (finished) clock.finish();
+}
+
+Clock::Clock(const Table& table, const TimeSettings& settings, const TimeStep& proposal,
+             std::span<const Cadence> outputs)
     : table_(table),
       settings_(settings),
       uniform_(proposal.uniform),
       adaptive_(proposal.adaptive),
       limit_(proposal.limit),
       now_(starting_at(0, 0, settings.dt.value_or(adaptive_ ? 0 : proposal.preferred))) {
+  for (const Cadence& output : outputs) {
+    if (output.interval > 0 && std::ranges::count(intervals_, output.interval) == 0)
+      intervals_.push_back(output.interval);
+  }
+  std::ranges::sort(intervals_);
   if (adaptive_) return;
   require_a_step();
   require_stable(proposal);
-  find_last_step();
+  plan();
 }
 
 Steps Clock::starting_at(std::int64_t step, double time, double dt) {
@@ -77,7 +97,7 @@ void Clock::adapt(const Simulation& simulation) {
   if (step() > 0 && (now_.dt <= 0 || !std::isfinite(now_.dt)))
     fail("the app's next step has the length ", now_.dt);
   require_a_step();
-  find_last_step();
+  plan();
   if (step() < last_step_) require_stable(proposal);
 }
 
@@ -97,19 +117,74 @@ void Clock::find_last_step() {
   if (!uniform_ && whole - steps > rounding) shortened_to_ = settings_.end;
 }
 
+void Clock::plan() {
+  find_last_step();
+  if (!intervals_.empty() && settings_.end && Landmarks::coincide(time(), *settings_.end))
+    last_step_ = step();
+  stop_ = last_step_;
+  if (intervals_.empty() || step() >= last_step_) return;
+  double landmark = std::numeric_limits<double>::infinity();
+  for (const double interval : intervals_)
+    landmark = std::min(landmark, Landmarks(interval).after(time()));
+  const bool is_beyond =
+      settings_.end && landmark > *settings_.end && !Landmarks::coincide(landmark, *settings_.end);
+  const double steps = (landmark - now_.origin_time_) / now_.dt;
+  if ((is_beyond && !uniform_) || steps > max_steps) return;
+
+  // Of the two steps around it, the first that is not before it.
+  std::int64_t reaching = std::max(now_.origin_ + static_cast<std::int64_t>(steps), step() + 1);
+  const auto lands = [&] { return Landmarks::coincide(now_.time_of(reaching), landmark); };
+  if (now_.time_of(reaching) < landmark && !lands()) ++reaching;
+  if (settings_.end && !uniform_) last_step_ = std::max(last_step_, reaching);
+  if (reaching > last_step_) return;
+  stop_ = reaching;
+  shortened_to_ = uniform_ || lands() ? std::nullopt : std::optional(landmark);
+}
+
+bool Clock::is_regular(const Cadence& cadence, const Moment& moment) const {
+  if (cadence.every > 0) return moment.step % cadence.every == 0;
+  if (!cadence) return false;
+  const Landmarks landmarks(cadence.interval);
+  if (!uniform_) return landmarks.include(moment.time);
+  if (moment.step == 0 || cadence.interval <= now_.dt) return true;
+  const double landmark = landmarks.after(now_.time_of(moment.step - 1));
+  const double time = now_.time_of(moment.step);
+  return landmark < time || Landmarks::coincide(landmark, time);
+}
+
+bool Clock::comes_again(const Cadence& cadence, const Moment& moment, bool at_last) const {
+  const bool steps_vary = (adaptive_ && !settings_.dt) || !shortening_intervals().empty();
+  bool is_last = moment.step == last_step_;
+  bool is_reached = moment.step <= last_step_;
+  if (steps_vary && settings_.end && step() < last_step_) {
+    is_last = Landmarks::coincide(moment.time, *settings_.end);
+    is_reached = is_last || moment.time < *settings_.end;
+  }
+  return cadence && is_reached && ((at_last && is_last) || is_regular(cadence, moment));
+}
+
 Steps Clock::take(std::int64_t most) {
   Steps steps = now_;
-  const std::int64_t whole_steps = last_step_ - step() - (shortened_to_ ? 1 : 0);
+  const std::int64_t whole_steps = stop_ - step() - (shortened_to_ ? 1 : 0);
   if (shortened_to_ && whole_steps == 0) {
     steps = starting_at(step(), time(), *shortened_to_ - time());
     steps.count = 1;
-    now_.origin_ = last_step_;
+    steps.landing_ = shortened_to_;
+    now_.origin_ = stop_;
     now_.origin_time_ = *shortened_to_;
   } else {
     steps.count = adaptive_ ? 1 : std::min(most, whole_steps);
   }
   now_.first += steps.count;
+  if (step() == stop_ && !intervals_.empty()) plan();
   return steps;
+}
+
+void Clock::finish() {
+  finished_ = true;
+  settings_.end.reset();
+  settings_.steps = step();
+  plan();
 }
 
 void Clock::save(Metadata& metadata) const {
@@ -118,6 +193,7 @@ void Clock::save(Metadata& metadata) const {
   metadata.user[dt_key] = now_.dt;
   metadata.user[origin_key] = now_.origin_;
   metadata.user[origin_time_key] = now_.origin_time_;
+  if (finished_) metadata.user[finished_key] = 1;
 }
 
 void Clock::restore(const Metadata& metadata, bool same_physics) {
@@ -136,7 +212,8 @@ void Clock::restore(const Metadata& metadata, bool same_physics) {
     table_.refuse("dt", text("is ", now_.dt, ", but the checkpoint was made with ", *saved_dt,
                              ", and this scheme cannot change its step; leave time.dt out"));
   }
-  if (!adaptive_) find_last_step();
+  if (!adaptive_) plan();
+  if (same_physics && saved<std::int64_t>(metadata, finished_key)) finish();
 }
 
 }  // namespace halocart::app::detail

@@ -22,21 +22,23 @@ FieldSource::FieldSource(const Table& table, std::string_view key, std::optional
 }
 
 template <class T>
-void FieldSource::fill(const Field<T>& field) const {
+void FieldSource::fill(const Field<T>& field, int component) const {
   if (formula_) {
     const Formula& formula = *formula_;
-    return field.fill_from_host([&](const Position& at) {
-      return detail::finite<T>(formula({at.x, at.y, at.z}), at, table_, key_);
-    });
+    return field.fill_from_host(
+        [&](const Position& at) {
+          return detail::finite<T>(formula({at.x, at.y, at.z}, at), at, table_, key_);
+        },
+        component);
   }
-  read_dataset(file_, dataset_, field, {check_coordinates_});
-  if (!std::isfinite(min(field)) || !std::isfinite(max(field))) {
+  read_dataset(file_, dataset_, field, {check_coordinates_, component});
+  if (!std::isfinite(min(field, component)) || !std::isfinite(max(field, component))) {
     table_.refuse(key_, detail::text("has values that are missing or not finite in dataset '",
                                      dataset_, "'"));
   }
 }
 
-template void FieldSource::fill(const Field<float>&) const;
-template void FieldSource::fill(const Field<double>&) const;
+template void FieldSource::fill(const Field<float>&, int) const;
+template void FieldSource::fill(const Field<double>&, int) const;
 
 }  // namespace halocart::app

@@ -4,6 +4,7 @@
 #include <muParser.h>
 
 #include <halocart/app/config.hpp>
+#include <halocart/stencil/random.hpp>
 
 #include "app/library.hpp"
 
@@ -13,9 +14,33 @@ struct detail::CompiledFormula {
   mu::Parser parser;
   std::vector<double> values;
   std::vector<std::string> used;
+  std::uint64_t stream = 0;  ///< of its random numbers
 };
 
 namespace {
+
+/// What `random` draws from. Before version 2.3.4, muParser hands a function nothing but numbers.
+thread_local struct {
+  std::uint64_t stream;
+  Position at;
+  std::int64_t drawn;
+} draws;
+
+double draw(double seed) {
+  return random(detail::checksum_of(draws.stream, seed + 0.0), draws.at, draws.drawn++);
+}
+
+/// muParser has no optional arguments, so `random()` becomes `random(0)`.
+std::string with_seeds(std::string_view text) {
+  constexpr std::string_view call = "random(";
+  std::string seeded;
+  for (std::size_t at = text.find(call); at != std::string_view::npos; at = text.find(call)) {
+    seeded += text.substr(0, at + call.size());
+    text.remove_prefix(at + call.size());
+    if (text.find_first_not_of(' ') == text.find(')')) seeded += '0';
+  }
+  return seeded.append(text);
+}
 
 /// muParser takes a lone = for an assignment, and a < x < b for (a < x) < b. It has parsed `text`.
 void require_plain_comparisons(const std::string& text) {
@@ -38,15 +63,21 @@ void require_plain_comparisons(const std::string& text) {
 
 }  // namespace
 
-Formula::Formula(const std::string& text, const std::vector<std::string>& variables)
+Formula::Formula(const std::string& text, const std::vector<std::string>& variables,
+                 std::string_view name)
     : compiled_(std::make_shared<detail::CompiledFormula>()) {
-  auto& [parser, values, used] = *compiled_;
+  auto& [parser, values, used, stream] = *compiled_;
+  stream = detail::checksum_of(name);
   values.resize(variables.size());
   // muParser has it from version 2.3.5, and would work it out once on each rank.
   if (text.find("rnd") != std::string::npos && std::ranges::count(variables, "rnd") == 0) {
-    detail::fail(
-        "rnd() would give other numbers on another split; read random values from a file, "
-        "or make them from the position, as in sin(1e4*sin(x + 7*y + 13*z))");
+    detail::fail("rnd() would give other numbers on another split; use random()");
+  }
+  if (text.find("random(") != std::string::npos) {
+    if (std::ranges::count(variables, "x") == 0)
+      detail::fail(
+          "random() gives a number for each point, so it is only for formulas in x, y and z");
+    used.emplace_back("random");
   }
   std::string names;
   try {
@@ -58,7 +89,8 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
       parser.DefineVar(variables[n], &values[n]);
       names.append(n == 0 ? "" : ", ").append(variables[n]);
     }
-    parser.SetExpr(text);
+    if (uses("random")) parser.DefineFun("random", draw, false);
+    parser.SetExpr(with_seeds(text));
     const double value = parser.Eval();
     if (parser.GetNumResults() != 1)
       detail::fail("it has a comma outside a function; write 0.5, not 0,5");
@@ -73,12 +105,20 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
 }
 
 double Formula::operator()(std::initializer_list<double> values) const {
+  if (uses("random"))
+    detail::fail(
+        "a formula has random(), but the app evaluates it without the Position of a point");
+  return (*this)(values, {});
+}
+
+double Formula::operator()(std::initializer_list<double> values, const Position& at) const {
   if (compiled_ && values.size() != compiled_->values.size()) {
     detail::fail("a formula of ", compiled_->values.size(), " variables was called with ",
                  values.size(), " values; pass one for each variable, in their order");
   }
   if (constant_) return *constant_;
   std::ranges::copy(values, compiled_->values.begin());
+  draws = {compiled_->stream, at, 0};
   return compiled_->parser.Eval();
 }
 

@@ -19,10 +19,12 @@ class Loop : ReadyRun {
   explicit Loop(const ReadyRun& run)
       : ReadyRun(run),
         fields_(saved_fields(simulation)),
+        handles_(all_fields(simulation)),
         grid_(fields_.front().grid()),
         comm_(own_comm(grid_)),
         cells_(static_cast<double>(Box{{}, grid_.cells()}.count())),
-        interruptions_(comm_, time, output) {}
+        interruptions_(comm_, time, output),
+        end_(simulation, time.finish_every) {}
 
   int perform(const FirstFiles& first) {
     const std::int64_t first_step = clock.step();
@@ -31,13 +33,18 @@ class Loop : ReadyRun {
     Interruptions::Decision end;
     {
       const Stopwatch stopwatch(seconds);
-      write_output(first.snapshot && clock.is_due(output.snapshot_every), first.checkpoint);
+      write_output(first.snapshot && clock.is_due(output.snapshot_cadence), first.checkpoint);
       end = take_steps();
       recorder.finish();
       saver.finish();
     }
+    if (clock.has_finished() && grid_.rank() == 0)
+      show("\nThe app has finished the run at step {}.\n", clock.step());
     summarise(clock.step() - first_step, seconds);
-    if (clock.step() == clock.last_step()) return 0;
+    if (clock.step() == clock.last_step()) {
+      simulation.conclude();
+      return 0;
+    }
     if (grid_.rank() == 0) {
       show("\nStopped by {} at step {} of {}; --restart goes on from there.\n", end.stop.value(),
            clock.step(), clock.last_step());
@@ -56,8 +63,8 @@ class Loop : ReadyRun {
       Interruptions::Decision decision =
           interruptions_.decide(steps.count, device_clock() - start, recorder.has_failed());
       if (decision.log_failed) recorder.flush();  // which throws the reason
-      write_output(clock.is_due(output.snapshot_every),
-                   decision.checkpoint || clock.is_due(output.checkpoint_every));
+      write_output(clock.is_due(output.snapshot_cadence),
+                   decision.checkpoint || clock.is_due(output.checkpoint_cadence));
       if (grid_.rank() == 0) progress.show(clock.step(), clock.last_step(), clock.time());
       if (decision.stop) return decision;
     }
@@ -66,10 +73,10 @@ class Loop : ReadyRun {
 
   /// The way to the next output, in even parts after which the ranks look for signals.
   [[nodiscard]] std::int64_t steps_at_once() const {
-    const std::int64_t way =
-        std::min({recorder.steps_to_next(), clock.steps_until_due(time.check_every),
-                  clock.steps_until_due(output.snapshot_every),
-                  clock.steps_until_due(output.checkpoint_every)});
+    const std::int64_t way = std::min(
+        {recorder.steps_to_next(), clock.steps_until_due(end_.cadence()),
+         clock.steps_until_due({time.check_every}), clock.steps_until_due(output.snapshot_cadence),
+         clock.steps_until_due(output.checkpoint_cadence)});
     return even_part(way, interruptions_.patience(preferred_steps_));
   }
 
@@ -90,11 +97,12 @@ class Loop : ReadyRun {
       for (std::int64_t n = 0; program_ && n < steps.count; n += rounds)
         program_->run(rounds, steps.first + n);
       if (!program_) simulation.advance(steps);
-      if (saved_fields(simulation) != fields_) {
+      if (all_fields(simulation) != handles_) {
         fail(
             "the app now gives other fields than at its start; exchange their values with "
             "swap_values, not the handles with std::swap or =");
       }
+      end_.ask(clock);
       clock.adapt(simulation);
     } catch (const std::exception& error) {
       if (!all_ranks_arrive(comm_)) abort_job(error.what());
@@ -112,7 +120,7 @@ class Loop : ReadyRun {
     const bool rows_finite = recorder.record();
 
     if (time.check_every > 0 &&
-        (!rows_finite || snapshot || checkpoint || clock.is_due(time.check_every))) {
+        (!rows_finite || snapshot || checkpoint || clock.is_due({time.check_every}))) {
       require_finite(checkpoint ? fields_ : simulation.fields());
     }
     if (snapshot) {
@@ -173,10 +181,12 @@ class Loop : ReadyRun {
   }
 
   std::vector<AnyField> fields_;
+  std::vector<AnyField> handles_;  ///< also of the derived fields
   Grid grid_;
   MPI_Comm comm_;
   double cells_;
   Interruptions interruptions_;
+  EndOfRun end_;
   std::optional<Steps> programmed_;  ///< those for which the app was last asked for its program
   std::optional<Program> program_;
   bool one_by_one_ = false;

@@ -22,14 +22,6 @@ bool all_finite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
-std::vector<std::string> all_series(const std::vector<AnyField>& fields) {
-  std::vector<std::string> series;
-  for (const AnyField& field : fields)
-    std::ranges::move(series_of(field.name(), field.type(), field.components()),
-                      std::back_inserter(series));
-  return series;
-}
-
 std::vector<std::string> probe_columns(const std::vector<std::string>& series,
                                        const std::vector<std::string>& probes) {
   std::vector<std::string> columns;
@@ -43,28 +35,26 @@ std::vector<std::string> probe_columns(const std::vector<std::string>& series,
 
 Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
                    ProbeSettings probes, const OutputSettings& output,
-                   const OutputDirectory& directory)
+                   const OutputDirectory& directory, Derivation& derivation)
     : comm_(own_comm(grid)),
       simulation_(simulation),
       clock_(clock),
-      fields_(simulation.fields()),
+      derivation_(derivation),
       probe_settings_(std::move(probes)),
-      history_every_(output.history_every),
-      directory_(directory),
-      series_(all_series(fields_)) {
-  const auto& [points, names, every, interpolation, hdf5] = probe_settings_;
-  if (!points.empty() && every > 0) {
+      history_cadence_(output.history_cadence),
+      directory_(directory) {
+  const auto& [points, names, cadence, fields, interpolation, hdf5] = probe_settings_;
+  if (!points.empty() && cadence) {
     probes_.emplace(grid, points, ProbeOptions{.interpolation = interpolation});
-    probes_->sample(fields_, values_);  // shows at once whether the halos suffice
-    sampled_step_ = clock.step();
-    probe_period_ = every;
+    sample_probes();  // shows at once whether the halos suffice
+    probe_period_ = cadence;
     probes_checksum_ = static_cast<std::int64_t>(checksum_of(points, interpolation));
     if (grid.rank() == 0) {
-      probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {series_, names, points})
-                        : csv_log(directory_.probes(false), probe_columns(series_, names));
+      probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {fields.series, names, points})
+                        : csv_log(directory_.probes(false), probe_columns(fields.series, names));
     }
   }
-  if (history_every_ > 0) {
+  if (history_cadence_) {
     std::vector<std::string> columns;
     for (const Quantity& quantity : simulation.report()) {
       if (const auto flaw = flaw_of_name(quantity.name))
@@ -77,24 +67,25 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
 
 Recorder::Survey Recorder::survey(const Metadata& saved) const {
   Survey found;
-  const auto look_at = [&](const Log& log, const Path& path, std::int64_t every) {
-    const std::vector<std::int64_t> steps = log.existing_steps();
-    if (steps.empty() && clock_.step() > 0)
+  const auto look_at = [&](const Log& log, const Path& path, const Cadence& cadence) {
+    const std::vector<Moment> rows = log.existing_rows();
+    if (rows.empty() && clock_.step() > 0)
       found.gaps.push_back(
           text(path.string(), " is missing or empty, so it starts at step ", clock_.step()));
-    if (steps.empty()) return;
-    found.comes_again =
-        found.comes_again && std::ranges::all_of(steps, [&](std::int64_t step) {
-          return step <= clock_.step() || clock_.open_end() ||
-                 (clock_.is_due(step, every) && (step % every == 0 || &log == history_log_.get()));
-        });
-    found.newest = std::max(found.newest, steps.back());
-    if (clock_.step() - steps.back() > every)
-      found.gaps.push_back(text(path.string(), " has no rows after step ", steps.back()));
+    if (rows.empty()) return;
+    found.comes_again = found.comes_again && std::ranges::all_of(rows, [&](const Moment& row) {
+                          return row.step <= clock_.step() ||
+                                 clock_.comes_again(cadence, row, &log == history_log_.get());
+                        });
+    const auto [step, time] = rows.back();
+    found.newest = std::max(found.newest, step);
+    if (cadence.every > 0 ? clock_.step() - step > cadence.every
+                          : clock_.time() - time > cadence.interval + clock_.dt())
+      found.gaps.push_back(text(path.string(), " has no rows after step ", step));
   };
   const Path log = directory_.probes(probe_settings_.hdf5);
-  if (probe_log_) look_at(*probe_log_, log, probe_settings_.every);
-  if (history_log_) look_at(*history_log_, directory_.history(), history_every_);
+  if (probe_log_) look_at(*probe_log_, log, probe_settings_.cadence);
+  if (history_log_) look_at(*history_log_, directory_.history(), history_cadence_);
   const auto entry = saved.user.find(probes_key);
   if (probe_log_ && entry != saved.user.end() && entry->second != UserValue(probes_checksum_) &&
       std::filesystem::exists(log)) {
@@ -114,22 +105,26 @@ void Recorder::start() {
 
 void Recorder::sample_in(Program* step, const Steps& steps) {
   if (!probes_) return;
-  const std::int64_t every = probe_period_ = probe_settings_.every;
-  if (step == nullptr) return;
-  if (every < most_samples_at_once)
-    probe_period_ *= std::clamp<Index>(most_numbers_at_once / std::ssize(values_), 1,
-                                       ceil_div(most_samples_at_once, every));
+  probe_period_ = probe_settings_.cadence;
+  const std::int64_t every = probe_period_.every;
+  const ChosenFields& chosen = probe_settings_.fields;
+  if (step == nullptr || every == 0 || chosen.any_derived) return;
+  if (every < most_samples_at_once) {
+    const Index numbers = std::ssize(probe_settings_.points) * chosen.numbers;
+    probe_period_.every *=
+        std::clamp<Index>(most_numbers_at_once / numbers, 1, ceil_div(most_samples_at_once, every));
+  }
   const auto take = [this, steps](std::int64_t round, std::span<const double> values) {
     sampled_step_ = round + 1;
-    values_.assign(values.begin(), values.end());
+    take_values(values);
     // The clock has moved on to where these rounds end, and that row is for `record`.
     if (sampled_step_ < clock_.step()) log_probes(steps.time_of(sampled_step_));
   };
-  step->sample(*probes_, fields_, take, halocart::every(every, every - 1));
+  step->sample(*probes_, chosen.fields, take, halocart::every(every, every - 1));
 }
 
 std::int64_t Recorder::steps_to_next() const {
-  return std::min(clock_.steps_until_due(probe_period_), clock_.steps_until_due(history_every_));
+  return std::min(clock_.steps_until_due(probe_period_), clock_.steps_until_due(history_cadence_));
 }
 
 void Recorder::follow_logs() {
@@ -152,6 +147,21 @@ void Recorder::log(Log* to, std::int64_t step, double time, std::span<const doub
   }
 }
 
+void Recorder::sample_probes() {
+  sampled_step_ = clock_.step();
+  derivation_.prepare(probe_settings_.fields, sampled_step_);
+  probes_.value().sample(probe_settings_.fields.fields, sampled_);
+  take_values(sampled_);
+}
+
+void Recorder::take_values(std::span<const double> all) {
+  const ChosenFields& chosen = probe_settings_.fields;
+  values_.clear();
+  for (Index first = 0; first < std::ssize(all); first += chosen.numbers) {
+    for (const Index place : chosen.places) values_.push_back(all[first + place]);
+  }
+}
+
 void Recorder::log_probes(double time) {
   const Stopwatch stopwatch(seconds_.probe_log);
   log(probe_log_.get(), sampled_step_, time, values_);
@@ -162,13 +172,13 @@ void Recorder::log_probes(double time) {
 
 bool Recorder::record() {
   const std::int64_t step = clock_.step();
-  if (probes_ && step % probe_settings_.every == 0) {
-    if (std::exchange(sampled_step_, step) != step) probes_->sample(fields_, values_);
+  if (probes_ && clock_.is_regular(probe_settings_.cadence)) {
+    if (sampled_step_ != step) sample_probes();
     log_probes(clock_.time());
   }
   // Only at fixed steps, so that the speed of a run does not decide where it stops.
   bool finite = !clock_.is_due(probe_period_) || std::exchange(probes_finite_, true);
-  if (clock_.is_due(history_every_)) {
+  if (clock_.is_due(history_cadence_)) {
     const Stopwatch stopwatch(seconds_.history);
     std::vector<double> values;
     for (const Quantity& quantity : simulation_.report()) values.push_back(quantity.value);
@@ -210,16 +220,17 @@ UserData Recorder::notes() const {
 void Recorder::print_results() const {
   if (probes_) {
     const std::size_t count = probe_settings_.points.size();
+    const std::vector<std::string>& series = probe_settings_.fields.series;
     show("\nProbes at step {}:\n  {:<10} {:<28} {:>6}", sampled_step_, "name", "position",
          "owners");
-    for (const std::string& name : series_) show(" {:>16}", name);
+    for (const std::string& name : series) show(" {:>16}", name);
     for (std::size_t n = 0; n < std::min(count, most_probes_shown); ++n) {
       const auto& [x, y, z] = probe_settings_.points[n];
       show("\n  {:<10} {:<28} {:>6}", probe_settings_.names[n],
            fmt::format("({:.10g}, {:.10g}, {:.10g})", x, y, z),
            probes_->owner_count(static_cast<Index>(n)));
-      for (std::size_t s = 0; s < series_.size(); ++s)
-        show(" {:>16.9g}", values_[n * series_.size() + s]);
+      for (std::size_t s = 0; s < series.size(); ++s)
+        show(" {:>16.9g}", values_[n * series.size() + s]);
     }
     show("\n");
     if (count > most_probes_shown) show("  and {} more\n", count - most_probes_shown);

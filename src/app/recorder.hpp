@@ -24,7 +24,7 @@ class Recorder {
 
   /// The simulation has its first state. Nothing on disk changes yet.
   Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock, ProbeSettings probes,
-           const OutputSettings& output, const OutputDirectory& directory);
+           const OutputSettings& output, const OutputDirectory& directory, Derivation& derivation);
 
   /// What the logs on disk hold.
   struct Survey {
@@ -38,8 +38,8 @@ class Recorder {
   /// Cuts the logs back to the rows before the clock's step.
   void start();
 
-  /// Adds the probes to an app's step, so that its runs need not end at each sample. For null,
-  /// `record` samples them.
+  /// Adds the probes to an app's step, so that its runs need not end at each sample. For null, and
+  /// for derived fields or an interval, `record` samples them.
   void sample_in(Program* step, const Steps& steps);
   /// How many steps from now something is due.
   [[nodiscard]] std::int64_t steps_to_next() const;
@@ -62,24 +62,27 @@ class Recorder {
 
  private:
   void log(Log* to, std::int64_t step, double time, std::span<const double> values);
+  void sample_probes();
+  /// Keeps the chosen ones among the probes' numbers.
+  void take_values(std::span<const double> all);
   void log_probes(double time);
   void follow_logs();
 
   MPI_Comm comm_;
   const Simulation& simulation_;
   const Clock& clock_;
-  std::vector<AnyField> fields_;
+  Derivation& derivation_;
   ProbeSettings probe_settings_;
-  std::int64_t history_every_;
+  Cadence history_cadence_;
   const OutputDirectory& directory_;
-  std::vector<std::string> series_;  ///< the numbers at one probe
   std::optional<Probes> probes_;
   std::int64_t probes_checksum_ = 0;  ///< of where and how they read, which a CSV log does not say
+  std::vector<double> sampled_;
   std::vector<double> values_;
   std::int64_t sampled_step_ = 0;
   /// The steps after which a run must end for the probes: those of one sample, or in a Program, of
   /// as many as its window may hold.
-  std::int64_t probe_period_ = 0;
+  Cadence probe_period_;
   bool probes_finite_ = true;  ///< since `record` last said so
   std::optional<std::int64_t> first_non_finite_;
   // On rank 0 only.

@@ -13,6 +13,8 @@ namespace halocart::app::detail {
 namespace {
 
 constexpr std::size_t most_changes_shown = 10;
+/// In a file's metadata: the intervals for whose sake its run shortened steps.
+constexpr const char* intervals_key = "halocart.intervals";
 constexpr Index max_config_bytes = Index{16} << 20U;
 
 /// What the config describes.
@@ -33,29 +35,32 @@ Ingredients configure(const App& app, const CommandLine& line) {
   const Table& config = whole.top;
   const GridSettings shape = read_grid(config.table("grid"));
   const TimeSettings time = read_time(config.table("time"));
-  OutputSettings output = read_output(config.table("output"), app.name);
+  OutputSettings output = read_output(config.table("output"), time, app.name);
   require_room_for(config.table("grid"), shape.options.cells, MPI_COMM_WORLD);
   const Grid grid(MPI_COMM_WORLD, shape.options);
   if (!time.tiling) forbid_time_tiles(grid);
   ProbeSettings probes =
-      read_probes(config.table("probes"), shape.options, app.interpolation, MPI_COMM_WORLD);
-  std::unique_ptr<Simulation> simulation =
-      app.make({grid, shape.spacing, config.table(app.name), config.table("boundary"),
-                halo_needed(probes.interpolation), probes.points, time.dt.has_value()});
+      read_probes(config.table("probes"), shape.options, time, app.interpolation, MPI_COMM_WORLD);
+  std::unique_ptr<Simulation> simulation = app.make(
+      {grid, shape.spacing, config.table(app.name), config.table("boundary"),
+       halo_needed(probes.interpolation), probes.points, time.dt.has_value(), output.directory});
   config.refuse_unknown_keys();
-  agreed_grid("the app's fields", output.directory, saved_fields(*simulation));
-  for (const AnyField& field : saved_fields(*simulation)) {
+  agreed_grid("the app's fields", output.directory, all_fields(*simulation));
+  for (const AnyField& field : all_fields(*simulation)) {
     if (const auto flaw = flaw_of_name(field.name()))
       fail("the name of field '", field.name(), "' ", *flaw);
   }
-  choose_snapshot_fields(config.table("output"), simulation->fields(), output);
-  const Clock clock(config.table("time"), time, time_step_of(*simulation));
+  choose_snapshot_fields(config.table("output"), *simulation, output);
+  probes.fields = choose_fields(config.table("probes"), "fields", *simulation);
+  Clock clock(config.table("time"), time, time_step_of(*simulation),
+              std::array{output.history_cadence, output.checkpoint_cadence, output.snapshot_cadence,
+                         probes.points.empty() ? Cadence{} : probes.cadence});
   std::vector<Path> inputs;
   for (const auto& [key, path] : whole.inputs()) inputs.push_back(path);
   RunRecord record(whole, app.name, own_comm(grid));
   return {grid,
           std::move(simulation),
-          clock,
+          std::move(clock),
           time,
           std::move(probes),
           std::move(output),
@@ -90,18 +95,21 @@ class Run {
                ", past the end of this run. Nothing was changed."));
       return 0;
     }
+    Derivation derivation(*parts_.simulation);
     Recorder recorder = blaming_input([&] {
       return Recorder(parts_.grid, *parts_.simulation, clock_, std::move(parts_.probes),
-                      parts_.output, directory_);
+                      parts_.output, directory_, derivation);
     });
 
     UserData notes = recorder.notes();
     notes[record_key] = parts_.record.lines();
+    if (!clock_.shortening_intervals().empty())
+      notes[intervals_key] = clock_.shortening_intervals();
     identity_ = text(checksum_of_metadata({.user = notes}), " ",
                      checksum_of(parts_.grid.faces(Axis::x), parts_.grid.faces(Axis::y),
                                  parts_.grid.faces(Axis::z), parts_.grid.periodic()),
                      "\n");
-    Saver saver(*parts_.simulation, clock_, parts_.output, directory_, notes);
+    Saver saver(*parts_.simulation, clock_, parts_.output, directory_, derivation, notes);
     if (!exists) make_directory();
     FirstFiles first;
     on_root(comm_, [&] { first = prepare_directory(restarted, recorder, saver); });
@@ -190,6 +198,13 @@ class Run {
     if (!changes_.empty()) notes_.push_back("Changed from here on: " + changes_);
   }
 
+  /// Whether output by time will shorten other steps than in the run that wrote the checkpoint.
+  [[nodiscard]] bool takes_other_steps() const {
+    const auto entry = saved_.user.find(intervals_key);
+    const std::vector<double> intervals = clock_.shortening_intervals();
+    return entry == saved_.user.end() ? !intervals.empty() : entry->second != UserValue(intervals);
+  }
+
   void note_kept(const std::vector<Path>& kept) {
     if (kept.empty()) return;
     notes_.push_back(text("Earlier output is kept as ", kept.front().string(),
@@ -231,8 +246,9 @@ class Run {
     directory_.remove_unfinished();
 
     const std::vector<std::int64_t> checkpoints = directory_.checkpoints();
-    const bool leaves_course = !changes_.empty() || (line_.restart_file && !checkpoints.empty() &&
-                                                     checkpoints.front() > step);
+    const bool leaves_course =
+        !changes_.empty() || (restarted && takes_other_steps()) ||
+        (line_.restart_file && !checkpoints.empty() && checkpoints.front() > step);
     if (logs.newest > step && (leaves_course || !logs.comes_again))
       note_kept(directory_.copy_logs_aside());
     if (leaves_course) note_kept(directory_.set_snapshots_aside_after(step));
@@ -240,14 +256,14 @@ class Run {
     note_kept(directory_.set_checkpoints_aside_after(step));
     note_kept(saver.rewind_snapshots(line_.restart_file));
     saver.inherit_checkpoints(line_.restart_file);
-    restarted || output.checkpoint_every == 0 ? directory_.unmark()
-                                              : directory_.mark_unsaved(identity_);
+    restarted || !output.checkpoint_cadence ? directory_.unmark()
+                                            : directory_.mark_unsaved(identity_);
 
     // Without a checkpoint here, the next --restart would not find a state from elsewhere.
     const bool unsaved = !std::filesystem::exists(directory_.checkpoint(step));
     return {.snapshot = !restarted || !std::filesystem::exists(directory_.snapshot(step)),
-            .checkpoint = unsaved && output.checkpoint_every > 0 &&
-                          (restarted || step == clock_.last_step())};
+            .checkpoint =
+                unsaved && output.checkpoint_cadence && (restarted || step == clock_.last_step())};
   }
 
   void introduce() const {

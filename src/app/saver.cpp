@@ -32,25 +32,32 @@ std::vector<AnyField> saved_fields(const Simulation& simulation) {
   return fields;
 }
 
+std::vector<AnyField> all_fields(const Simulation& simulation) {
+  std::vector<AnyField> fields = saved_fields(simulation);
+  for (const AnyField& field : simulation.derived_fields()) fields.push_back(field);
+  return fields;
+}
+
 Saver::Saver(const Simulation& simulation, const Clock& clock, const OutputSettings& output,
-             const OutputDirectory& directory, UserData notes)
+             const OutputDirectory& directory, Derivation& derivation, UserData notes)
     : simulation_(simulation),
       clock_(clock),
       output_(output),
       directory_(directory),
+      derivation_(derivation),
       comm_(own_comm(simulation.fields().front().grid())),
       notes_(std::move(notes)),
       snapshots_(output.directory, output.snapshots) {}
 
 std::vector<Path> Saver::rewind_snapshots(const std::optional<Path>& named) const {
   std::vector<Path> renamed;
-  if (output_.snapshot_every == 0) return renamed;
+  if (!output_.snapshot_cadence) return renamed;
   const std::int64_t now = clock_.step();
   const auto comes_again = [&](std::int64_t step) {
-    const std::optional<double> end = clock_.open_end();
-    if (!end || step == now) return clock_.is_due(step, output_.snapshot_every);
+    if (step == now) return clock_.is_due(output_.snapshot_cadence);
     const std::optional<Metadata> saved = metadata_in(directory_.snapshot(step));
-    return saved && (saved->time < *end ? step % output_.snapshot_every == 0 : saved->time == *end);
+    return clock_.comes_again(output_.snapshot_cadence, {step, saved ? saved->time : std::nan("")},
+                              true);
   };
   // Its state is in the checkpoint.
   std::error_code missing;
@@ -82,9 +89,10 @@ Metadata Saver::metadata() const {
 
 void Saver::write_snapshot() {
   Metadata saved = metadata();
-  if (clock_.step() % output_.snapshot_every != 0) saved.user[extra_key] = 1;
+  if (!clock_.is_regular(output_.snapshot_cadence)) saved.user[extra_key] = 1;
   on_root(comm_, [&] { directory_.require_claimed(); });
-  snapshots_.write(output_.snapshot_fields, saved);
+  derivation_.prepare(output_.snapshot_fields, clock_.step());
+  snapshots_.write(output_.snapshot_fields.fields, saved);
 }
 
 void Saver::write_checkpoint() {
@@ -106,7 +114,7 @@ void Saver::finish() const {
 }
 
 void Saver::print_results() const {
-  if (output_.snapshot_every > 0) show("Snapshots:  {}\n", directory_.index().string());
+  if (output_.snapshot_cadence) show("Snapshots:  {}\n", directory_.index().string());
   if (last_checkpoint_) show("Checkpoint: {}\n", last_checkpoint_->string());
 }
 

@@ -13,13 +13,15 @@ namespace halocart::app::detail {
 
 /// All fields of a simulation that a checkpoint holds.
 std::vector<AnyField> saved_fields(const Simulation& simulation);
+/// Those, and the derived ones.
+std::vector<AnyField> all_fields(const Simulation& simulation);
 
 /// Writes a run's checkpoints and snapshots, at the clock's step.
 class Saver {
  public:
   /// `notes` go into the metadata of every file.
   Saver(const Simulation& simulation, const Clock& clock, const OutputSettings& output,
-        const OutputDirectory& directory, UserData notes);
+        const OutputDirectory& directory, Derivation& derivation, UserData notes);
 
   /// Makes the snapshots and their index those of a run that has come up to here, and returns the
   /// new names of any that had to give way. For rank 0, and not collective.
@@ -44,6 +46,7 @@ class Saver {
   const Clock& clock_;
   const OutputSettings& output_;
   const OutputDirectory& directory_;
+  Derivation& derivation_;
   MPI_Comm comm_;
   std::optional<Retention> retention_;  ///< on rank 0
   UserData notes_;

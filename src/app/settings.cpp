@@ -183,6 +183,7 @@ TimeSettings read_time(const Table& table) {
   if (time.wall_limit == 0) time.wall_limit.reset();
   time.tiling = table.get("tiling", time.tiling);
   time.check_every = table.count("check_every", time.check_every);
+  time.finish_every = table.count("finish_every", time.finish_every);
   table.refuse_unknown_keys();
   if (time.steps && time.end) table.refuse("end", "and time.steps are both given; keep one");
   if (!time.steps && !time.end) table.refuse("steps", "or time.end is missing");
@@ -190,10 +191,11 @@ TimeSettings read_time(const Table& table) {
   return time;
 }
 
-ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpolation fallback,
-                          MPI_Comm comm) {
+ProbeSettings read_probes(const Table& table, const GridOptions& grid, const TimeSettings& time,
+                          Interpolation fallback, MPI_Comm comm) {
   ProbeSettings probes;
-  probes.every = table.count("every", probes.every);
+  probes.cadence = read_cadence(table, "", 1, time.end.value_or(0));
+  static_cast<void>(table.has("fields"));
   probes.interpolation = table.interpolation("interpolation", fallback);
   probes.hdf5 = table.choice("format", {"csv", "hdf5"}) == "hdf5";
 
@@ -219,43 +221,32 @@ ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpola
   return probes;
 }
 
-OutputSettings read_output(const Table& table, const std::string& app_name) {
+OutputSettings read_output(const Table& table, const TimeSettings& time,
+                           const std::string& app_name) {
   OutputSettings output;
   output.directory = table.get("directory", text("out/", app_name));
   if (output.directory.empty())
     table.refuse("directory", "is empty; the working directory is \".\"");
   if (*output.directory.begin() == "~")
     table.refuse("directory", "starts with ~, which only a shell expands; write the whole path");
-  output.history_every = table.count("history_every", output.history_every);
-  output.checkpoint_every = table.count("checkpoint_every", output.checkpoint_every);
+  const double end = time.end.value_or(0);
+  output.history_cadence = read_cadence(table, "history_", 100, end);
+  output.checkpoint_cadence = read_cadence(table, "checkpoint_", 500, end);
   output.keep = table.count("keep", output.keep);
   if (table.has("checkpoint_seconds"))
     output.checkpoint_seconds = table.duration("checkpoint_seconds");
-  output.snapshot_every = table.count("snapshot_every", 0);
+  output.snapshot_cadence = read_cadence(table, "snapshot_", 0, end);
   output.snapshots = read_snapshot_options(table);
   static_cast<void>(table.has("snapshot_fields"));
   table.refuse_unknown_keys();
   return output;
 }
 
-void choose_snapshot_fields(const Table& table, const std::vector<AnyField>& fields,
+void choose_snapshot_fields(const Table& table, const Simulation& simulation,
                             OutputSettings& output) {
-  std::vector<std::string> names;
-  std::string listed;
-  for (const AnyField& field : fields) {
-    names.push_back(field.name());
-    listed += text(listed.empty() ? "\"" : ", \"", field.name(), "\"");
-  }
-  const std::vector<std::string> chosen = table.get("snapshot_fields", names);
-  if (chosen.empty()) table.refuse("snapshot_fields", text("is empty; the fields are ", listed));
-  for (const std::string& name : chosen) {
-    if (std::ranges::count(names, name) == 0)
-      table.refuse("snapshot_fields", text("has \"", name, "\", but the fields are ", listed));
-  }
-  for (const AnyField& field : fields) {
-    if (std::ranges::count(chosen, field.name()) > 0) output.snapshot_fields.push_back(field);
-  }
-  if (output.snapshot_every > 0) snapshot_content(output.snapshot_fields, output.snapshots);
+  output.snapshot_fields = choose_fields(table, "snapshot_fields", simulation);
+  output.snapshots.only = output.snapshot_fields.names;
+  if (output.snapshot_cadence) snapshot_content(output.snapshot_fields.fields, output.snapshots);
 }
 
 }  // namespace halocart::app::detail

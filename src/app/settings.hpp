@@ -15,6 +15,9 @@
 #include <halocart/geometry/interpolation.hpp>
 #include <halocart/io/snapshots.hpp>
 
+#include "app/cadence.hpp"
+#include "app/chosen_fields.hpp"
+
 namespace halocart::app::detail {
 
 /// The key in a file's metadata that names the interpolation of its run's probes.
@@ -32,25 +35,27 @@ struct TimeSettings {
   std::optional<double> dt;
   std::optional<double> wall_limit;  ///< in seconds
   std::int64_t check_every = 100;
+  std::int64_t finish_every = 1;
   bool tiling = true;
 };
 
 struct ProbeSettings {
   std::vector<Point> points;
   std::vector<std::string> names;
-  std::int64_t every = 1;
+  Cadence cadence;
+  ChosenFields fields;
   Interpolation interpolation = Interpolation::linear;
   bool hdf5 = false;
 };
 
 struct OutputSettings {
   std::filesystem::path directory;
-  std::int64_t history_every = 100;
-  std::int64_t checkpoint_every = 500;
+  Cadence history_cadence;
+  Cadence checkpoint_cadence;
   double checkpoint_seconds = 0;
   std::int64_t keep = 2;
-  std::int64_t snapshot_every = 0;
-  std::vector<AnyField> snapshot_fields;
+  Cadence snapshot_cadence;
+  ChosenFields snapshot_fields;
   SnapshotOptions snapshots;  ///< its hints serve checkpoints too
 };
 
@@ -61,12 +66,15 @@ GridSettings read_grid(const Table& table);
 /// Refuses a grid that is far too large for the memory, before anything is allocated. Collective.
 void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm);
 TimeSettings read_time(const Table& table);
+
+// The next two leave out the choice of fields, which are known only once the simulation is made.
+
 /// Refuses points outside the grid. Collective.
-ProbeSettings read_probes(const Table& table, const GridOptions& grid, Interpolation fallback,
-                          MPI_Comm comm);
-/// All but `snapshot_fields`, which are known only once the simulation is made.
-OutputSettings read_output(const Table& table, const std::string& app_name);
-void choose_snapshot_fields(const Table& table, const std::vector<AnyField>& fields,
+ProbeSettings read_probes(const Table& table, const GridOptions& grid, const TimeSettings& time,
+                          Interpolation fallback, MPI_Comm comm);
+OutputSettings read_output(const Table& table, const TimeSettings& time,
+                           const std::string& app_name);
+void choose_snapshot_fields(const Table& table, const Simulation& simulation,
                             OutputSettings& output);
 
 }  // namespace halocart::app::detail

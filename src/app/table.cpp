@@ -269,7 +269,7 @@ Formula Table::formula(std::string_view key, const std::vector<std::string>& var
     return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
   });
   try {
-    return {node.as_string()->get(), variables};
+    return {node.as_string()->get(), variables, name_of(key)};
   } catch (const Error& error) {
     refuse(key, text("is no formula: ", error.what()));
   }

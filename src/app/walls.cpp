@@ -8,11 +8,6 @@
 namespace halocart::app {
 namespace {
 
-template <class T, class G>
-void set_wall(const Field<T>& field, Wall wall, bool is_dirichlet, const G& g) {
-  is_dirichlet ? field.set_boundary(dirichlet(g), wall) : field.set_boundary(neumann(g), wall);
-}
-
 /// How a wall's formula behaves during a span of time.
 struct Course {
   double bend = 0;    ///< its greatest distance from the straight line between its two ends
@@ -23,7 +18,7 @@ struct Course {
 /// It is looked at in evenly spaced moments, each time at another point of the wall.
 Course course_of(const Formula& g, Wall wall, const Point& lower, const Point& upper, double start,
                  double length) {
-  const bool varies = g.uses("x") || g.uses("y") || g.uses("z");
+  const bool varies = g.uses("x") || g.uses("y") || g.uses("z") || g.uses("random");
   const int samples = varies ? 512 : 256;
   const int normal = static_cast<int>(wall) / 2;
   // Multiples of these, modulo 1, fill a square evenly.
@@ -37,7 +32,9 @@ Course course_of(const Formula& g, Wall wall, const Point& lower, const Point& u
       const double turns = 0.5 + n * spreading[across];
       at[axis] = lower[axis] + (turns - std::floor(turns)) * (upper[axis] - lower[axis]);
     }
-    const auto value = [&](double part) { return g({at[0], at[1], at[2], start + part * length}); };
+    const auto value = [&](double part) {
+      return g({at[0], at[1], at[2], start + part * length}, {.i = n});
+    };
     if (varies || n == 0) ends = {value(0), value(1)};
     const double part = (n + 0.5) / samples;
     const double between = value(part);
@@ -80,12 +77,22 @@ std::vector<WallTable> wall_tables(const Table& boundary, const Grid& grid,
 }
 
 Walls::Walls(const Table& table, const Grid& grid) : lower_(grid.lower()), upper_(grid.upper()) {
-  for (const auto& [wall, given] : wall_tables(table, grid, {"dirichlet", "neumann"},
-                                               "either { dirichlet = ... } or { neumann = ... }")) {
-    const bool is_dirichlet = given.has("dirichlet");
-    conditions_.push_back(
-        {wall, is_dirichlet,
-         given.formula(is_dirichlet ? "dirichlet" : "neumann", {"x", "y", "z", "t"}), given});
+  const std::vector<std::string> variables{"x", "y", "z", "t"};
+  for (const auto& [wall, given] : wall_tables(
+           table, grid, {"dirichlet", "neumann", "robin"},
+           "{ dirichlet = ... }, { neumann = ... } or { robin = { a = ..., b = ..., g = ... } }")) {
+    if (!given.has("robin")) {
+      const double a = given.has("dirichlet") ? 1 : 0;
+      const char* key = a == 1 ? "dirichlet" : "neumann";
+      conditions_.push_back({wall, given, key, given.formula(key, variables), a, 1 - a});
+      continue;
+    }
+    const Table terms = given.table("robin");
+    const auto a = terms.get<double>("a");
+    const auto b = terms.get<double>("b");
+    if (b == 0 ? a == 0 : a / b < 0)
+      given.refuse("robin", "needs an a and b that are not both 0, and do not differ in sign");
+    conditions_.push_back({wall, terms, "g", terms.formula("g", variables), a, b});
   }
 }
 
@@ -96,18 +103,19 @@ bool Walls::depend_on_time() const {
 template <class T>
 void Walls::set(const Field<T>& field, double time) const {
   for (const Condition& condition : conditions_) {
-    const char* key = condition.is_dirichlet ? "dirichlet" : "neumann";
     // Only the ranks on a wall evaluate its formula.
     agree(detail::own_comm(field.grid()), [&] {
       if (const std::optional<double> g = condition.g.constant(); g && std::isfinite(*g)) {
-        return set_wall(field, condition.wall, condition.is_dirichlet, *g);
+        return field.set_boundary(robin(condition.a, condition.b, *g), condition.wall);
       }
-      set_wall(field, condition.wall, condition.is_dirichlet, [&](const Position& at) {
-        const double g = condition.g({at.x, at.y, at.z, time});
+      const auto checked = [&](const Position& at) {
+        const double g = condition.g({at.x, at.y, at.z, time}, at);
         const bool inside = at.x >= lower_[0] && at.x <= upper_[0] && at.y >= lower_[1] &&
                             at.y <= upper_[1] && at.z >= lower_[2] && at.z <= upper_[2];
-        return inside ? detail::finite<T>(g, at, condition.table, key) : static_cast<T>(g);
-      });
+        return inside ? detail::finite<T>(g, at, condition.table, condition.key)
+                      : static_cast<T>(g);
+      };
+      field.set_boundary(robin(condition.a, condition.b, checked), condition.wall);
     });
   }
 }
@@ -116,14 +124,19 @@ template <class T>
 void Walls::update(const Field<T>& field, double time) const {
   for (const Condition& condition : conditions_) {
     if (!condition.g.uses("t")) continue;
-    set_wall(field, condition.wall, condition.is_dirichlet,
-             [&](const Position& at) { return condition.g({at.x, at.y, at.z, time}); });
+    const auto g = [&](const Position& at) { return condition.g({at.x, at.y, at.z, time}, at); };
+    field.set_boundary(robin(condition.a, condition.b, g), condition.wall);
   }
 }
 
 bool Walls::is_dirichlet(Wall wall) const {
   const auto found = std::ranges::find(conditions_, wall, &Condition::wall);
-  return found != conditions_.end() && found->is_dirichlet;
+  return found != conditions_.end() && found->b == 0;
+}
+
+bool Walls::is_robin(Wall wall) const {
+  const auto found = std::ranges::find(conditions_, wall, &Condition::wall);
+  return found != conditions_.end() && found->a != 0 && found->b != 0;
 }
 
 std::vector<Walls::Substep> Walls::resolve(double start, double dt) const {

@@ -10,17 +10,14 @@
 #include <string_view>
 #include <type_traits>
 
-#include <halocart/detail/base/build.hpp>
+#include <halocart/detail/base/split_mix.hpp>
 
 namespace halocart::detail {
 
-/// What `word` adds to a checksum at `position`: SplitMix64's output function, a bijection.
+/// What `word` adds to a checksum at `position`.
 HALOCART_EVERYWHERE constexpr std::uint64_t checksum_term(std::uint64_t word,
                                                           std::uint64_t position) {
-  std::uint64_t z = word + (position + 1) * 0x9e3779b97f4a7c15U;
-  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
-  z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
-  return z ^ (z >> 31U);
+  return split_mix(word, position);
 }
 
 /// The checksum of a sequence of numbers, texts and lists. A list counts as its length, then its

@@ -1,7 +1,10 @@
 #include "base/plain_text.hpp"
 
+#include <algorithm>
 #include <cwchar>
 #include <locale>
+
+#include "base/text.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -39,6 +42,18 @@ std::optional<std::string> flaw_of_name(std::string_view name) {
     if (character.bytes == 0) return "is not UTF-8; save its file with that encoding";
     if (character.is_control()) return "has a control character, such as a tab or a line end";
     name.remove_prefix(character.bytes);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> flaw_of_component_names(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    std::optional<std::string> flaw = flaw_of_name(name);
+    if (std::ranges::count(names, name) > 1) flaw = "is given twice";
+    if (name.find('/') != std::string::npos) flaw = "has a slash, which HDF5 cannot hold";
+    if (name.empty() || name.size() > max_component_name_bytes)
+      flaw = text("must have 1 to ", max_component_name_bytes, " bytes");
+    if (flaw) return text("has a component name '", printable(name), "' that ", *flaw);
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/error.hpp>
@@ -45,6 +46,14 @@ std::string size_text(const std::array<T, 3>& counts) {
       .append(to_text(counts[1]))
       .append(" x ")
       .append(to_text(counts[2]));
+}
+
+/// As in "'a', 'b', 'c'".
+inline std::string quoted_list(const std::vector<std::string>& names) {
+  std::string joined;
+  for (const std::string& name : names)
+    joined.append(joined.empty() ? "'" : ", '").append(name).append("'");
+  return joined;
 }
 
 /// As in "1.5 GiB".

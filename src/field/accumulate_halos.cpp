@@ -102,15 +102,15 @@ void accumulate_halos(const FieldList& fields) {
   }
   work->messages.prepare(work->parts, detail::HaloMessages::Direction::from_ghosts);
   work->messages.send([] {});
-  for (const auto& [field, routes] : work->parts) {
+  for (const auto& [field, routes, component] : work->parts) {
     for (const detail::Routes::Copy& copy : routes->copies) {
       const Box values =
           detail::relative_to(copy.ghosts, detail::relative_to(copy.ghosts.lower, copy.source));
       detail::add_values(*field, values, field->address(copy.ghosts.lower), field->layout.strides);
     }
   }
-  work->messages.receive([](detail::FieldState& field, const Box& box, const std::byte* values) {
-    detail::add_values(field, box, values, detail::dense_strides(box.extents()));
+  work->messages.receive([](const detail::HaloPart& part, const Box& box, const std::byte* values) {
+    detail::add_values(*part.field, box, values, detail::dense_strides(box.extents()));
   });
   for (const detail::HaloPart& part : work->parts) {
     detail::zero_ghosts(*part.field);

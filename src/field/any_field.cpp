@@ -46,16 +46,21 @@ PositionTable positions(const FieldState& field, bool device) {
   return {axis_table(field, 0, device), axis_table(field, 1, device), axis_table(field, 2, device)};
 }
 
+void forget_fresh_ghosts(FieldState& field) {
+  field.storage.exchanged = field.walled = {};
+  field.storage.exchanged_by_component.clear();
+}
+
 }  // namespace
 
 FieldState::FieldState(const Grid& on, std::string field_name, ValueType value_type,
-                       const FieldOptions& chosen, const Layout& laid_out)
+                       FieldOptions chosen, const Layout& laid_out)
     : handle(on),
       grid(state_of(on)),
       serial(++grid.fields_made),
       name(std::move(field_name)),
       type(value_type),
-      options(chosen),
+      options(std::move(chosen)),
       value_bytes(info(type).bytes),
       layout(laid_out) {
   for (int axis = 0; axis < 3; ++axis) tabulate(*this, axis);
@@ -78,7 +83,7 @@ PositionTable host_positions(const FieldState& field) { return positions(field, 
 AxisTable host_axis(const FieldState& field, int axis) { return axis_table(field, axis, false); }
 
 void outdate_ghosts(FieldState& field) {
-  field.storage.exchanged = field.walled = {};
+  forget_fresh_ghosts(field);
   if (field.storage.ghosts == Ghosts::asked_for) field.storage.ghosts = Ghosts::copies;
 }
 
@@ -91,7 +96,7 @@ std::shared_ptr<const void> open_for_writing(FieldState& field) {
   field.grid.check_call("modify", field.name);
   require_writable("modify", field);
   if (!field.is_exposed()) ready_for_deposits(field);
-  field.storage.exchanged = field.walled = {};
+  forget_fresh_ghosts(field);
   return field.storage.scopes;
 }
 
@@ -107,9 +112,10 @@ void require_rows(std::string_view call, const FieldState& field) {
        "' does not have; copy it into a field of its own");
 }
 
-void before_fill(const FieldState& field) {
+std::pair<int, int> before_fill(const FieldState& field, int component) {
   require_rows("fill", field);
   require_writable("fill", field);
+  return chosen_components("fill", component, field);
 }
 
 void require_swappable(const FieldState& a, const FieldState& b) {
@@ -188,9 +194,21 @@ ValueType AnyField::type() const { return state_->type; }
 Halo AnyField::halo() const { return state_->options.halo; }
 Location AnyField::location() const { return state_->options.location; }
 int AnyField::components() const { return state_->options.components; }
+const std::vector<std::string>& AnyField::component_names() const {
+  return state_->options.component_names;
+}
 Box AnyField::domain() const { return state_->domain(); }
 Box AnyField::block() const { return state_->layout.block; }
 std::array<Index, 4> AnyField::strides() const { return state_->layout.strides; }
+
+int AnyField::component(std::string_view name) const {
+  const std::vector<std::string>& names = component_names();
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  detail::fail("field '", state_->name, "' has no component named '", name, "'",
+               names.empty() ? "; it was made without component_names"
+                             : ", only " + detail::quoted_list(names));
+}
 
 void AnyField::mark_modified() const {
   state_->storage.ghosts = detail::Ghosts::users;

@@ -34,12 +34,20 @@ struct Storage {
   std::byte* origin = nullptr;
   /// The ghosts that equal their owner's values. Alike on every rank.
   Coverage exchanged;
+  /// The same for each component by itself, after a stencil with a shape for each; or else empty.
+  std::vector<Coverage> exchanged_by_component;
   Ghosts ghosts = Ghosts::zeros;
   bool pointer_kept = false;      ///< the user writes outside scopes, and calls `mark_modified`
   bool deposits_at_risk = false;  ///< copies have overwritten ghosts that were the user's
   SharedBuffer deposits_lost;     ///< an int: whether any of those, on this rank, was not 0
   /// Each open `modify()` scope holds a copy.
   std::shared_ptr<const void> scopes = std::make_shared<bool>();
+};
+
+/// One component of a field, or all.
+struct Components {
+  int first;
+  int count;
 };
 
 /// What is particular to a field whose values are in the user's array. Alike on every rank.
@@ -52,8 +60,8 @@ struct Wrapped {
 };
 
 struct FieldState : std::enable_shared_from_this<FieldState> {
-  FieldState(const Grid& on, std::string field_name, ValueType value_type,
-             const FieldOptions& chosen, const Layout& laid_out);
+  FieldState(const Grid& on, std::string field_name, ValueType value_type, FieldOptions chosen,
+             const Layout& laid_out);
 
   Grid handle;
   GridState& grid;
@@ -81,8 +89,13 @@ struct FieldState : std::enable_shared_from_this<FieldState> {
   [[nodiscard]] bool shared_faces() const { return wrapped && wrapped->shared_faces; }
   [[nodiscard]] bool has_rows() const { return !wrapped || wrapped->has_rows; }
   [[nodiscard]] int point_bytes() const { return value_bytes * options.components; }
-  [[nodiscard]] std::byte* address(const Index3& local) const {
-    return storage.origin + offset_of(local, layout.strides) * value_bytes;
+  [[nodiscard]] std::byte* address(const Index3& local, int component = 0) const {
+    return storage.origin +
+           (offset_of(local, layout.strides) + component * layout.strides[3]) * value_bytes;
+  }
+  /// For a component's number, or `all_components`.
+  [[nodiscard]] Components components(int chosen) const {
+    return chosen == all_components ? Components{0, options.components} : Components{chosen, 1};
   }
   [[nodiscard]] bool shares(int axis) const {
     return shared_faces() && grid.geometry.can_share(options.location, axis);
@@ -97,7 +110,7 @@ struct FieldState : std::enable_shared_from_this<FieldState> {
 
 /// `array` points at the lowest of the ghosts that `sides` gives, where it is given.
 std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
-                                       void* array, const WrapOptions& wrap,
+                                       void* array, const WrapOptions& given,
                                        const std::optional<Widths>& sides);
 
 /// The part of `after_write` that changes no value.

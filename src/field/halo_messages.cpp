@@ -55,11 +55,13 @@ Index HaloMessages::walk(bool outgoing, const Visit& visit, const Message& messa
     for (const HaloPart& part : parts_) {
       const Routes::Neighbour& route = part.routes->neighbours[n];
       for (const Box& box : values ? route.sends : route.receives) {
-        visit(*part.field, box, offset);
-        offset += round_up(box.count() * part.field->point_bytes(), 16);
+        offset = round_up(offset, part.field->value_bytes);
+        visit(part, box, offset);
+        offset += part.bytes_of(box);
       }
     }
-    if (offset > start) message(grid_.neighbours[n], start, offset - start);
+    if (offset > start) message(grid_.neighbours[n], start, round_up(offset - start, 8));
+    offset = round_up(offset, 16);
   }
   return offset;
 }
@@ -103,9 +105,10 @@ void HaloMessages::fetch(std::span<const HaloPart> parts) {
 
 void HaloMessages::pack() {
   const OnSideStream side;
-  const auto add = [&](const FieldState& field, const Box& box, Index offset) {
-    copies_.add({outgoing_.data() + offset, dense_strides(box.extents()), field.address(box.lower),
-                 field.layout.strides, box.extents(), field.options.components, field.value_bytes});
+  const auto add = [&](const HaloPart& part, const Box& box, Index offset) {
+    copies_.add({outgoing_.data() + offset, dense_strides(box.extents()), part.address(box.lower),
+                 part.field->layout.strides, box.extents(), part.components(),
+                 part.field->value_bytes});
   };
   walk(true, add, nothing);
   copies_.launch("halocart pack");
@@ -117,12 +120,12 @@ void HaloMessages::copy_within_block() const {
     const Strides& strides = field.layout.strides;
     const auto copy_of = [&](const Routes::Copy& copy, const Box& ghosts) {
       const Index shift = offset_of(relative_to(ghosts.lower, copy.ghosts.lower), strides);
-      return StridedCopy{field.address(ghosts.lower),
+      return StridedCopy{part.address(ghosts.lower),
                          strides,
-                         field.address(copy.source) + shift * field.value_bytes,
+                         part.address(copy.source) + shift * field.value_bytes,
                          strides,
                          ghosts.extents(),
-                         field.options.components,
+                         part.components(),
                          field.value_bytes};
     };
     const std::vector<Routes::Copy>& copies = part.routes->copies;
@@ -194,7 +197,7 @@ void HaloMessages::poll() {
   requests_.clear();
 }
 
-void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use) {
+void HaloMessages::receive(FunctionRef<void(const HaloPart&, const Box&, const std::byte*)> use) {
   if (grid_.workspace<Unsent>().messages == this) post();
   for (std::size_t n = 0; n < requests_.size(); ++n) {
     MPI_Status status;
@@ -205,18 +208,18 @@ void HaloMessages::receive(FunctionRef<void(FieldState&, const Box&, const std::
 
   walk(
       false,
-      [&](FieldState& field, const Box& box, Index offset) {
-        use(field, box, incoming_.data() + offset);
+      [&](const HaloPart& part, const Box& box, Index offset) {
+        use(part, box, incoming_.data() + offset);
       },
       nothing);
 }
 
 void HaloMessages::receive_ghosts(FunctionRef<void()> then) {
   if (!has_messages_) return then();
-  receive([&](FieldState& field, const Box& box, const std::byte* values) {
-    copies_.add({field.address(box.lower), field.layout.strides, values,
-                 dense_strides(box.extents()), box.extents(), field.options.components,
-                 field.value_bytes});
+  receive([&](const HaloPart& part, const Box& box, const std::byte* values) {
+    copies_.add({part.address(box.lower), part.field->layout.strides, values,
+                 dense_strides(box.extents()), box.extents(), part.components(),
+                 part.field->value_bytes});
   });
   {
     const OnSideStream side;

@@ -17,6 +17,15 @@ namespace halocart::detail {
 struct HaloPart {
   FieldState* field;
   const Routes* routes;
+  int component = all_components;
+
+  [[nodiscard]] int components() const { return field->components(component).count; }
+  [[nodiscard]] Index bytes_of(const Box& box) const {
+    return box.count() * components() * field->value_bytes;
+  }
+  [[nodiscard]] std::byte* address(const Index3& local) const {
+    return field->address(local, field->components(component).first);
+  }
 };
 
 /// Moves halos with one message for each neighbour, whatever the number of fields. It keeps its
@@ -43,7 +52,7 @@ class HaloMessages {
   /// Lets MPI move the messages on.
   void poll();
   /// Waits, then calls `use` with each box that arrived, and its values without gaps.
-  void receive(FunctionRef<void(FieldState&, const Box&, const std::byte*)> use);
+  void receive(FunctionRef<void(const HaloPart&, const Box&, const std::byte*)> use);
   /// Waits, puts what arrived in its place, and calls `then`. On a device both go into the side
   /// stream, which the main one then follows.
   void receive_ghosts(FunctionRef<void()> then);
@@ -58,7 +67,7 @@ class HaloMessages {
     Routes routes;
   };
 
-  /// Calls `visit(field, box, offset)` in the order of the buffer, and `message(neighbour, offset,
+  /// Calls `visit(part, box, offset)` in the order of the buffer, and `message(neighbour, offset,
   /// bytes)` after each neighbour that has any. Returns the bytes of the buffer.
   template <class Visit, class Message>
   Index walk(bool outgoing, const Visit& visit, const Message& message) const;

@@ -27,8 +27,20 @@ Reach complete(const FieldState& field, Reach reach) {
   return reach;
 }
 
-Layers missing_layers(const FieldState& field, const Reach& wanted) {
-  Layers missing = field.storage.exchanged.missing(wanted);
+/// What is left of `reach` for a component that is read within `shape`.
+Reach narrowed(Reach reach, const Shape& shape) {
+  reach.diagonals = shape.diagonals;
+  for (int axis = 0; axis < 3; ++axis) {
+    auto& [lower, upper] = reach.widths[axis];
+    lower = std::clamp(-shape.lower[axis], 0, lower);
+    upper = std::clamp(shape.upper[axis], 0, upper);
+    reach.diagonals = reach.diagonals || reach.overhang[axis];
+  }
+  return reach;
+}
+
+Layers missing_layers(const FieldState& field, const Coverage& fresh, const Reach& wanted) {
+  Layers missing = fresh.missing(wanted);
   if (missing != Layers{} && field.shared_faces()) missing.shared = SharedFaces::kept;
   return missing;
 }
@@ -66,8 +78,8 @@ std::uint64_t ghost_checksum(const HaloPart& part) {
   Checksum checksum;
   std::vector<std::byte> bytes;
   const auto add = [&](const Box& box) {
-    bytes.resize(box.count() * part.field->point_bytes());
-    download(*part.field, box, bytes.data(), dense_strides(box.extents()));
+    bytes.resize(part.bytes_of(box));
+    download(*part.field, box, bytes.data(), dense_strides(box.extents()), part.component);
     checksum.add(bytes);
   };
   for (const Routes::Neighbour& neighbour : part.routes->neighbours) {
@@ -92,29 +104,42 @@ HaloWorkspace::Loan HaloWorkspace::borrow(GridState& grid) {
 
 HaloUpdate::HaloUpdate(GridState& grid) : grid_(grid), work_(HaloWorkspace::borrow(grid)) {}
 
-void HaloUpdate::need(FieldState& field, const Reach& reach) {
+void HaloUpdate::need(FieldState& field, const Reach& reach, std::span<const Shape> shapes) {
   if (field.is_exposed() && !field.wrapped) after_wall_change(field);
+  // A custom wall may read any component, and anything that its kernel has captured.
+  const bool any_custom = field.walls->any_custom();
+  if (any_custom) shapes = {};
   const Reach wanted = field.walled.widened(complete(field, reach));
-  need_copies(field, wanted);
+  need_copies(field, wanted, shapes);
   if (field.walled.covers(wanted)) return;
-  // A custom wall may read anything that its kernel has captured.
-  if (!field.is_exposed() && !field.walls->any_custom()) field.walled = field.walled.with(wanted);
+  if (!field.is_exposed() && !any_custom && shapes.empty())
+    field.walled = field.walled.with(wanted);
   work_->walls.push_back({&field, wanted});
 }
 
-void HaloUpdate::need_copies(FieldState& field, const Reach& reach) {
+void HaloUpdate::need_copies(FieldState& field, const Reach& reach, std::span<const Shape> shapes) {
   const Reach wanted = complete(field, reach);
   waiting_ = widest(waiting_, wanted.widths);
-  Coverage& exchanged = field.storage.exchanged;
-  const Layers missing = missing_layers(field, wanted);
-  if (!field.is_exposed()) exchanged = exchanged.with(wanted);
+  Storage& storage = field.storage;
+  if (shapes.empty()) return add_part(field, all_components, storage.exchanged, wanted);
+  storage.exchanged_by_component.resize(shapes.size(), storage.exchanged);
+  for (int c = 0; c < std::ssize(shapes); ++c) {
+    const Reach own = complete(field, narrowed(reach, shapes[c]));
+    if (!storage.exchanged.covers(own)) add_part(field, c, storage.exchanged_by_component[c], own);
+  }
+}
+
+void HaloUpdate::add_part(FieldState& field, int component, Coverage& fresh, const Reach& wanted) {
+  const Layers missing = missing_layers(field, fresh, wanted);
+  if (!field.is_exposed()) fresh = fresh.with(wanted);
   if (missing == Layers{}) return;
-  work_->parts.push_back({&field, &work_->messages.routes(field.options.location, missing)});
+  work_->parts.push_back(
+      {&field, &work_->messages.routes(field.options.location, missing), component});
 }
 
 void HaloUpdate::need_copies(FieldState& field, const Reach& reach, NearRoutes& near) {
   const Reach wanted = complete(field, reach);
-  Layers missing = missing_layers(field, wanted);
+  Layers missing = missing_layers(field, field.storage.exchanged, wanted);
   if (missing == Layers{}) return;
   // Not the wider corners that it would take to count them as fresh: `near` could not cut those.
   if (missing.diagonals != Widths{}) missing.diagonals = wanted.widths;
@@ -193,10 +218,10 @@ void HaloUpdate::finish(FunctionRef<void()> rim) {
   });
 }
 
-void after_fill(FieldState& field) {
+void after_fill(FieldState& field, int component) {
   // Whoever can write at any time may have written to the ghosts.
   if (field.is_exposed() || field.storage.pointer_kept) field.storage.ghosts = Ghosts::users;
-  after_overwrite(field);
+  after_overwrite(field, field.components(component).count == field.options.components);
 }
 
 void after_overwrite(FieldState& field, bool whole) {
@@ -211,15 +236,25 @@ void after_overwrite(FieldState& field, bool whole) {
 }
 
 void check_ghosts(FieldState& field) {
-  if (field.grid.checking != Checking::everything || field.storage.exchanged == Coverage{}) return;
+  if (field.grid.checking != Checking::everything) return;
   const HaloWorkspace::Loan work = HaloWorkspace::borrow(field.grid);
-  HaloMessages& messages = work->messages;
-  const HaloPart part{&field,
-                      &messages.routes(field.options.location, field.storage.exchanged.layers())};
-  const std::uint64_t before = ghost_checksum(part);
-  messages.fetch({&part, 1});
+  const auto add = [&](const Coverage& fresh, int component) {
+    if (fresh == Coverage{}) return;
+    work->parts.push_back(
+        {&field, &work->messages.routes(field.options.location, fresh.layers()), component});
+  };
+  add(field.storage.exchanged, all_components);
+  for (int c = 0; const Coverage& fresh : field.storage.exchanged_by_component) add(fresh, c++);
+  if (work->parts.empty()) return;
+  const auto checksum = [&] {
+    Checksum all;
+    for (const HaloPart& part : work->parts) all.add(ghost_checksum(part));
+    return all.value();
+  };
+  const std::uint64_t before = checksum();
+  work->messages.fetch(work->parts);
   agree(field.grid.graph, [&] {
-    if (ghost_checksum(part) == before) return;
+    if (checksum() == before) return;
     fail("ghosts of field '", field.name, "' on rank ", field.grid.rank,
          " differ from their owner's values; write only inside a modify() scope, or call "
          "mark_modified() afterwards");

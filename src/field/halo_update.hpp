@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include <halocart/geometry/shape.hpp>
+
 #include "field/halo_messages.hpp"
 #include "field/walls.hpp"
 #include "geometry/near_routes.hpp"
@@ -41,10 +43,11 @@ class HaloUpdate {
  public:
   explicit HaloUpdate(GridState& grid);
 
-  /// The ghosts within `reach`, those beyond walls too.
-  void need(FieldState& field, const Reach& reach);
+  /// The ghosts within `reach`, those beyond walls too. With `shapes`, each component needs only
+  /// those that its own shape reaches.
+  void need(FieldState& field, const Reach& reach, std::span<const Shape> shapes = {});
   /// Only the ghosts that are copies of stored values.
-  void need_copies(FieldState& field, const Reach& reach);
+  void need_copies(FieldState& field, const Reach& reach, std::span<const Shape> shapes = {});
   /// Only those of the copies that lie near some points. They do not count as fresh afterwards.
   void need_copies(FieldState& field, const Reach& reach, NearRoutes& near);
 
@@ -60,6 +63,8 @@ class HaloUpdate {
   }
 
  private:
+  /// `fresh` is what that component, or all, have so far.
+  void add_part(FieldState& field, int component, Coverage& fresh, const Reach& wanted);
   void fill_local_walls();
   void fill_walls_by_neighbours();
 

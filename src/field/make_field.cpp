@@ -5,6 +5,7 @@
 #include <halocart/detail/field/field_core.hpp>
 
 #include "base/boxes.hpp"
+#include "base/plain_text.hpp"
 #include "field/walls.hpp"
 #include "runtime/memory.hpp"
 
@@ -32,6 +33,12 @@ void validate(const GridState& grid, const std::string& name, const FieldOptions
     fail("field '", name, "' has ", options.components, " components; it takes 1 to ",
          max_components);
   }
+  const std::vector<std::string>& names = options.component_names;
+  if (!names.empty() && std::ssize(names) != options.components) {
+    fail("field '", name, "' has ", options.components, " components, but ", names.size(),
+         " component_names");
+  }
+  if (const auto flaw = flaw_of_component_names(names)) fail("field '", name, "' ", *flaw);
   Index3 thickness{};
   for (int axis = 0; axis < 3; ++axis) {
     const int halo = options.halo[axis];
@@ -45,6 +52,14 @@ void validate(const GridState& grid, const std::string& name, const FieldOptions
     if (split.divides(axis) && thickness[axis] > split.thinnest(axis))
       refuse_halo(grid, name, options.halo, thickness, axis);
   }
+}
+
+/// Names give the number of components where that is left out.
+template <class Options>
+Options with_components(Options options) {
+  if (options.components == 1 && !options.component_names.empty())
+    options.components = static_cast<int>(options.component_names.size());
+  return options;
 }
 
 /// Linux grants memory that it does not have, and kills the process that touches it.
@@ -70,7 +85,8 @@ std::shared_ptr<FieldState> make_field(const Grid& on, std::string name, ValueTy
                                        const FieldOptions& options, const FieldState* model) {
   GridState& grid = state_of(on);
   require_same_call(grid.graph, text("Field('", name, "')"),
-                    checksum_of(type, options.halo.widths, options.location, options.components));
+                    checksum_of(type, options.halo.widths, options.location, options.components,
+                                options.component_names));
   validate(grid, name, options, false);
   std::shared_ptr<FieldState> field;
   agree(grid.graph, [&] {
@@ -100,13 +116,14 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
 }
 
 std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, ValueType type,
-                                       void* array, const WrapOptions& wrap,
+                                       void* array, const WrapOptions& given,
                                        const std::optional<Widths>& sides) {
   GridState& grid = state_of(on);
-  const FieldOptions options{wrap.halo, wrap.location, wrap.components};
+  const WrapOptions wrap = with_components(given);
+  const FieldOptions options{wrap.halo, wrap.location, wrap.components, wrap.component_names};
   require_same_call(grid.graph, text("wrap('", name, "')"),
                     checksum_of(type, wrap.halo.widths, wrap.location, wrap.components,
-                                wrap.shared_faces, wrap.layout.memory));
+                                wrap.shared_faces, wrap.layout.memory, wrap.component_names));
   FieldOptions widest = options;
   for (int axis = 0; axis < 3 && sides; ++axis)
     widest.halo.widths[axis] = std::ranges::max((*sides)[axis]);
@@ -142,7 +159,8 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
 }  // namespace detail
 
 AnyField::AnyField(const Grid& grid, std::string name, ValueType type, const FieldOptions& options)
-    : state_(detail::make_field(grid, std::move(name), type, options, nullptr)) {}
+    : state_(detail::make_field(grid, std::move(name), type, detail::with_components(options),
+                                nullptr)) {}
 
 AnyField::AnyField(const AnyField& model, std::string name)
     : state_(detail::make_field(model.grid(), std::move(name), model.type(), model.state_->options,

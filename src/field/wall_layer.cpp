@@ -16,7 +16,7 @@ namespace {
 constexpr const char* walls_label = "halocart walls";
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mirror,
+KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mirror, double ratio,
                                          double distance) {
   if (rule == WallRule::on_wall) return g;
   if (rule == WallRule::periodic) return mirror;
@@ -24,6 +24,8 @@ KOKKOS_FORCEINLINE_FUNCTION T wall_value(WallRule rule, const T& g, const T& mir
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(mirror + static_cast<T>(static_cast<double>(g) * distance));
   } else {
+    if (rule == WallRule::robin)
+      return mirror * static_cast<Scalar<T>>(ratio) + g * static_cast<Scalar<T>>(distance);
     return mirror + g * static_cast<Scalar<T>>(distance);
   }
 }
@@ -47,8 +49,8 @@ struct WallPoint {
             ? constant_of<T>(layer)
             : reinterpret_cast<const T*>(layer.table)[layer.table_zero + i * layer.table_x +
                                                       j * layer.table_y + k * layer.table_z];
-    *value =
-        wall_value(static_cast<WallRule>(layer.rule), g, value[layer.to_mirror], layer.distance);
+    *value = wall_value(static_cast<WallRule>(layer.rule), g, value[layer.to_mirror], layer.ratio,
+                        layer.distance);
   }
 };
 
@@ -90,14 +92,14 @@ void set_from_constant(const WallLayer& layer, const Box& points) {
                      y = layer.y_step, z = layer.z_step, to_mirror = layer.to_mirror,
                      distance = layer.distance](Index i, Index j, Index k) {
     T* value = origin + i + j * y + k * z;
-    *value = wall_value(Rule, g, value[to_mirror], distance);
+    *value = wall_value(Rule, g, value[to_mirror], 1, distance);
   });
 }
 
 template <class T>
 void set_layer(const WallLayer& layer, const Box& points) {
   const auto rule = static_cast<WallRule>(layer.rule);
-  if (layer.table != nullptr || rule == WallRule::on_wall)
+  if (layer.table != nullptr || rule == WallRule::on_wall || rule == WallRule::robin)
     return loop_over(points, WallPoint<T>{layer});
   if (rule == WallRule::dirichlet) return set_from_constant<T, WallRule::dirichlet>(layer, points);
   if (rule == WallRule::periodic) return set_from_constant<T, WallRule::periodic>(layer, points);
@@ -124,9 +126,14 @@ WallLayer wall_layer(const FieldState& field, int axis, int side, int depth, int
   layer.y_step = steps[1];
   layer.z_step = steps[2];
   layer.to_mirror = (mirror - ghost) * steps[axis];
-  layer.distance = std::abs(coordinates[mirror] - coordinates[ghost]);
+  // The wall has the mean of a ghost and its mirror image, and their difference as its gradient.
+  const double distance = std::abs(coordinates[mirror] - coordinates[ghost]);
+  const double share = 1 / (1 + condition.rate * distance / 2);
+  layer.ratio = 2 * share - 1;
+  layer.distance = distance * share;
   layer.rule = static_cast<Index>(depth == 0                              ? WallRule::on_wall
                                   : condition.kind == WallKind::dirichlet ? WallRule::dirichlet
+                                  : condition.kind == WallKind::robin     ? WallRule::robin
                                                                           : WallRule::neumann);
   if (condition.varies) {
     const Box& plane = condition.plane;

@@ -9,14 +9,15 @@
 
 namespace halocart::detail {
 
-enum class WallRule : std::uint8_t { on_wall, dirichlet, neumann, periodic };
+enum class WallRule : std::uint8_t { on_wall, dirichlet, neumann, robin, periodic };
 
 /// It has no padding, for Batch.
 struct WallLayer {
   std::byte* origin;  ///< of its component
   Index y_step, z_step;
   Index to_mirror;  ///< in memory
-  double distance;  ///< to the mirror image
+  // With a gradient, a ghost is `ratio` times its mirror image, plus `distance` times `g`.
+  double ratio, distance;
   Index rule;
   /// `g` at an index is `table[table_zero + i * table_x + ...]`, or else the constant.
   const std::byte* table;

@@ -21,6 +21,8 @@ struct WallCondition {
   /// of `events` by then. Both are 0 for a wall that was never set.
   std::int64_t set_for = 0;
   std::int64_t set_at = 0;
+  /// A `robin` wall is kept with b = 1: its outward gradient is `g` minus this times the value.
+  double rate = 0;
   /// `g` is this value, unless it varies.
   alignas(16) std::array<std::byte, 16> constant{};
   bool varies = false;
@@ -55,7 +57,7 @@ struct Walls {
   bool had_custom = false;  ///< spares most stencils the search for one
 };
 
-/// What probes and sources go by: the walls that were set to `dirichlet` or `neumann`.
+/// What probes and sources go by: the walls that were set to `dirichlet`, `neumann` or `robin`.
 PrescribedWalls prescribed_walls(const FieldState& field, int component);
 /// `g` of wall number `2 * axis + side`, beside a local index, whose entry for that axis does not
 /// matter. `part` is 1 for the imaginary part.

@@ -13,8 +13,15 @@ namespace halocart::detail {
 
 /// Files store these numbers.
 enum class Prescribed : std::uint8_t { nothing, value, gradient };
+/// What the `g` of a wall stands for.
+struct Prescription {
+  Prescribed kind = Prescribed::nothing;
+  double rate = 0;  ///< of a gradient, which is `g` minus this times the value on the wall
+
+  friend bool operator==(const Prescription&, const Prescription&) = default;
+};
 /// By axis and side, for one component of a field.
-using PrescribedWalls = std::array<std::array<Prescribed, 2>, 3>;
+using PrescribedWalls = std::array<std::array<Prescription, 2>, 3>;
 
 struct AxisWeights {
   Weights values;                 ///< none on a wall that prescribes the value
@@ -22,7 +29,7 @@ struct AxisWeights {
 };
 
 AxisWeights weights_with_walls(const GridAxis& axis, bool staggered, const AxisPoint& point,
-                               Interpolation method, const std::array<Prescribed, 2>& walls);
+                               Interpolation method, const std::array<Prescription, 2>& walls);
 
 /// An interpolated value is the sum over the values that `along` names, plus `part_of_walls`.
 ///

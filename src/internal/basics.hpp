@@ -20,9 +20,9 @@ using detail::Communicator, detail::FunctionRef, detail::Pieces, detail::Stopwat
     detail::bytes_text, detail::ceil_div, detail::even_part, detail::checksum_of,
     detail::checksum_term, detail::clock_seconds, detail::dense_strides, detail::fail,
     detail::flaw_of_name, detail::info, detail::offset_of, detail::parse_number, detail::printable,
-    detail::rank_in, detail::relative_to, detail::round_up, detail::same_on_all_ranks,
-    detail::share_of, detail::size_of, detail::size_text, detail::text, detail::to_text,
-    detail::with_range;
+    detail::quoted_list, detail::rank_in, detail::relative_to, detail::round_up,
+    detail::same_on_all_ranks, detail::share_of, detail::size_of, detail::size_text, detail::text,
+    detail::to_text, detail::with_range;
 // NOLINTEND(misc-unused-using-decls)
 
 }  // namespace halocart::internal

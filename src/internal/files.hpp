@@ -9,24 +9,28 @@
 #include "io/log.hpp"
 #include "io/log_checksums.hpp"
 #include "io/parallel_file.hpp"
+#include "io/series.hpp"
 #include "io/shared_directory.hpp"
 #include "io/snapshot_content.hpp"
 #include "io/snapshot_index.hpp"
 #include "io/state_file.hpp"
 #include "io/stored_file.hpp"
+#include "io/stored_probe_log.hpp"
 
 namespace halocart::internal {
 
 // NOLINTBEGIN(misc-unused-using-decls)
-using detail::Descriptor, detail::Log, detail::Path, detail::SnapshotIndex, detail::StoredFile,
-    detail::StoredNumber, detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
-    detail::checksum_of_metadata, detail::csv_cell, detail::csv_log, detail::fail_on,
-    detail::free_name_beside, detail::hdf5_probe_log, detail::is_probe_log, detail::journal_of,
-    detail::make_directories, detail::numbered_name, detail::numbered_steps,
-    detail::numbers_per_point, detail::quoted, detail::read_file, detail::remove_partial,
-    detail::replace_file, detail::require_shared, detail::unique_word, detail::sample_stored,
-    detail::series_of, detail::set_aside, detail::snapshot_content, detail::snapshot_kind,
-    detail::validate_hints, detail::verify_probe_log, detail::write_file;
+using detail::Choice, detail::Descriptor, detail::Log, detail::Moment, detail::Path,
+    detail::SnapshotIndex, detail::StoredFile, detail::StoredNumber, detail::StoredProbeLog,
+    detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
+    detail::checksum_of_metadata, detail::choose, detail::csv_cell, detail::csv_log,
+    detail::fail_on, detail::free_name_beside, detail::hdf5_probe_log, detail::infos_of,
+    detail::is_probe_log, detail::journal_of, detail::label_of, detail::make_directories,
+    detail::numbered_name, detail::numbered_steps, detail::numbers_per_point, detail::quoted,
+    detail::read_file, detail::remove_partial, detail::replace_file, detail::require_readable,
+    detail::require_shared, detail::sample_stored, detail::series_of, detail::set_aside,
+    detail::snapshot_content, detail::snapshot_kind, detail::unique_word, detail::validate_hints,
+    detail::verify_probe_log, detail::write_file;
 // NOLINTEND(misc-unused-using-decls)
 
 }  // namespace halocart::internal

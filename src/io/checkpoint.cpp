@@ -23,6 +23,11 @@ void require_same_kind(const FieldInfo& stored, const AnyField& field, const Pat
   const std::string here = kind(field.components(), field.type(), field.location());
   if (there != here)
     fail("field '", field.name(), "' is ", there, " in ", quoted(path), ", but ", here, " here");
+  const std::vector<std::string>& names = field.component_names();
+  if (!names.empty() && !stored.component_names.empty() && names != stored.component_names) {
+    fail("field '", field.name(), "' has the components ", quoted_list(stored.component_names),
+         " in ", quoted(path), ", but ", quoted_list(names), " here");
+  }
   if (stored.count != field.domain().extents()) {
     fail(quoted(path), " is a snapshot with only ", size_text(stored.count), " of the ",
          size_text(field.domain().extents()), " values of field '", field.name(), "'");

@@ -6,10 +6,6 @@
 #include <charconv>
 #include <cmath>
 #include <string>
-#include <vector>
-
-#include "base/text.hpp"
-#include "base/value_info.hpp"
 
 namespace halocart::detail {
 
@@ -30,21 +26,6 @@ inline void append_number(std::string& row, double value) {
   if (std::isnan(value)) value = std::abs(value);  // the sign of a NaN may depend on the split
   std::array<char, 32> digits{};
   row.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
-}
-
-/// "u", "u[1]" or "u.re", for each number that a field has at a point.
-inline std::vector<std::string> series_of(const std::string& field, ValueType type,
-                                          int components) {
-  std::vector<std::string> series;
-  for (int c = 0; c < components; ++c) {
-    const std::string name = components == 1 ? field : text(field, "[", c, "]");
-    if (info(type).scalars == 1) {
-      series.push_back(name);
-    } else {
-      series.insert(series.end(), {name + ".re", name + ".im"});
-    }
-  }
-  return series;
 }
 
 }  // namespace halocart::detail

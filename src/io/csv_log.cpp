@@ -26,12 +26,16 @@ class CsvLog : public Log {
     for (const std::string& column : columns) header_.append(",").append(csv_cell(column));
   }
 
-  [[nodiscard]] std::vector<std::int64_t> existing_steps() const override {
-    std::vector<std::int64_t> steps;
+  [[nodiscard]] std::vector<Moment> existing_rows() const override {
+    std::vector<Moment> rows;
     for_each_line([&](const Line& line) {
-      if (line.step && line.is_whole) steps.push_back(*line.step);
+      if (!line.step || !line.is_whole) return;
+      const std::string_view rest =
+          std::string_view(line.content).substr(line.content.find(',') + 1);
+      const std::optional<double> time = parse_number(std::string(rest.substr(0, rest.find(','))));
+      rows.push_back({*line.step, time.value_or(std::nan(""))});
     });
-    return steps;
+    return rows;
   }
 
   void start_at(std::int64_t step) override {

@@ -4,6 +4,7 @@
 #include <halocart/detail/field/field_core.hpp>
 
 #include "field/host_copies.hpp"
+#include "io/series.hpp"
 #include "io/stored_checksum.hpp"
 
 namespace halocart::detail {
@@ -61,7 +62,7 @@ void pack_values(const Extract& extract, const Box& box, std::byte* to) {
     steps[axis] *= stored.stride[axis];
   }
   for (Index& step : steps) step *= parts;
-  const std::byte* from = field.address(start) + Index{extract.part} * bytes;
+  const std::byte* from = field.address(start, extract.component) + Index{extract.part} * bytes;
   const Strides dense = interleaved(box, stored.components);
   if (bytes == info(stored.type).bytes)
     return copy_on_device({to, dense, from, steps, box.extents(), stored.components, bytes});
@@ -112,14 +113,7 @@ SharedBuffer staging_for(const FieldState& field, const Pieces& pieces) {
 
 }  // namespace
 
-Extract whole_of(const AnyField& field) {
-  return {&state_of(field),
-          {.name = field.name(),
-           .type = field.type(),
-           .location = field.location(),
-           .components = field.components(),
-           .count = field.domain().extents()}};
-}
+Extract whole_of(const AnyField& field) { return {&state_of(field), info_of(field)}; }
 
 Box own_share(const Extract& extract) {
   const Box& block = extract.field->layout.block;

@@ -19,7 +19,8 @@ struct Extract {
   const FieldState* field;
   /// Its type may be that of a complex field's parts, and float for double.
   FieldInfo stored;
-  int part = 0;  ///< 1 for the imaginary one
+  int part = 0;       ///< 1 for the imaginary one
+  int component = 0;  ///< the first that it takes
 };
 
 Extract whole_of(const AnyField& field);

@@ -51,12 +51,13 @@ std::string shape_text(const Extents& extents) {
 
 }  // namespace
 
-DatasetAxes::DatasetAxes(hid_t dataset, const FieldState& field, bool check_coordinates)
+DatasetAxes::DatasetAxes(hid_t dataset, const FieldState& field, int components,
+                         bool check_coordinates)
     : dataset_(dataset) {
   for (const hsize_t extent : h5::dimensions_of(dataset))
     dimensions_.emplace_back().extent = static_cast<Index>(extent);
   read_names();
-  assign_axes(field);
+  assign_axes(field, components);
   for (Dimension& dimension : dimensions_) orient(dimension, field, check_coordinates);
 }
 
@@ -86,10 +87,10 @@ void DatasetAxes::read_names() {
   }
 }
 
-void DatasetAxes::assign_axes(const FieldState& field) {
+void DatasetAxes::assign_axes(const FieldState& field, int components) {
   const auto [nx, ny, nz] = field.domain().extents();
-  const std::array<Index, 4> needed{nx, ny, nz, field.options.components};
-  const h5::Dimensions usual = h5::field_shape({nx, ny, nz}, field.options.components);
+  const std::array<Index, 4> needed{nx, ny, nz, components};
+  const h5::Dimensions usual = h5::field_shape({nx, ny, nz}, components);
   const h5::Dimensions shape = h5::dimensions_of(dataset_);
   const bool any_named =
       std::ranges::any_of(dimensions_, [](const Dimension& d) { return d.axis >= 0; });
@@ -146,7 +147,7 @@ void DatasetAxes::orient(Dimension& dimension, const FieldState& field, bool che
   }
 }
 
-DatasetAxes::Selection DatasetAxes::select(const Box& box) const {
+DatasetAxes::Selection DatasetAxes::select(const Box& box, int component) const {
   Selection selection{h5::Handle(H5Dget_space(dataset_))};
   if (dimensions_.empty()) return selection;  // a scalar
   h5::Dimensions start(dimensions_.size());
@@ -155,8 +156,14 @@ DatasetAxes::Selection DatasetAxes::select(const Box& box) const {
   for (std::size_t n = dimensions_.size(); n-- > 0;) {
     const auto& [extent, axis, reversed, name, coordinates] = dimensions_[n];
     if (axis < 0) continue;
-    const Index values = axis == component_axis ? extent : box.extent(axis);
-    if (axis != component_axis) start[n] = reversed ? extent - box.upper[axis] : box.lower[axis];
+    Index values = extent;
+    if (axis != component_axis) {
+      values = box.extent(axis);
+      start[n] = reversed ? extent - box.upper[axis] : box.lower[axis];
+    } else if (component != all_components) {
+      values = 1;
+      start[n] = component;
+    }
     count[n] = values;
     selection.strides[axis] = reversed ? -step : step;
     if (reversed) selection.first += (values - 1) * step;

@@ -12,8 +12,8 @@ namespace halocart::detail {
 class DatasetAxes {
  public:
   /// Throws Error where the dataset does not fit the field, or its coordinates are to be checked
-  /// and are not those of the field's values.
-  DatasetAxes(hid_t dataset, const FieldState& field, bool check_coordinates);
+  /// and are not those of the field's values. It must have that many `components`.
+  DatasetAxes(hid_t dataset, const FieldState& field, int components, bool check_coordinates);
 
   /// Where some values of the field are.
   struct Selection {
@@ -23,8 +23,8 @@ class DatasetAxes {
     Index first = 0;
     Strides strides{};
   };
-  /// `box` has global indices.
-  [[nodiscard]] Selection select(const Box& box) const;
+  /// `box` has global indices. `component` is one of the dataset's, or `all_components`.
+  [[nodiscard]] Selection select(const Box& box, int component) const;
 
  private:
   struct Dimension {
@@ -36,7 +36,7 @@ class DatasetAxes {
   };
 
   void read_names();
-  void assign_axes(const FieldState& field);
+  void assign_axes(const FieldState& field, int components);
   static void orient(Dimension& dimension, const FieldState& field, bool check_coordinates);
 
   hid_t dataset_;

@@ -112,6 +112,16 @@ void read_attribute(hid_t object, const std::string& name, hid_t type, std::size
                     void* values);
 std::string read_text(hid_t object, const std::string& name);
 
+/// All values of a dataset, as doubles or 64-bit integers.
+template <class T>
+std::vector<T> read_all(hid_t parent, const char* name) {
+  const Handle dataset(H5Dopen2(parent, name, H5P_DEFAULT));
+  std::vector<T> values(check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
+  const hid_t type = std::is_integral_v<T> ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
+  if (!values.empty()) check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
 /// Sorted.
 std::vector<std::string> member_names(hid_t group);
 std::vector<std::string> attribute_names(hid_t object);

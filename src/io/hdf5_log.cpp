@@ -44,19 +44,19 @@ class Hdf5ProbeLog : public Log {
         width_(3 + columns_.series.size() * columns_.points.size()),
         rows_at_once_(std::max<hsize_t>(buffer_numbers / width_, 1)) {}
 
-  [[nodiscard]] std::vector<std::int64_t> existing_steps() const override {
+  [[nodiscard]] std::vector<Moment> existing_rows() const override {
     if (!fs::exists(path_)) return {};
-    std::vector<std::int64_t> steps = steps_in_file();
-    std::ranges::copy(steps_in_journal(steps), std::back_inserter(steps));
-    return steps;
+    std::vector<Moment> rows = rows_in_file();
+    std::ranges::copy(rows_in_journal(rows), std::back_inserter(rows));
+    return rows;
   }
 
   void start_at(std::int64_t step) override {
     if (step > 0 && fs::exists(path_)) {
-      const auto before = [step](std::int64_t found) { return found < step; };
-      const std::vector<std::int64_t> steps = steps_in_file();
-      in_file_ = std::ranges::count_if(steps, before);
-      in_journal_ = std::ranges::count_if(steps_in_journal(steps), before);
+      const auto before = [step](const Moment& found) { return found.step < step; };
+      const std::vector<Moment> rows = rows_in_file();
+      in_file_ = std::ranges::count_if(rows, before);
+      in_journal_ = std::ranges::count_if(rows_in_journal(rows), before);
     }
     merge();
   }
@@ -96,7 +96,7 @@ class Hdf5ProbeLog : public Log {
  private:
   static std::streamsize bytes_of(const Rows& rows) { return std::ssize(rows) * 8; }
 
-  [[nodiscard]] std::vector<std::int64_t> steps_in_file() const {
+  [[nodiscard]] std::vector<Moment> rows_in_file() const {
     const h5::Quiet quiet;
     try {
       verify_probe_log(path_);
@@ -104,11 +104,11 @@ class Hdf5ProbeLog : public Log {
       std::uint64_t found = 0;
       h5::read_attribute(file, "probes_checksum", H5T_NATIVE_UINT64, 1, &found);
       if (found != identity_) fail("it has other probes than this run would add");
-      const Handle dataset(H5Dopen2(file, "step", H5P_DEFAULT));
-      std::vector<std::int64_t> steps(h5::dimensions_of(dataset).at(0));
-      if (!steps.empty())
-        check(H5Dread(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, steps.data()));
-      return steps;
+      const auto steps = h5::read_all<std::int64_t>(file, "step");
+      const auto times = h5::read_all<double>(file, "time");
+      std::vector<Moment> rows;
+      for (std::size_t n = 0; n < steps.size(); ++n) rows.push_back({steps[n], times.at(n)});
+      return rows;
     } catch (const Error& error) {
       fail("cannot continue ", quoted(path_), ": ", error.what(),
            "; move it away, or choose another output directory");
@@ -117,18 +117,17 @@ class Hdf5ProbeLog : public Log {
 
   /// Of its sound rows. A journal that a kill kept from being removed starts with a row that the
   /// file has, and counts as empty.
-  [[nodiscard]] std::vector<std::int64_t> steps_in_journal(
-      const std::vector<std::int64_t>& earlier) const {
-    std::vector<std::int64_t> steps;
-    std::int64_t previous = earlier.empty() ? -1 : earlier.back();
+  [[nodiscard]] std::vector<Moment> rows_in_journal(const std::vector<Moment>& earlier) const {
+    std::vector<Moment> rows;
+    std::int64_t previous = earlier.empty() ? -1 : earlier.back().step;
     std::ifstream journal(journal_, std::ios::binary);
     for (Rows row(width_); journal.read(reinterpret_cast<char*>(row.data()), bytes_of(row));) {
       const auto step = std::bit_cast<std::int64_t>(row.front());
       if (std::bit_cast<std::uint64_t>(row.back()) != checksum_of_row(row) || step <= previous)
         break;
-      steps.push_back(previous = step);
+      rows.push_back({previous = step, row[1]});
     }
-    return steps;
+    return rows;
   }
 
   /// The name of the dataset that has place `n` of a row.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checksum.hpp"
+#include "base/plain_text.hpp"
 #include "base/text.hpp"
 #include "base/value_info.hpp"
 #include "geometry/grid_axis.hpp"
@@ -16,6 +17,8 @@ using h5::Handle;
 
 constexpr std::int64_t format_version = 1;
 constexpr const char* format_name = "halocart";
+constexpr const char* names_attribute = "component_names";
+constexpr std::size_t name_bytes = max_component_name_bytes + 1;
 
 template <class T>
 hid_t native() {
@@ -76,7 +79,8 @@ Index bytes_needed(const FileInfo& file, const std::vector<StoredWall>& walls) {
   constexpr Index structures = 4096;  // for each object
   Index bytes = 8 * (structures + file.cells[0] + file.cells[1] + file.cells[2]);
   const auto add_dataset = [&](const FieldInfo& field) {
-    bytes += structures + Box{{}, field.count}.count() * field.components * info(field.type).bytes;
+    bytes += structures + Box{{}, field.count}.count() * field.components * info(field.type).bytes +
+             field.components * Index{name_bytes};
   };
   for (const StoredWall& wall : walls) add_dataset(wall.values);
   for (const FieldInfo& field : file.fields) {
@@ -112,6 +116,25 @@ std::vector<double> read_reals(hid_t file, const std::string& name) {
   return values;
 }
 
+void write_component_names(hid_t dataset, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  std::string padded;
+  for (const std::string& name : names) padded.append(name).append(name_bytes - name.size(), '\0');
+  h5::write_attribute(dataset, names_attribute, h5::text_type(max_component_name_bytes),
+                      {names.size()}, padded.data());
+}
+
+void read_component_names(hid_t dataset, FieldInfo& field) {
+  if (check(H5Aexists(dataset, names_attribute)) == 0) return;
+  std::string padded(field.components * name_bytes, '\0');
+  h5::read_attribute(dataset, names_attribute, h5::text_type(max_component_name_bytes),
+                     field.components, padded.data());
+  for (int c = 0; c < field.components; ++c)
+    field.component_names.emplace_back(&padded[c * name_bytes]);
+  if (const auto flaw = flaw_of_component_names(field.component_names))
+    fail("field '", field.name, "' ", *flaw);
+}
+
 void write_coordinates(hid_t root, const FileInfo& file) {
   const Handle locations = h5::create_group(root, "coordinates");
   for (const FieldInfo& field : file.fields) {
@@ -139,6 +162,7 @@ void write_groups(hid_t root, const FileInfo& file) {
         h5::create_dataset(fields, field.name, h5::type_of(field.type), space, h5::unfilled());
     h5::write_text(dataset, "location", name_of(field.location));
     write_value(dataset, "checksum", field.checksum);
+    write_component_names(dataset, field.component_names);
     if (file.kind != snapshot_kind) continue;
     write_value(dataset, "first", field.first);
     write_value(dataset, "stride", field.stride);
@@ -199,6 +223,7 @@ FieldInfo read_field(hid_t fields, const std::string& name, const FileInfo& file
       shape != h5::field_shape(field.count, field.components)) {
     fail("field '", name, "' does not have the shape of the grid");
   }
+  read_component_names(dataset, field);
   return field;
 }
 

@@ -11,6 +11,12 @@
 
 namespace halocart::detail {
 
+/// When a row was logged. The time is NaN where the file no longer tells it.
+struct Moment {
+  std::int64_t step;
+  double time;
+};
+
 /// A file with a row of numbers for some steps, written by one process. A row that has been added
 /// outlasts the process, and after `flush` a crash of the machine too.
 class Log {
@@ -20,9 +26,9 @@ class Log {
   Log& operator=(const Log&) = delete;
   virtual ~Log() = default;
 
-  /// The steps of the rows in the file, if there is one. Throws Error where it cannot be continued.
+  /// Of the rows in the file, if there is one. Throws Error where it cannot be continued.
   /// It changes nothing.
-  [[nodiscard]] virtual std::vector<std::int64_t> existing_steps() const = 0;
+  [[nodiscard]] virtual std::vector<Moment> existing_rows() const = 0;
   /// Keeps the whole rows before `step` and drops the rest, or makes the file.
   virtual void start_at(std::int64_t step) = 0;
   virtual void append(std::int64_t step, double time, std::span<const double> values) = 0;

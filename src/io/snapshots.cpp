@@ -5,6 +5,7 @@
 #include "geometry/staggering.hpp"
 #include "geometry/weights.hpp"
 #include "io/header.hpp"
+#include "io/series.hpp"
 #include "io/snapshot_content.hpp"
 #include "io/snapshot_index.hpp"
 #include "io/state_file.hpp"
@@ -40,13 +41,38 @@ void require_indexable(const std::string& name) {
   }
 }
 
+/// The fields and components that `only` names, or else all fields.
+std::vector<Extract> chosen_extracts(const FieldList& fields,
+                                     const std::vector<std::string>& only) {
+  std::vector<Extract> all;
+  for (const AnyField& field : fields) all.push_back(whole_of(field));
+  if (only.empty()) return all;
+  const std::vector<FieldInfo> infos = infos_of(fields);
+  std::vector<Extract> chosen;
+  for (const std::string& name : only) {
+    const Choice choice = choose("the snapshot", infos, name);
+    Extract extract = all[choice.field];
+    if (choice.component != all_components) {
+      extract.component = choice.component;
+      extract.stored.name = label_of(extract.stored, choice.component);
+      extract.stored.components = 1;
+      extract.stored.component_names.clear();
+    }
+    const auto is_same = [&](const Extract& other) {
+      return other.stored.name == extract.stored.name;
+    };
+    if (std::ranges::none_of(chosen, is_same)) chosen.push_back(extract);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 std::vector<Extract> snapshot_content(const FieldList& fields, const SnapshotOptions& options) {
   std::vector<Extract> extracts;
-  for (const AnyField& field : fields) {
-    require_indexable(field.name());
-    Extract extract = whole_of(field);
+  for (Extract& extract : chosen_extracts(fields, options.only)) {
+    const std::string name = extract.stored.name;
+    require_indexable(name);
     select_values(extract, options);
     ValueType& type = extract.stored.type;
     const bool is_complex = info(type).scalars == 2;
@@ -57,7 +83,7 @@ std::vector<Extract> snapshot_content(const FieldList& fields, const SnapshotOpt
       continue;
     }
     for (const char* suffix : {".re", ".im"}) {  // XDMF has no compound types
-      extract.stored.name = field.name() + suffix;
+      extract.stored.name = name + suffix;
       if (std::ranges::count(fields, extract.stored.name, &AnyField::name) > 0)
         fail("a snapshot would have two fields named '", extract.stored.name, "'");
       extracts.push_back(extract);
@@ -82,8 +108,8 @@ std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& 
   std::vector<detail::Extract> extracts;
   agree(grid.graph, [&] { extracts = detail::snapshot_content(fields, options_); });
   detail::Checksum choice;
-  for (const auto& [field, stored, part] : extracts)
-    choice.add(stored.type, stored.count, stored.first, stored.stride);
+  for (const auto& [field, stored, part, component] : extracts)
+    choice.add(stored.name, stored.type, stored.count, stored.first, stored.stride);
   detail::require_same_call(grid.graph, "Snapshots::write", choice.value());
 
   const FileInfo file = detail::write_state(

@@ -58,7 +58,8 @@ std::vector<StoredWall> agreed_walls(const GridState& grid, const Path& path,
   Checksum layout;
   for (const Extract& extract : extracts) {
     for (StoredWall& wall : walls_to_store(extract)) {
-      layout.add(wall.values.name, wall.values.count, wall.prescribed);
+      layout.add(wall.values.name, wall.values.count);
+      for (const auto& [kind, rate] : wall.prescribed) layout.add(kind, rate);
       walls.push_back(std::move(wall));
     }
   }

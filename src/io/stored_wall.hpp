@@ -14,8 +14,8 @@ namespace halocart::detail {
 /// One wall of one field.
 struct StoredWall {
   std::string field;
-  int wall;                            ///< 2 * axis + side
-  std::vector<Prescribed> prescribed;  ///< by component
+  int wall;                              ///< 2 * axis + side
+  std::vector<Prescription> prescribed;  ///< by component
   /// Its dataset, by its path. That is one layer thick, and for constants it has one point.
   FieldInfo values;
 };

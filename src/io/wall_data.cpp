@@ -36,14 +36,17 @@ std::vector<StoredWall> walls_to_store(const Extract& extract) {
     const int axis = wall / 2;
     const Index last = stored.first[axis] + (stored.count[axis] - 1) * stored.stride[axis];
     if (layer_at(field, wall) != (wall % 2 == 0 ? stored.first[axis] : last)) continue;
-    std::vector<Prescribed> prescribed;
+    std::vector<Prescription> prescribed;
+    bool any = false;
     bool varies = false;
-    for (int c = 0; c < stored.components; ++c) {
-      prescribed.push_back(prescribed_walls(field, c)[axis][wall % 2]);
-      varies |= prescribed.back() != Prescribed::nothing &&
-                field.walls->conditions[c][axis][wall % 2].varies;
+    for (int c = extract.component; c < extract.component + stored.components; ++c) {
+      if (prescribed.emplace_back(prescribed_walls(field, c)[axis][wall % 2]).kind ==
+          Prescribed::nothing)
+        continue;
+      any = true;
+      varies |= field.walls->conditions[c][axis][wall % 2].varies;
     }
-    if (std::ranges::max(prescribed) == Prescribed::nothing) continue;
+    if (!any) continue;
     walls.push_back({stored.name, wall, prescribed, wall_dataset(stored, wall, varies)});
   }
   return walls;
@@ -67,9 +70,10 @@ std::uint64_t write_wall(const Extract& extract, const StoredWall& wall, hid_t d
             values.first[axis] + local[axis] * values.stride[axis] - field.layout.block.lower[axis];
       for (int c = 0; c < values.components; ++c) {
         for (int part = 0; part < scalars; ++part) {
-          *number++ = wall.prescribed[c] == Prescribed::nothing
+          *number++ = wall.prescribed[c].kind == Prescribed::nothing
                           ? 0
-                          : prescribed_at(field, c, wall.wall, local, extract.part + part);
+                          : prescribed_at(field, extract.component + c, wall.wall, local,
+                                          extract.part + part);
         }
       }
     });

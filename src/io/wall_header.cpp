@@ -1,6 +1,7 @@
 #include "io/wall_header.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "base/value_info.hpp"
@@ -21,11 +22,16 @@ StoredWall read_wall(hid_t root, const FieldInfo& field, int wall) {
   if (shape != h5::field_shape(stored.values.count, field.components))
     fail(stored.values.name, " does not have the shape of its wall");
   h5::read_attribute(dataset, "checksum", H5T_NATIVE_UINT64, 1, &stored.values.checksum);
-  stored.prescribed.resize(field.components);
-  h5::read_attribute(dataset, "conditions", H5T_NATIVE_UINT8, stored.prescribed.size(),
-                     stored.prescribed.data());
-  if (std::ranges::max(stored.prescribed) > Prescribed::gradient)
-    fail(stored.values.name, " has an unknown condition");
+  std::vector<Prescribed> kinds(field.components);
+  std::vector<double> rates(field.components);
+  h5::read_attribute(dataset, "conditions", H5T_NATIVE_UINT8, kinds.size(), kinds.data());
+  if (h5::check(H5Aexists(dataset, "rates")) > 0)
+    h5::read_attribute(dataset, "rates", H5T_NATIVE_DOUBLE, rates.size(), rates.data());
+  for (int c = 0; c < field.components; ++c) {
+    if (kinds[c] > Prescribed::gradient || !std::isfinite(rates[c]) || rates[c] < 0)
+      fail(stored.values.name, " has an unknown condition");
+    stored.prescribed.push_back({kinds[c], rates[c]});
+  }
   return stored;
 }
 
@@ -49,8 +55,15 @@ void create_walls(hid_t root, const std::vector<StoredWall>& walls) {
     const h5::Handle dataset = h5::create_dataset(
         root, values.name, h5::type_of(values.type),
         h5::space_of(h5::field_shape(values.count, values.components)), h5::unfilled());
-    h5::write_attribute(dataset, "conditions", H5T_NATIVE_UINT8, {prescribed.size()},
-                        prescribed.data());
+    std::vector<Prescribed> kinds;
+    std::vector<double> rates;
+    for (const auto& [kind, rate] : prescribed) {
+      kinds.push_back(kind);
+      rates.push_back(rate);
+    }
+    h5::write_attribute(dataset, "conditions", H5T_NATIVE_UINT8, {kinds.size()}, kinds.data());
+    if (std::ranges::max(rates) > 0)
+      h5::write_attribute(dataset, "rates", H5T_NATIVE_DOUBLE, {rates.size()}, rates.data());
     h5::write_attribute(dataset, "checksum", H5T_NATIVE_UINT64, {}, &values.checksum);
   }
 }

@@ -5,6 +5,7 @@
 #include "base/value_info.hpp"
 #include "geometry/staggering.hpp"
 #include "io/header.hpp"
+#include "io/series.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -33,7 +34,7 @@ std::string data_item(const h5::Dimensions& shape, ValueType type, const std::st
 }
 
 /// XDMF's readers agree on scalars and on vectors of three only. So any other field is one scalar
-/// for each component, which a hyperslab picks out.
+/// for each component, which a hyperslab picks out. So are components with names.
 std::string attributes_of(const FieldInfo& field, bool as_cells, const std::string& file_name) {
   const auto attribute = [&](const std::string& name, const char* kind, const std::string& item) {
     return text("     <Attribute Name=\"", escaped(name), "\" AttributeType=\"", kind,
@@ -41,13 +42,13 @@ std::string attributes_of(const FieldInfo& field, bool as_cells, const std::stri
   };
   const std::string all = data_item(h5::field_shape(field.count, field.components), field.type,
                                     text(file_name, ":/fields/", field.name));
-  if (field.components == 1) return attribute(field.name, "Scalar", all);
-  if (field.components == 3) return attribute(field.name, "Vector", all);
+  if (field.components == 1) return attribute(label_of(field, 0), "Scalar", all);
+  std::string xml = field.components == 3 ? attribute(field.name, "Vector", all) : "";
+  if (field.components == 3 && field.component_names.empty()) return xml;
   const auto [nx, ny, nz] = field.count;
-  std::string xml;
   for (int c = 0; c < field.components; ++c) {
     xml += attribute(
-        text(field.name, "[", c, "]"), "Scalar",
+        label_of(field, c), "Scalar",
         text("      <DataItem ItemType=\"HyperSlab\" ", dimensions(h5::field_shape(field.count, 1)),
              ">\n      <DataItem Dimensions=\"3 4\" Format=\"XML\">0 0 0 ", c, " 1 1 1 1 ", nz, " ",
              ny, " ", nx, " 1</DataItem>\n", all, "      </DataItem>\n"));

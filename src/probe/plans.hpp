@@ -17,11 +17,20 @@ class Plans {
   template <class Make>
   const Plan& of(const FieldState& field, int component, const Make& make) {
     const PrescribedWalls walls = prescribed_walls(field, component);
+    // A rate may change at every step, so a plan with one belongs to its component, and is made
+    // anew.
+    const bool has_rate = std::ranges::any_of(
+        walls, [](const auto& sides) { return sides[0].rate != 0 || sides[1].rate != 0; });
+    const Owner owner = has_rate ? Owner(field.serial, component) : Owner();
     auto entry = std::ranges::find_if(entries_, [&](const Entry& known) {
-      return known.kind == field.kind() && known.walls == walls;
+      return known.owner == owner &&
+             (has_rate || (known.kind == field.kind() && known.walls == walls));
     });
-    if (entry == entries_.end()) entry = entries_.emplace(entry, field.kind(), walls);
-    if (!entry->current) make(entry->plan, walls);
+    if (entry == entries_.end()) entry = entries_.emplace(entry, field.kind(), owner);
+    if (!entry->current || entry->walls != walls) {
+      entry->current = false;
+      make(entry->plan, entry->walls = walls);
+    }
     entry->current = true;
     return entry->plan;
   }
@@ -32,12 +41,14 @@ class Plans {
   }
 
  private:
+  using Owner = std::pair<std::int64_t, int>;
+
   struct Entry {
-    Entry(int field_kind, const PrescribedWalls& prescribed)
-        : kind(field_kind), walls(prescribed) {}
+    Entry(int field_kind, Owner whose) : kind(field_kind), owner(std::move(whose)) {}
 
     int kind;
-    PrescribedWalls walls;
+    Owner owner;
+    PrescribedWalls walls{};
     bool current = false;
     Plan plan;
   };

@@ -6,6 +6,7 @@
 
 #include <halocart/program/program.hpp>
 
+#include "base/boxes.hpp"
 #include "base/execution.hpp"
 #include "program/probe_stages.hpp"
 #include "stencil/rounds.hpp"
@@ -22,6 +23,14 @@ struct OwnedStencil {
   OwnedStencil(std::string_view name, const Box* points, StencilParts given)
       : label(name), parts(std::move(given)) {
     if (points != nullptr) box = *points;
+    for (Argument& argument : parts.arguments) {
+      argument.shapes = shapes.emplace_back(argument.shapes.begin(), argument.shapes.end());
+      if (argument.table.empty()) continue;
+      std::vector<Line>& lines =
+          tables.emplace_back(ceil_div(std::ssize(argument.table), cache_line));
+      std::memcpy(lines.data(), argument.table.data(), argument.table.size());
+      argument.table = std::as_bytes(std::span(lines)).first(argument.table.size());
+    }
   }
   [[nodiscard]] Stencil with(std::span<const Argument> arguments) const {
     return {label, box ? &*box : nullptr, arguments, parts.kernel};
@@ -30,6 +39,12 @@ struct OwnedStencil {
   std::string label;
   std::optional<Box> box;
   StencilParts parts;
+  // What the arguments refer to.
+  struct alignas(cache_line) Line {
+    std::array<std::byte, cache_line> bytes;
+  };
+  std::deque<std::vector<Line>> tables;
+  std::deque<std::vector<Shape>> shapes;
 };
 
 /// A stencil whose `per_round` values and results wait, turn by turn, for their window's two ends.

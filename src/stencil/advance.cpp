@@ -17,8 +17,10 @@ void advance_steps(Stencil stencil, std::int64_t steps) {
     fail("stencil '", label, "' needs two fields to advance, but got '", u.name, "' twice");
   SwapStage swap(u, next);
   for (const Argument& argument : stencil.arguments) {
-    if (argument.field != &next && argument.role != Role::read && argument.role != Role::position)
-      fail("stencil '", label, "' may have only read and position as further arguments of advance");
+    if (argument.field != &next && argument.role != Role::read && argument.role != Role::position &&
+        argument.role != Role::table)
+      fail("stencil '", label,
+           "' may have only read, position and table as further arguments of advance");
   }
   u.grid.check_call("advance", label, steps);
   if (steps < 0) fail("stencil '", label, "' cannot advance by ", steps, " steps");

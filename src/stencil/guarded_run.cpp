@@ -40,16 +40,12 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
   has_presets_ = has_integers_ = false;
   runs_ = 0;
   outputs_.clear();
-  guards_.clear();
   findings_.reserve("halocart findings", sizeof(Findings));
+  make_guards();
   Index point_bytes = 0;
   for (std::size_t n = 0; n < arguments.size(); ++n) {
     const Argument& argument = arguments[n];
     const FieldState* field = argument.field;
-    const auto& [lower, upper, diagonals] = argument.shape;
-    guards_.push_back({lower[0], lower[1], lower[2], upper[0], upper[1], upper[2], diagonals,
-                       field != nullptr ? field->options.components : 1,
-                       findings_.device<Findings>()->trespasses.data() + n});
     if (is_reduction(argument.role))
       outputs_.push_back(
           {n, false, {{}, 0, argument.integer ? ValueType::int64 : ValueType::float64}});
@@ -71,6 +67,30 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
   }
   slots_.reserve(arguments.size());
   return most;
+}
+
+void GuardedRun::make_guards() {
+  Index bytes = 0;
+  for (const Argument& argument : arguments_) bytes += std::ssize(argument.shapes) * sizeof(Guard);
+  component_guards_.reserve("halocart guards", bytes);
+  guards_.clear();
+  Index made = 0;
+  for (const Argument& argument : arguments_) {
+    const int components = argument.field != nullptr      ? argument.field->options.components
+                           : argument.role == Role::table ? static_cast<int>(argument.entries)
+                                                          : 1;
+    Trespass* trespass = findings_.device<Findings>()->trespasses.data() + guards_.size();
+    const Guard* first = component_guards_.device<Guard>() + made;
+    const auto guard_of = [&](const Shape& shape, int owner) {
+      const auto& [lower, upper, diagonals] = shape;
+      return Guard{lower[0],  lower[1],   lower[2], upper[0], upper[1], upper[2],
+                   diagonals, components, trespass, first,    owner};
+    };
+    guards_.push_back(guard_of(argument.shape, 0));
+    for (int c = 0; c < std::ssize(argument.shapes); ++c)
+      component_guards_.host<Guard>()[made++] = guard_of(argument.shapes[c], c);
+  }
+  component_guards_.to_device(bytes);
 }
 
 void GuardedRun::bind_outputs(Tile& tile) {

@@ -39,6 +39,7 @@ class GuardedRun {
   };
   using Bytes = std::vector<std::vector<std::byte>>;
 
+  void make_guards();
   void bind_outputs(Tile& tile);
   void copy(const Output& output, const Box& box, bool to_field) const;
   void attempt(const Tile& tile, Preset kind) const;
@@ -52,6 +53,7 @@ class GuardedRun {
   Index runs_ = 0;             ///< in this call
   std::vector<Output> outputs_;
   std::vector<Guard> guards_;
+  SharedBuffer component_guards_;
   std::vector<Slot> slots_;
   std::array<Bytes, 3> attempts_;
   Buffer results_;

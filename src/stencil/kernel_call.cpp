@@ -58,7 +58,10 @@ KernelCall::KernelCall(const Stencil& stencil, const FieldState& domain, KernelM
       model_{stencil.label, stencil.kernel.object, memory.slots.data(), &positions_, {}},
       account_(account_of(stencil)) {
   bind_arguments();
-  or_abort([&] { prepare_threads(); });
+  or_abort([&] {
+    bind_tables();
+    prepare_threads();
+  });
 }
 
 void KernelCall::bind_arguments() const {
@@ -72,6 +75,28 @@ void KernelCall::bind_arguments() const {
     slot.base = field.storage.origin;
     slot.steps = {strides[1], strides[2], strides[3]};
     slot.components = field.options.components;
+  }
+}
+
+void KernelCall::bind_tables() const {
+  const auto room_for = [](const Argument& argument) {
+    return fields_on_device() ? round_up(std::ssize(argument.table), cache_line) : 0;
+  };
+  Index bytes = 0;
+  for (const Argument& argument : stencil_.arguments) bytes += room_for(argument);
+  memory_.tables.reserve("halocart tables", bytes);
+  std::byte* copy = memory_.tables.data();
+  for (std::size_t n = 0; n < stencil_.arguments.size(); ++n) {
+    const Argument& argument = stencil_.arguments[n];
+    if (argument.role != Role::table) continue;
+    Slot& slot = memory_.slots[n];
+    slot.base = fields_on_device() ? copy : const_cast<std::byte*>(argument.table.data());
+    if (fields_on_device()) send_to_device(copy, argument.table.data(), std::ssize(argument.table));
+    copy += room_for(argument);
+    slot.components = static_cast<int>(argument.entries);
+    const int axis = argument.kept_axis;
+    slot.bias = axis < 0 ? 0 : domain_.layout.block.lower[axis];
+    slot.steps = {Index{axis == 1}, Index{axis == 2}, Index{axis == 0}};
   }
 }
 

@@ -37,6 +37,7 @@ struct KernelMemory {
   std::vector<Reducer> reducers;
   std::vector<Checker> checkers;
   DeviceTotals on_device;
+  Buffer tables;  ///< the device's copies
 };
 
 /// The ghosts of a `read` argument that a kernel needs at the points of `box`, in global indices.
@@ -86,6 +87,7 @@ class KernelCall {
 
  private:
   void bind_arguments() const;
+  void bind_tables() const;
   [[nodiscard]] bool can_stream(const Argument& argument) const;
   void visit_parts(const Box& box, Index thread, std::span<const Prefetch> ahead) const;
   void visit_and_account(const Box& box, std::span<const Prefetch> ahead) const;

@@ -33,6 +33,16 @@ Box rows_in_turn(const Box& points, Index calls, std::uint64_t turn) {
   return pieces[static_cast<Index>(fraction * static_cast<double>(pieces.count()))];
 }
 
+/// Offsets are at most max_halo, so each fits a byte.
+std::uint64_t packed(const Shape& shape) {
+  std::uint64_t word = shape.diagonals ? 1 : 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    word = word << 16U | unsigned{static_cast<std::uint8_t>(shape.lower[axis])} << 8U |
+           static_cast<std::uint8_t>(shape.upper[axis]);
+  }
+  return word;
+}
+
 void require_same_arguments(std::string_view label, std::span<const Argument> arguments,
                             const GridState& grid, const Box& box) {
   Checksum call;
@@ -44,6 +54,9 @@ void require_same_arguments(std::string_view label, std::span<const Argument> ar
     // It differs after a write on some ranks only.
     const Coverage& fresh = argument.field->storage.exchanged;
     call.add(argument.field->name, fresh.faces, fresh.diagonals);
+    for (const Coverage& own : argument.field->storage.exchanged_by_component)
+      call.add(own.faces, own.diagonals);
+    for (const Shape& shape : argument.shapes) call.add(packed(shape));
   }
   require_same_call(grid.graph, text("apply('", label, "')"), call.value());
 }
@@ -55,13 +68,9 @@ std::uint64_t KnownKernels::key_of(const Stencil& stencil) const {
   std::uint64_t key = reinterpret_cast<std::uintptr_t>(kernel.run);
   for (const Argument& argument : arguments) {
     if (argument.field == nullptr) continue;
-    // Offsets are at most max_halo, so each fits a byte.
-    std::uint64_t shape = argument.shape.diagonals ? 1 : 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      shape = shape << 16U | unsigned{static_cast<std::uint8_t>(argument.shape.lower[axis])} << 8U |
-              static_cast<std::uint8_t>(argument.shape.upper[axis]);
-    }
-    key = checksum_term(checksum_term(key, shape), argument.field->options.components);
+    key = checksum_term(checksum_term(key, packed(argument.shape)),
+                        argument.field->options.components);
+    for (const Shape& shape : argument.shapes) key = checksum_term(key, packed(shape));
   }
   const std::uint64_t labelled = checksum_term(key, std::hash<std::string_view>()(label));
   return histories_.size() < most_labels || histories_.contains(labelled) ? labelled : key;

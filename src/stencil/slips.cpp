@@ -20,7 +20,8 @@ std::string spelled(const Shape& shape) {
   const auto braced = [](const std::array<int, 3>& offset) {
     return text("{", offset[0], ", ", offset[1], ", ", offset[2], "}");
   };
-  return text("offsets(", braced(shape.lower), ", ", braced(shape.upper), ")");
+  return text(shape.diagonals ? "offsets(" : "star(", braced(shape.lower), ", ",
+              braced(shape.upper), ")");
 }
 
 /// The smallest shape that has the declared offsets and those that were read beyond them.
@@ -40,6 +41,12 @@ Shape needed_shape(const Shape& declared, const Trespass& found) {
 std::string describe_offset(const Argument& argument, const Trespass& trespass) {
   const FieldState& field = *argument.field;
   const Shape& declared = argument.shape;
+  if (!argument.shapes.empty()) {
+    return text("reads component ", trespass.owner, " of '", field.name, "' at offset ",
+                std::array{trespass.di, trespass.dj, trespass.dk},
+                ", outside that component's shape ", spelled(argument.shapes[trespass.owner]),
+                "; widen it in the list of shapes");
+  }
   const std::string what =
       text("reads '", field.name, "' at offset ", std::array{trespass.di, trespass.dj, trespass.dk},
            has_offsets(declared) ? ", outside its shape " + spelled(declared)
@@ -63,6 +70,10 @@ std::string describe_offset(const Argument& argument, const Trespass& trespass) 
 }
 
 std::string describe_component(const Argument& argument, int component) {
+  if (argument.role == Role::table) {
+    return text("uses entry ", component, " of a table that has ",
+                argument.entries == 0 ? "none" : text("only entries 0 to ", argument.entries - 1));
+  }
   if (argument.field == nullptr) {
     return text("uses component ", component,
                 " of a reduction's term, which has only one; pass a reduction for each result");

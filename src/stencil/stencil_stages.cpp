@@ -9,13 +9,14 @@
 namespace halocart::detail {
 namespace {
 
-/// Calls `visit(field, reach)` for each argument that reads ghosts.
+/// Calls `visit(field, reach, shapes)` for each argument that reads ghosts.
 template <class Visit>
 void for_each_reach(const Stencil& stencil, const FieldState& domain, const Visit& visit) {
   for (const Argument& argument : stencil.arguments) {
     if (argument.role != Role::read) continue;
     const Reach reach = reach_of(argument, box_of(stencil, domain));
-    if (has_offsets(argument.shape) || reach.diagonals) visit(*argument.field, reach);
+    if (has_offsets(argument.shape) || reach.diagonals)
+      visit(*argument.field, reach, argument.shapes);
   }
 }
 
@@ -28,7 +29,7 @@ class StencilTask : public Task {
     call().explain(pass.plan());
     ghosts_.clear();
     wall_values_.clear();
-    for_each_reach(stencil, domain, [&](FieldState& field, const Reach& reach) {
+    for_each_reach(stencil, domain, [&](FieldState& field, const Reach& reach, auto /*shapes*/) {
       note_copies(field);
       for (int axis = 0; axis < 3; ++axis) ghosts_.add_ghosts(field, reach, axis);
     });
@@ -49,13 +50,16 @@ class StencilTask : public Task {
 
   void begin_wedges() override {
     HaloUpdate halos(domain_->grid);
-    for_each_reach(stencil_, *domain_, [&](FieldState& field, Reach reach) {
-      note_copies(field);
-      field.walled = {};
-      // `ghosts_` fills the ends of whole rows. Corners stay in, or a later sweep would ask again.
-      if (!has_wedges(domain_->grid.geometry, 0) && !reach.diagonals) reach.widths[0] = {0, 0};
-      halos.need_copies(field, reach);
-    });
+    for_each_reach(stencil_, *domain_,
+                   [&](FieldState& field, Reach reach, std::span<const Shape> shapes) {
+                     note_copies(field);
+                     field.walled = {};
+                     // `ghosts_` fills the ends of whole rows. Corners stay in, or a later sweep
+                     // would ask again.
+                     if (!has_wedges(domain_->grid.geometry, 0) && !reach.diagonals)
+                       reach.widths[0] = {0, 0};
+                     halos.need_copies(field, reach, shapes);
+                   });
     halos.start();
     halos.finish();
   }
@@ -121,9 +125,11 @@ bool StencilStage::can_tile() {
   bool can = !*holds_address_ && domain_.grid.workspace<KnownKernels>().find(key()) != nullptr;
   for (const Argument& argument : stencil_.arguments)
     can = can && (argument.field == nullptr || !argument.field->is_exposed());
-  for_each_reach(stencil_, domain_, [&](const FieldState& field, const Reach& reach) {
-    for (int axis = 0; axis < 3; ++axis) can = can && WallFills::can_fill(field, reach, axis);
-  });
+  for_each_reach(stencil_, domain_,
+                 [&](const FieldState& field, const Reach& reach, auto /*shapes*/) {
+                   for (int axis = 0; axis < 3; ++axis)
+                     can = can && WallFills::can_fill(field, reach, axis);
+                 });
   return can;
 }
 

@@ -120,7 +120,7 @@ class Sweep {
       row_ends_.add_ghosts(field, reach, 0);
       reach.widths[0] = {0, 0};
     }
-    halos_.need(field, reach);
+    halos_.need(field, reach, argument.shapes);
   }
 
   /// In a pass of their own, the ghosts at the ends of rows would each cost two cache misses. They

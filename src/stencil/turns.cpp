@@ -15,7 +15,7 @@ bool is_constant(const WallCondition& wall) {
 /// Functions cannot be compared, so two that were each set for their own field count as alike.
 bool are_alike(const WallCondition& a, const WallCondition& b) {
   if (a.set_at == b.set_at) return true;
-  if (a.kind != b.kind) return false;
+  if (a.kind != b.kind || a.rate != b.rate) return false;
   if (is_constant(a) && is_constant(b)) return a.constant == b.constant;
   return !is_constant(a) && !is_constant(b) && a.set_for != b.set_for;
 }

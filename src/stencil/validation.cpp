@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <limits>
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,6 +34,17 @@ void validate_shape(std::string_view label, const FieldState& field, const Shape
              "; make the field with a wider halo");
     }
   }
+}
+
+void validate_table(std::string_view label, const Argument& table, const FieldState& domain) {
+  constexpr Index most_entries = std::numeric_limits<int>::max() - 1;
+  if (table.entries > most_entries)
+    refuse(label, "has a table of ", table.entries, " entries; the limit is ", most_entries);
+  const int axis = table.kept_axis;
+  if (axis < 0 || table.entries == domain.domain().extent(axis)) return;
+  refuse(label, "has a table of ", table.entries, " entries along ", axis_names[axis], ", but '",
+         domain.name, "' has ", domain.domain().extent(axis),
+         " values there; give one entry for each global index");
 }
 
 /// `points` are those that the kernel visits.
@@ -89,6 +101,22 @@ bool any_address(const CompiledKernel& kernel, FunctionRef<bool(std::uintptr_t)>
 
 }  // namespace
 
+Argument read_by_component(FieldState& field, std::span<const Shape> shapes) {
+  if (std::ssize(shapes) != field.options.components) {
+    fail("read: field '", field.name, "' has ", field.options.components, " components, but got ",
+         shapes.size(), " shapes; give one for each, or one Shape for all");
+  }
+  Shape all;
+  for (const Shape& shape : shapes) {
+    all.diagonals = all.diagonals || shape.diagonals;
+    for (int axis = 0; axis < 3; ++axis) {
+      all.lower[axis] = std::min(all.lower[axis], shape.lower[axis]);
+      all.upper[axis] = std::max(all.upper[axis], shape.upper[axis]);
+    }
+  }
+  return {.role = Role::read, .field = &field, .shape = all, .shapes = shapes};
+}
+
 bool is_repeatable(const CompiledKernel& kernel) {
   return !any_address(kernel, [](std::uintptr_t /*address*/) { return true; });
 }
@@ -124,6 +152,7 @@ FieldState& validate_sweep(const Stencil& stencil) {
   FieldState& domain = *chosen->field;
 
   for (const Argument& argument : arguments) {
+    if (argument.role == Role::table) validate_table(label, argument, domain);
     if (argument.field == nullptr) continue;
     if (&argument.field->grid != &domain.grid) {
       refuse(label, "needs fields on one grid, but '", argument.field->name,
@@ -132,6 +161,7 @@ FieldState& validate_sweep(const Stencil& stencil) {
     domain.grid.require_in_round("a stencil or reduction",
                                  {argument.field, is_written(argument.role)}, argument.field->name);
     validate_shape(label, *argument.field, argument.shape);
+    for (const Shape& shape : argument.shapes) validate_shape(label, *argument.field, shape);
     if (argument.field->wrapped) validate_wrapped(label, argument, box_of(stencil, domain));
     if (is_written(argument.role)) validate_written(label, argument, domain, arguments);
   }

@@ -12,6 +12,7 @@ halocart_sources(halocart_commands doctor
   doctor_ranks.cpp
 )
 halocart_sources(halocart_commands commands HOST_ONLY
+  chart.cpp
   colours.cpp
   diff.cpp
   doctor_messages.cpp
@@ -19,10 +20,14 @@ halocart_sources(halocart_commands commands HOST_ONLY
   inspect.cpp
   picture.cpp
   plot.cpp
+  plot_line.cpp
+  plot_log.cpp
+  plot_slice.cpp
   probe.cpp
+  sampling.cpp
   tool.cpp
 )
 target_include_directories(halocart_commands PRIVATE ..)
 target_include_directories(halocart_commands SYSTEM PRIVATE ${HALOCART_GD_INCLUDE_DIR})
-target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals
+target_link_libraries(halocart_commands PUBLIC halocart::app PRIVATE halocart_app_internals halocart::csv
                       ${HALOCART_GD_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

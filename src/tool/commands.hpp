@@ -33,11 +33,14 @@ int probe(const ProbeRequest& request);
 
 struct PlotRequest {
   std::string file;
-  std::string field;
-  std::string slice;  ///< empty: the middle of the thinnest axis
+  std::vector<std::string> names;  ///< one field, or some of a log's columns
+  std::string slice;               ///< empty: the middle of the thinnest axis
+  std::vector<std::string> line;   ///< none, or its two ends
+  std::string interpolation;       ///< along the line; empty: that of the run
   std::string output;
-  std::optional<int> component;
+  std::string component;      ///< a number or a name; empty: all
   std::vector<double> range;  ///< none, or its two ends
+  bool logarithmic = false;
   bool verify = true;
 };
 int plot(const PlotRequest& request);

@@ -155,8 +155,7 @@ class Comparison {
     }
     say(a.name, ": ", found.beyond, " of ", Box{{}, a.count}.count() * width, " numbers differ",
         exact_ ? "" : text(" by more than ", tolerance_), "; the largest difference is ",
-        found.largest,
-        width > 1 ? text(" in ", series_of(a.name, a.type, a.components)[found.place % width]) : "",
+        found.largest, width > 1 ? text(" in ", series_of(a)[found.place % width]) : "",
         " at index ", index, ", position ", position, ": ", value_text(found.values[0], a.type),
         " and ", value_text(found.values[1], b.type));
     if (found.beyond > 0) equal_ = false;

@@ -27,7 +27,7 @@ struct Range {
 };
 
 void print_ranges(const StoredFile& file, const FieldInfo& field) {
-  const std::vector<std::string> series = series_of(field.name, field.type, field.components);
+  const std::vector<std::string> series = series_of(field);
   std::vector<Range> ranges(series.size());
   for_own_pieces(field, [&](const Box& piece) {
     std::size_t n = 0;

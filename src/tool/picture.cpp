@@ -18,6 +18,20 @@ void Picture::set(int x, int y, const Colour& colour) {
   gdImageSetPixel(image_.get(), x, y, gdTrueColor(colour[0], colour[1], colour[2]));
 }
 
+void Picture::line(const Pixel& from, const Pixel& to, const Colour& colour, int thickness) {
+  // With a square pen, so that a line of no length leaves a dot, and corners are closed.
+  for (int n = 0; n < thickness * thickness; ++n) {
+    const int x = n % thickness - thickness / 2;
+    const int y = n / thickness - thickness / 2;
+    gdImageLine(image_.get(), from[0] + x, from[1] + y, to[0] + x, to[1] + y,
+                gdTrueColor(colour[0], colour[1], colour[2]));
+  }
+}
+
+void Picture::clip(int top, int bottom) {
+  gdImageSetClip(image_.get(), 0, top, image_->sx - 1, bottom);
+}
+
 void Picture::write(int x, int y, std::string_view words) {
   for (const char letter : words) {
     // The font has other letters than UTF-8 beyond ASCII.

@@ -17,6 +17,8 @@ using Colour = std::array<std::uint8_t, 3>;
 /// grey too.
 Colour colour_at(double fraction);
 
+using Pixel = std::array<int, 2>;
+
 /// Pixels, counted from the top left. They start white, and what is drawn outside is dropped.
 class Picture {
  public:
@@ -29,6 +31,9 @@ class Picture {
   Picture(int width, int height);
 
   void set(int x, int y, const Colour& colour);
+  void line(const Pixel& from, const Pixel& to, const Colour& colour, int thickness = 1);
+  /// From now on, only these rows change.
+  void clip(int top, int bottom);
   void write(int x, int y, std::string_view words);
   /// Throws Error.
   void save_png(const std::string& path) const;

@@ -14,9 +14,9 @@ namespace {
 
 constexpr const char* verify_help = "Whether to read the whole field to check it. Default: yes";
 
-void add_file_and_field(CLI::App& command, std::string& file, std::string& field) {
-  command.add_option("FILE", file, "A checkpoint or snapshot")->required()->type_name("");
-  command.add_option("FIELD", field, "The name of a field")->required()->type_name("");
+CLI::Option* add_interpolation(CLI::App& command, std::string& name) {
+  return command.add_option("--interpolation", name, "Default: the run's, or linear")
+      ->check(CLI::IsMember({"nearest", "linear", "cubic"}));
 }
 
 CLI::App* add_diff(CLI::App& parser, DiffRequest& request) {
@@ -31,7 +31,8 @@ CLI::App* add_diff(CLI::App& parser, DiffRequest& request) {
 
 CLI::App* add_probe(CLI::App& parser, ProbeRequest& request) {
   CLI::App* command = parser.add_subcommand("probe", "Print the values at points as CSV");
-  add_file_and_field(*command, request.file, request.field);
+  command->add_option("FILE", request.file, "A checkpoint or snapshot")->required()->type_name("");
+  command->add_option("FIELD", request.field, "A field, or a component")->required()->type_name("");
   command->add_option("--at", request.at, "A point; may be repeated")
       ->type_name("X,Y,Z")
       ->allow_extra_args(false);
@@ -40,19 +41,33 @@ CLI::App* add_probe(CLI::App& parser, ProbeRequest& request) {
       ->allow_extra_args(false);
   command->add_option("--points", request.point_list, "A list with the columns x, y, z")
       ->type_name("CSV");
-  command->add_option("--interpolation", request.interpolation, "Default: the run's, or linear")
-      ->check(CLI::IsMember({"nearest", "linear", "cubic"}));
+  add_interpolation(*command, request.interpolation);
   command->add_flag("--verify,!--no-verify", request.verify, verify_help);
   return command;
 }
 
 CLI::App* add_plot(CLI::App& parser, PlotRequest& request) {
-  CLI::App* command = parser.add_subcommand("plot", "Draw a slice of a field");
-  add_file_and_field(*command, request.file, request.field);
-  command->add_option("--slice", request.slice, "As in z=0.5. Default: the thinnest axis's middle");
+  CLI::App* command = parser.add_subcommand(
+      "plot", "Draw a field on a slice or along a line, or a log against time");
+  command->add_option("FILE", request.file, "A checkpoint, snapshot, probe log or history")
+      ->required()
+      ->type_name("");
+  command
+      ->add_option("NAME", request.names,
+                   "A field or component; or some of a log's quantities or probes")
+      ->type_name("");
   command->add_option("-o,--output", request.output, "The PNG file to write")->required();
-  command->add_option("--component", request.component, "Default: the magnitude of all");
-  command->add_option("--range", request.range, "The values at the two ends of the colour map")
+  CLI::Option* slice = command->add_option("--slice", request.slice,
+                                           "As in z=0.5. Default: the thinnest axis's middle");
+  CLI::Option* line =
+      command->add_option("--line", request.line, "Draw curves, from one X,Y,Z to another")
+          ->expected(2)
+          ->allow_extra_args(false)
+          ->excludes(slice);
+  add_interpolation(*command, request.interpolation)->needs(line);
+  command->add_option("--component", request.component, "Its number or name. Default: all");
+  command->add_flag("--log", request.logarithmic, "Draw curves on a logarithmic scale");
+  command->add_option("--range", request.range, "The values at the two ends of the scale")
       ->expected(2)
       ->allow_extra_args(false);
   command->add_flag("--verify,!--no-verify", request.verify, verify_help);

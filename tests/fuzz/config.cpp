@@ -16,11 +16,12 @@ using namespace halocart::app;
 using namespace halocart::app::detail;
 
 void read_all(const Table& top) {
-  refusal_is_fine([&] { read_time(top.table("time")); });
-  refusal_is_fine([&] { read_output(top.table("output"), "heat"); });
+  TimeSettings time;
+  refusal_is_fine([&] { time = read_time(top.table("time")); });
+  refusal_is_fine([&] { read_output(top.table("output"), time, "heat"); });
   refusal_is_fine([&] { FieldSource(top.table("heat"), "initial"); });
   refusal_is_fine(
-      [&] { top.table("flow").table("initial").formula("u", {"x", "y", "z"})({1, 2, 3}); });
+      [&] { top.table("flow").table("initial").formula("u", {"x", "y", "z"})({1, 2, 3}, {}); });
   refusal_is_fine([&] {
     const GridOptions grid = read_grid(top.table("grid")).options;
     const Table probes = top.table("probes");
@@ -31,7 +32,7 @@ void read_all(const Table& top) {
       if (const auto count = line.get<Index>("count"); count > large / 100 && count <= 100 * large)
         return;
     }
-    read_probes(probes, grid, Interpolation::linear, MPI_COMM_NULL);
+    read_probes(probes, grid, time, Interpolation::linear, MPI_COMM_NULL);
   });
   top.refuse_unknown_keys();
 }

@@ -64,7 +64,8 @@ MPI_TEST(Checkpoint, IsTheSameFileFromAnySplitAndLoadsOnAnother, {2, 1, 1}, {1, 
   EXPECT_EQ(info.faces[1], split.grid.faces(hc::Axis::y));
   EXPECT_THAT(info.fields.at(2),
               testing::FieldsAre("z é", hc::ValueType::complex64, hc::Location::node, 3, testing::_,
-                                 hc::Index3{14, 7, 6}, hc::Index3{}, hc::Index3{1, 1, 1}));
+                                 hc::Index3{14, 7, 6}, hc::Index3{}, hc::Index3{1, 1, 1},
+                                 testing::IsEmpty()));
 }
 
 MPI_TEST(Checkpoint, AFileThatDoesNotFitIsRefusedWithTheDifference, {1, 1, 1}, {2, 2, 1}) {

@@ -71,7 +71,7 @@ double smooth_gradient(const hc::Point& p, int axis) {
 }
 
 /// The largest error within two cells of a corner. `walls` has a letter for each axis: Dirichlet,
-/// Neumann, or u for a wall that was not set.
+/// Neumann, Robin, or u for a wall that was not set.
 double error_near_corners(MPI_Comm comm, Index cells, std::string_view walls, hc::Location location,
                           hc::Interpolation method) {
   const hc::Grid grid(
@@ -84,6 +84,8 @@ double error_near_corners(MPI_Comm comm, Index cells, std::string_view walls, hc
     };
     if (walls[n / 2] == 'd') u.set_boundary(hc::dirichlet(value), static_cast<hc::Wall>(n));
     if (walls[n / 2] == 'n') u.set_boundary(hc::neumann(outward), static_cast<hc::Wall>(n));
+    const auto mixed = [&](hc::Position p) { return 3 * value(p) + 2 * outward(p); };
+    if (walls[n / 2] == 'r') u.set_boundary(hc::robin(3, 2, mixed), static_cast<hc::Wall>(n));
   }
   u.fill_from_host(value);
   std::vector<hc::Point> points;
@@ -102,7 +104,7 @@ double error_near_corners(MPI_Comm comm, Index cells, std::string_view walls, hc
 }
 
 MPI_TEST(ProbeWalls, TheOrderOfAccuracyHoldsUpToWallsEdgesAndCorners, {1, 1, 2}) {
-  for (const char* walls : {"ddd", "nnn", "dnu", "ndd"}) {
+  for (const char* walls : {"ddd", "nnn", "dnu", "ndd", "rrr", "rdn"}) {
     for (const hc::Location location :
          {hc::Location::cell, hc::Location::x_face, hc::Location::x_edge}) {
       for (const auto& [method, order] :

@@ -239,3 +239,32 @@ def test_probes_from_a_file_keep_their_names_in_both_formats(heat):
         rows = np.column_stack([file["step"], file["time"], file["fields/temperature"]])
     assert rows.tobytes() == rows_of(log).tobytes()
     assert list(rows[:, 0]) == list(range(0, 21, 3))
+
+
+def test_a_robin_wall_gives_the_steady_profile_of_newtons_law(tmp_path):
+    rod = """
+    grid = { cells = [4, 1, 1], upper = [2, 1, 1], periodic = [false, true, true] }
+    time.end = 60
+    heat = { diffusivity = 1, initial = 0 }
+    boundary = { x_lower.dirichlet = 110, x_upper.robin = { a = 2, b = 0.5, g = 40 } }
+    probes.points = [[2, 0, 0]]
+    """
+    output = App("heat", tmp_path, rod).run()
+    temperature, _, (_, _, x) = last_state(output, "temperature")
+    assert temperature == pytest.approx(110 - 40 * x, rel=1e-12)
+    assert rows_of(output / "probes.csv")[-1, 2] == pytest.approx(30, rel=1e-12)
+
+
+def test_random_in_a_formula_is_new_at_each_point_and_call_and_alike_on_any_split(tmp_path):
+    app = App("heat", tmp_path, "grid.cells = [16, 16, 16]\ntime.steps = 0\nheat.diffusivity = 1")
+
+    def values(formula, ranks=1):
+        return last_state(
+            app.run(f"heat.initial={formula}", "--overwrite", ranks=ranks), "temperature"
+        )[0]
+
+    normal = "sqrt(-2 * ln(1 - random())) * cos(2 * pi * random( ))"
+    drawn = values(normal)
+    assert np.array_equal(drawn, values(normal, ranks=6))
+    assert [drawn.mean(), drawn.std()] == pytest.approx([0, 1], abs=0.05)
+    assert abs(np.corrcoef(values("random()").ravel(), values("random(1)").ravel())[0, 1]) < 0.05

@@ -14,6 +14,7 @@
 
 #include <halocart/base/box.hpp>
 #include <halocart/geometry/interpolation.hpp>
+#include <halocart/geometry/position.hpp>
 
 namespace halocart::app {
 
@@ -25,12 +26,17 @@ struct CompiledFormula;
 /// A number, or arithmetic in some variables.
 class Formula {
  public:
-  /// Throws Error where `text` is no formula in these variables.
-  Formula(const std::string& text, const std::vector<std::string>& variables);
+  /// Throws Error where `text` is no formula in these variables. Formulas with different names get
+  /// independent numbers from `random()`.
+  Formula(const std::string& text, const std::vector<std::string>& variables,
+          std::string_view name = "");
   explicit Formula(double constant) : constant_(constant) {}
 
   /// The values are those of the variables, in their order. Throws Error for another count.
   double operator()(std::initializer_list<double> values) const;
+  /// The same for a point of a field. Only this form can give `random()` its numbers.
+  double operator()(std::initializer_list<double> values, const Position& at) const;
+  /// Whether it has that variable, or for "random" that function.
   [[nodiscard]] bool uses(std::string_view variable) const;
   /// The value, where it uses no variable.
   [[nodiscard]] std::optional<double> constant() const { return constant_; }

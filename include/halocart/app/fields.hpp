@@ -18,9 +18,10 @@ class FieldSource {
   /// Without a fallback, the key is required.
   FieldSource(const Table& table, std::string_view key, std::optional<double> fallback = {});
 
-  /// For fields of float or double. Throws Error where a value is not finite. Collective.
+  /// For fields of float or double, in one component or all. Throws Error where a value is not
+  /// finite. Collective.
   template <class T>
-  void fill(const Field<T>& field) const;
+  void fill(const Field<T>& field, int component = all_components) const;
 
  private:
   Table table_;
@@ -46,14 +47,15 @@ struct WallTable {
 std::vector<WallTable> wall_tables(const Table& boundary, const Grid& grid,
                                    const std::vector<std::string>& keys, const std::string& forms);
 
-/// A table that gives `all` walls, or single ones, as `{ dirichlet = g }` or `{ neumann = g }`,
-/// where `g` is a number or a formula in x, y, z and t.
+/// A table that gives `all` walls, or single ones, as `{ dirichlet = g }`, `{ neumann = g }` or
+/// `{ robin = { a = 1, b = 2, g = g } }`, where `g` is a number or a formula in x, y, z and t.
 class Walls {
  public:
   Walls(const Table& table, const Grid& grid);
 
   [[nodiscard]] bool depend_on_time() const;
   [[nodiscard]] bool is_dirichlet(Wall wall) const;
+  [[nodiscard]] bool is_robin(Wall wall) const;
 
   struct Substep {
     double time;  ///< at which to take the walls
@@ -76,9 +78,10 @@ class Walls {
  private:
   struct Condition {
     Wall wall;
-    bool is_dirichlet;
-    Formula g;
     Table table;
+    std::string key;  ///< of `g` in that table
+    Formula g;
+    double a, b;  ///< as for `robin`, which with a or b = 0 is one of the other kinds
   };
 
   Point lower_, upper_;

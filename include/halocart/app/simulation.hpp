@@ -3,6 +3,7 @@
 // What an app gives the driver, and the call that runs it.
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -24,7 +25,8 @@ namespace halocart::app {
 
 namespace detail {
 class Clock;
-}
+class EndOfRun;
+}  // namespace detail
 
 /// What a simulation is made from.
 struct Setup {
@@ -38,13 +40,16 @@ struct Setup {
   /// Where those probes are. The list lasts only until the simulation has been made.
   std::span<const Point> probes{};
   bool has_dt = false;  ///< whether the config gives `time.dt`
+  /// The output directory, for files of the app's own. It exists from the first step on.
+  std::filesystem::path directory{};
 };
 
 struct TimeStep {
   double preferred = 0;  ///< used unless the config gives `time.dt`
   double limit = std::numeric_limits<double>::infinity();  ///< a longer one is refused as unstable
   /// For schemes that need steps of one length. The run then ends on the first step at or after
-  /// `time.end`, where otherwise it shortens the last, and a restart must keep `dt`.
+  /// `time.end`, where otherwise it shortens the last, and so it is with output by time. A restart
+  /// must keep `dt`.
   bool uniform = false;
   /// For limits that depend on the state. Only this flag counts until the state is set. The driver
   /// then asks again, and after every step.
@@ -62,6 +67,7 @@ class Steps {
   [[nodiscard]] double time(std::int64_t n) const { return time_of(first + n); }
   /// The same for a step by its number in the whole run.
   [[nodiscard]] double time_of(std::int64_t step) const {
+    if (landing_ && step == origin_ + 1) return *landing_;
     return origin_time_ + static_cast<double>(step - origin_) * dt;
   }
 
@@ -71,6 +77,7 @@ class Steps {
   /// The step from which `dt` has held, and its time.
   std::int64_t origin_ = 0;
   double origin_time_ = 0;
+  std::optional<double> landing_;  ///< the time that a shortened step ends at
 };
 
 struct Quantity {
@@ -90,6 +97,10 @@ class Simulation {
   [[nodiscard]] virtual std::vector<AnyField> fields() const = 0;
   /// Further fields that a restart needs.
   [[nodiscard]] virtual std::vector<AnyField> hidden_fields() const { return {}; }
+  /// Fields that follow from the others. They are probed and in snapshots, but in no checkpoint.
+  [[nodiscard]] virtual std::vector<AnyField> derived_fields() const { return {}; }
+  /// Computes those. It is called only before an output that has one of them.
+  virtual void derive() const {}
   [[nodiscard]] virtual TimeStep time_step() const = 0;
 
   /// Sets the state at step 0. A restart loads the fields and calls `restore` instead.
@@ -101,11 +112,24 @@ class Simulation {
   virtual void advance(const Steps& steps);
   /// The columns of history.csv, always the same ones.
   [[nodiscard]] virtual std::vector<Quantity> report() const = 0;
+  /// Whether the run is to end before the config says so, as on convergence. If an app overrides
+  /// it, it is asked after every `time.finish_every` steps.
+  [[nodiscard]] virtual bool finished() const {
+    may_finish_ = false;
+    return false;
+  }
+  /// Follows the output of the last step, but not a stop from which the run is to go on.
+  virtual void conclude() const {}
 
   /// State beside the fields. Names that start with "halocart." are the driver's.
   virtual void save(UserData& /*data*/) const {}
   /// Follows the loading of the fields. Walls that depend on time are to be set here.
   virtual void restore(const Metadata& /*saved*/) {}
+
+ private:
+  friend class detail::EndOfRun;
+  /// Until `finished` turns out not to be overridden. From then on, steps need not wait for it.
+  mutable bool may_finish_ = true;
 };
 
 struct App {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct FieldOptions {
   Halo halo = 1;
   Location location = Location::cell;
   int components = 1;
+  /// For logs, files and the tool, which show a component as FIELD.NAME. With these, `components`
+  /// may be left out.
+  std::vector<std::string> component_names{};
 };
 
 /// Describes the array of Field::wrap.
@@ -53,6 +57,7 @@ struct WrapOptions {
   /// probe takes the mean over the owners' copies. All else reads the next block's copy. Calls that
   /// write values set all copies, and so wait for the neighbours.
   bool shared_faces = false;
+  std::vector<std::string> component_names{};  ///< as in FieldOptions
 };
 
 inline constexpr int all_components = -1;
@@ -73,6 +78,10 @@ class AnyField {
   [[nodiscard]] Halo halo() const;
   [[nodiscard]] Location location() const;
   [[nodiscard]] int components() const;
+  /// Empty unless the field was made with some.
+  [[nodiscard]] const std::vector<std::string>& component_names() const;
+  /// The number of the component with this name. Throws Error where there is none.
+  [[nodiscard]] int component(std::string_view name) const;
   /// The global indices of all values.
   [[nodiscard]] Box domain() const;
   /// The global indices of the values that this rank stores.

@@ -21,6 +21,7 @@ struct CustomGhost;
 template <WallKind Kind, class Given>
 struct Condition {
   Given given;
+  WallForm form{Kind};
 };
 
 }  // namespace detail
@@ -36,6 +37,13 @@ detail::Condition<detail::WallKind::dirichlet, G> dirichlet(G g) {
 template <class G>
 detail::Condition<detail::WallKind::neumann, G> neumann(G g) {
   return {std::move(g)};
+}
+
+/// `a` times the value on the wall, plus `b` times the outward gradient, is `g`. `a` and `b` must
+/// not both be 0, nor differ in sign. It is not for fields of integers.
+template <class G>
+detail::Condition<detail::WallKind::robin, G> robin(double a, double b, G g) {
+  return {std::move(g), {detail::WallKind::robin, a, b}};
 }
 
 /// A ghost is `kernel(Inner<T> inner, int depth, Position ghost)`, a device function. The first

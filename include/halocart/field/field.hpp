@@ -75,8 +75,8 @@ class Field : public AnyField {
   /// A new field with the same options and walls, and storage of its own. Collective.
   [[nodiscard]] Field like(std::string name) const { return Field(*this, std::move(name)); }
 
-  /// Sets `dirichlet(g)`, `neumann(g)` or `custom(kernel)`. Setting it again at every step is
-  /// cheap. Collective, without communication.
+  /// Sets `dirichlet(g)`, `neumann(g)`, `robin(a, b, g)` or `custom(kernel)`. Setting it again at
+  /// every step is cheap. Collective, without communication.
   template <detail::WallKind Kind, class Given>
   void set_boundary(const detail::Condition<Kind, Given>& condition, Wall wall = Wall::all,
                     int component = all_components) const {
@@ -89,42 +89,44 @@ class Field : public AnyField {
                 "halocart custom wall", ghosts, detail::CustomGhost<T, Given>{given, layer});
           });
     } else if constexpr (std::is_invocable_v<const Given&, Position>) {
-      detail::set_varying_wall(state, wall, component, Kind, [&](const Position& at, void* g) {
-        *static_cast<T*>(g) = detail::convert<T>(given(at));
-      });
+      detail::set_varying_wall(state, wall, component, condition.form,
+                               [&](const Position& at, void* g) {
+                                 *static_cast<T*>(g) = detail::convert<T>(given(at));
+                               });
     } else {
       const T g = detail::convert<T>(given);
-      detail::set_constant_wall(state, wall, component, Kind, &g);
+      detail::set_constant_wall(state, wall, component, condition.form, &g);
     }
   }
 
-  /// Sets all values from a constant, a device function of `Position`, or one of `Position` and the
-  /// component. Collective, without communication.
+  /// Sets all values, or those of one component, from a constant, a device function of `Position`,
+  /// or one of `Position` and the component. Collective, without communication.
   template <class Given>
-  void fill(const Given& given) const {
-    detail::before_fill(detail::state_of(*this));
+  void fill(const Given& given, int component = all_components) const {
+    const auto [first, last] = detail::before_fill(detail::state_of(*this), component);
     const auto steps = strides();
     const detail::PositionTable positions = detail::device_positions(detail::state_of(*this));
-    for (int c = 0; c < components(); ++c) {
+    for (int c = first; c < last; ++c) {
       detail::for_each_point<detail::is_complex<T>>(
           name(), {{}, block().extents()},
           detail::FillPoint<T, Given>{given, origin() + c * steps[3], steps[1], steps[2], c,
                                       positions});
     }
-    detail::after_fill(detail::state_of(*this));
+    detail::after_fill(detail::state_of(*this), component);
   }
 
   /// As `fill`, with a host function, which is called from this thread. Where it throws on any
   /// rank, all throw Error. Collective.
   template <class Function>
-  void fill_from_host(Function&& function) const {
-    detail::fill_from_host(detail::state_of(*this), [&](const Position& at, int c, void* value) {
-      if constexpr (std::is_invocable_v<Function&, Position, int>) {
-        *static_cast<T*>(value) = detail::convert<T>(function(at, c));
-      } else {
-        *static_cast<T*>(value) = detail::convert<T>(function(at));
-      }
-    });
+  void fill_from_host(Function&& function, int component = all_components) const {
+    detail::fill_from_host(detail::state_of(*this), component,
+                           [&](const Position& at, int c, void* value) {
+                             if constexpr (std::is_invocable_v<Function&, Position, int>) {
+                               *static_cast<T*>(value) = detail::convert<T>(function(at, c));
+                             } else {
+                               *static_cast<T*>(value) = detail::convert<T>(function(at));
+                             }
+                           });
   }
 
   /// Takes this rank's values from an array; `source` points at the first. Collective, without

@@ -9,7 +9,13 @@ enum class Wall : std::uint8_t { x_lower, x_upper, y_lower, y_upper, z_lower, z_
 namespace detail {
 
 /// With `none`, the ghosts are the user's.
-enum class WallKind : std::uint8_t { neumann, dirichlet, custom, none };
+enum class WallKind : std::uint8_t { neumann, dirichlet, custom, none, robin };
+
+/// A wall condition without its `g`.
+struct WallForm {
+  WallKind kind;
+  double a = 0, b = 0;  ///< of `robin`
+};
 
 }  // namespace detail
 }  // namespace halocart

@@ -16,6 +16,19 @@ constexpr Shape star(int radius) {
   return {{-radius, -radius, -radius}, {radius, radius, radius}, false};
 }
 
+/// The same from `lower` to `upper`, so it may be one-sided.
+constexpr Shape star(const std::array<int, 3>& lower, const std::array<int, 3>& upper) {
+  return {lower, upper, false};
+}
+
+/// The offsets from `lower` to `upper` along one axis; x is 0.
+constexpr Shape along(int axis, int lower, int upper) {
+  Shape shape;
+  shape.lower.at(axis) = lower;
+  shape.upper.at(axis) = upper;
+  return shape;
+}
+
 /// Every offset from `lower` to `upper`, both included. It may be one-sided.
 constexpr Shape offsets(const std::array<int, 3>& lower, const std::array<int, 3>& upper) {
   return {lower, upper, true};
@@ -24,6 +37,12 @@ constexpr Shape offsets(const std::array<int, 3>& lower, const std::array<int, 3
 /// Every offset up to `radius` on each axis: `box(1)` has 27 points.
 constexpr Shape box(int radius) {
   return offsets({-radius, -radius, -radius}, {radius, radius, radius});
+}
+
+/// The point itself, one offset, and all between the two.
+constexpr Shape toward(int di, int dj, int dk) {
+  return offsets({di < 0 ? di : 0, dj < 0 ? dj : 0, dk < 0 ? dk : 0},
+                 {di > 0 ? di : 0, dj > 0 ? dj : 0, dk > 0 ? dk : 0});
 }
 
 namespace detail {

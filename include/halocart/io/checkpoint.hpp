@@ -59,6 +59,7 @@ struct FieldInfo {
   Index3 count{};
   Index3 first{};
   Index3 stride{1, 1, 1};
+  std::vector<std::string> component_names{};  ///< empty unless the field had some
 };
 
 /// All that a file holds beside the fields' values.
@@ -102,11 +103,14 @@ FileInfo read_metadata(const std::filesystem::path& path);
 struct DatasetOptions {
   /// Whether coordinates that the file gives for its values must be those of the grid.
   bool check_coordinates = true;
+  /// The one component of the field that is to be set. The dataset then has no others.
+  int component = all_components;
 };
 
 /// Loads a field from a dataset of numbers in any HDF5 or NetCDF-4 file. Its shape is (z, y, x), or
 /// (z, y, x, components), unless the file names its dimensions. Packed numbers are unpacked,
-/// missing ones become NaN, and an axis with falling coordinates is turned round. Throws Error
+/// missing ones become NaN, and an axis with falling coordinates is turned round. In a file of
+/// halocart's, "fields/q.density" is one component of `q`. Throws Error
 /// where the field's type cannot hold a value; the field may then have changed in part. Collective.
 void read_dataset(const std::filesystem::path& path, const std::string& dataset,
                   const AnyField& field, const DatasetOptions& options = {});

@@ -22,6 +22,8 @@ struct SnapshotOptions {
   Index3 stride{1, 1, 1};         ///< every n-th value along each axis, from the first
   bool single_precision = false;  ///< doubles are stored as floats
   Hints hints{};
+  /// The fields or components to store, as in "q", "q.density" or "q[0]". The default is all.
+  std::vector<std::string> only{};
 };
 
 /// A series of files to look at, `snapshot_000000500.h5`, with the index `snapshots.xdmf` for

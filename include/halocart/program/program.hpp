@@ -29,8 +29,7 @@ inline Every every(std::int64_t period, std::int64_t first = 0) { return {period
 template <std::invocable<std::int64_t> Function>
 auto per_round(Function function) {
   using T = std::remove_cvref_t<std::invoke_result_t<Function&, std::int64_t>>;
-  static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
-                    sizeof(T) <= sizeof(detail::ValueBytes),
+  static_assert(detail::Plain<T> && sizeof(T) <= sizeof(detail::ValueBytes),
                 "per_round takes a number, or a plain struct of up to 24 bytes; use several");
   return detail::PerRound<T>{[function = std::move(function)](std::int64_t n, void* bytes) mutable {
     const T value = function(n);

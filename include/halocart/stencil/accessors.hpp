@@ -1,6 +1,8 @@
 #pragma once
 
-// What a kernel sees of a field. Both types are small, and meant to be taken by value.
+// What a kernel sees of a field or a table. These types are small, and meant to be taken by value.
+
+#include <cstdint>
 
 #include <halocart/base/box.hpp>
 #include <halocart/base/kokkos.hpp>
@@ -24,21 +26,32 @@ class In {
     if (guard_ != nullptr && !guard_->allows(di, dj, dk)) return *point_;
     return point_[di + dj * steps_.y + dk * steps_.z];
   }
+  /// The value `n` indices away along one axis; x is 0.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T along(int axis, int n) const {
+    return (*this)(axis == 0 ? n : 0, axis == 1 ? n : 0, axis == 2 ? n : 0);
+  }
   KOKKOS_FORCEINLINE_FUNCTION In operator[](int component) const {
     if (guard_ != nullptr && !guard_->allows(component_ + component)) return *this;
-    return {point_ + component * steps_.component, steps_, guard_, component_ + component};
+    return {point_ + component * steps_.component, steps_,
+            has_shapes_ && guard_ != nullptr ? guard_ + component : guard_, has_shapes_,
+            component_ + component};
   }
 
  private:
   template <class Argument>
   friend struct detail::Cursor;
   KOKKOS_FORCEINLINE_FUNCTION In(const T* point, const detail::Steps& steps,
-                                 const detail::Guard* guard, int component = 0)
-      : point_(point), steps_(steps), guard_(guard), component_(component) {}
+                                 const detail::Guard* guard, bool has_shapes, int component = 0)
+      : point_(point),
+        steps_(steps),
+        guard_(guard),
+        has_shapes_(has_shapes),
+        component_(component) {}
 
   const T* point_;
   detail::Steps steps_;
   const detail::Guard* guard_;
+  bool has_shapes_;  ///< one for each component
   int component_;
 };
 
@@ -63,6 +76,31 @@ class Out {
   Index step_;  ///< to the next component
   const detail::Guard* guard_;
   int component_;
+};
+
+/// The entries of a `table`.
+template <class T>
+class Lookup {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION T operator[](Index n) const {
+    constexpr Index most = INT32_MAX;
+    if (guard_ != nullptr && !guard_->allows(static_cast<int>(n < -most  ? -most
+                                                              : n > most ? most
+                                                                         : n)))
+      return T{};
+    return first_[n];
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
+
+ private:
+  template <class Argument>
+  friend struct detail::Cursor;
+  KOKKOS_FORCEINLINE_FUNCTION Lookup(const T* first, int size, const detail::Guard* guard)
+      : first_(first), size_(size), guard_(guard) {}
+
+  const T* first_;
+  int size_;
+  const detail::Guard* guard_;
 };
 
 }  // namespace halocart

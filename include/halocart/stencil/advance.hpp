@@ -35,9 +35,9 @@ void advance_last(std::string_view label, std::int64_t steps, const Typed<In<T>>
 ///     apply(label, read(u, shape), write(next), further..., kernel);
 ///     swap_values(u, next);
 ///
-/// bit for bit. It is the Program of those two stages. The further arguments are `read` and
-/// `position`. The kernel's `Out<T>` may also be its last parameter, and it must have no effect
-/// beside setting that. Collective; after the first call it waits for neighbours only.
+/// bit for bit. It is the Program of those two stages. The further arguments are `read`,
+/// `position` and `table`. The kernel's `Out<T>` may also be its last parameter, and it must have
+/// no effect beside setting that. Collective; after the first call it waits for neighbours only.
 template <class T, class First, class... Rest>
 void advance(std::string_view label, std::int64_t steps, const Field<T>& u, const Field<T>& next,
              const Shape& shape, const First& first, const Rest&... rest) {

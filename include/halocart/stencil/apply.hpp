@@ -14,9 +14,10 @@ namespace detail {
 template <class... Given, std::size_t... I>
 void run_last(std::string_view label, const Box* box, const std::tuple<const Given&...>& given,
               std::index_sequence<I...> /*arguments*/) {
-  static_assert((std::derived_from<std::tuple_element_t<I, std::tuple<Given...>>, Argument> && ...),
-                "before the kernel come read, write, update, position and reductions; per_round "
-                "and every are for a Program");
+  static_assert(
+      (std::derived_from<std::tuple_element_t<I, std::tuple<Given...>>, Argument> && ...),
+      "before the kernel come read, write, update, position, table and reductions; per_round "
+      "and every are for a Program");
   const std::array<Argument, sizeof...(I)> arguments{std::get<I>(given)...};
   sweep({label, box, arguments, compile(std::get<sizeof...(I)>(given), std::get<I>(given)...)});
 }
@@ -24,10 +25,10 @@ void run_last(std::string_view label, const Box* box, const std::tuple<const Giv
 }  // namespace detail
 
 /// `apply(label, arguments..., kernel)` runs the kernel at every point of the written fields. The
-/// arguments are `read`, `write`, `update` and `position`, and the kernel has one parameter for
-/// each. Stale ghosts are exchanged while the interior is computed. A kernel that goes beyond
-/// what its arguments declare is an Error in its first call, and aborts the job in a later one.
-/// Collective; after the first call it waits for neighbours only.
+/// arguments are `read`, `write`, `update`, `position` and `table`, up to 32 of them, and the
+/// kernel has one parameter for each. Stale ghosts are exchanged while the interior is computed. A
+/// kernel that goes beyond what its arguments declare is an Error in its first call, and aborts the
+/// job in a later one. Collective; after the first call it waits for neighbours only.
 template <std::derived_from<detail::Argument> First, class... Rest>
 void apply(std::string_view label, const First& first, const Rest&... rest) {
   detail::run_last(label, nullptr, std::tie(first, rest...), std::index_sequence_for<Rest...>{});

@@ -20,13 +20,14 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
                                        void* array, const WrapOptions& wrap);
 void rebind(FieldState& field, void* array);
 
-/// Throws Error where the field cannot be filled by a kernel.
-void before_fill(const FieldState& field);
+/// Returns the first component to fill, and the one past the last. Throws Error where the field
+/// cannot be filled by a kernel.
+std::pair<int, int> before_fill(const FieldState& field, int component);
 /// Follows halocart's own writes to the values that a rank stores: the ghosts turn stale, and the
 /// second copies of shared faces get the new values too. `whole` says that no old value is left.
 void after_overwrite(FieldState& field, bool whole = true);
 /// The same after `fill`, which also readies a user's array for deposits.
-void after_fill(FieldState& field);
+void after_fill(FieldState& field, int component);
 /// Makes the ghosts stale. They stay so for as long as the result lives.
 std::shared_ptr<const void> open_for_writing(FieldState& field);
 /// Makes ghosts stale, and restores the values stored on Dirichlet walls.
@@ -34,8 +35,8 @@ void after_write(FieldState& field);
 
 void copy_in(FieldState& field, const void* source, const ArrayLayout& layout);
 void copy_out(const FieldState& field, void* target, const ArrayLayout& layout);
-void fill_from_host(FieldState& field,
-                    FunctionRef<void(const Position&, int component, void* value)> evaluate);
+void fill_from_host(FieldState& field, int component,
+                    FunctionRef<void(const Position&, int c, void* value)> evaluate);
 
 /// `allocate` runs on the root alone, and gives room for that many values.
 void gather(const FieldState& field, const Box& box, int root, FunctionRef<void*(Index)> allocate);
@@ -54,8 +55,9 @@ struct GhostLayer {
 
 using CustomWall = std::function<void(const GhostLayer&, const Box& ghosts)>;
 
-void set_constant_wall(FieldState& field, Wall wall, int component, WallKind kind, const void* g);
-void set_varying_wall(FieldState& field, Wall wall, int component, WallKind kind,
+void set_constant_wall(FieldState& field, Wall wall, int component, const WallForm& form,
+                       const void* g);
+void set_varying_wall(FieldState& field, Wall wall, int component, const WallForm& form,
                       FunctionRef<void(const Position&, void* g)> evaluate);
 void set_custom_wall(FieldState& field, Wall wall, int component, const CustomWall& fill);
 

@@ -50,7 +50,9 @@ struct Cursor<Typed<Accessor<T>, Used>> {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Accessor<T> at(Index n) const {
     if constexpr (std::is_same_v<Accessor<T>, In<T>>) {
-      return {first + n, slot.steps, guard};
+      constexpr bool has_shapes = Used == Use::by_component;
+      return {first + n, slot.steps, has_shapes && guard != nullptr ? guard->by_component : guard,
+              has_shapes};
     } else {
       // The compiler drops this store where the kernel always assigns.
       if constexpr (Used == Use::term) first[n] = Identity<T>::of(slot.role);
@@ -96,14 +98,30 @@ struct Cursor<Typed<Accessor<T>, Used>> {
   const Guard* guard;
 };
 
-template <>
-struct Cursor<Typed<Position>> {
+/// What the cursors have in common that read no field, and so need no chunks. `Self` has
+/// `move(n)`, which takes it `n` points further.
+template <class Self, class T>
+struct CursorWithoutField {
   static constexpr int line = 1;
-  static constexpr bool is_complex_valued = false;
+  static constexpr bool is_complex_valued = is_complex<T>;
 
   template <int W>
   struct Stage {};
 
+  template <int W>
+  [[gnu::always_inline]] Self begin_chunk(Index n, Index /*rows*/, Index /*planes*/,
+                                          Stage<W>& /*stage*/) const {
+    Self chunk = static_cast<const Self&>(*this);
+    chunk.move(n);
+    return chunk;
+  }
+
+  template <int W>
+  void end_chunk(Index /*n*/, const Stage<W>& /*stage*/) const {}
+};
+
+template <>
+struct Cursor<Typed<Position>> : CursorWithoutField<Cursor<Typed<Position>>, Position> {
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& /*where*/, const PositionTable& table, Index x,
                                      Index y, Index z, const Guard* /*guard*/ = nullptr)
       : positions(table), i(x), j(y), k(z) {}
@@ -111,30 +129,14 @@ struct Cursor<Typed<Position>> {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position at(Index n) const {
     return positions.at(i + n, j, k);
   }
-
-  template <int W>
-  [[gnu::always_inline]] Cursor begin_chunk(Index n, Index /*rows*/, Index /*planes*/,
-                                            Stage<W>& /*stage*/) const {
-    Cursor chunk = *this;
-    chunk.i += n;
-    return chunk;
-  }
-
-  template <int W>
-  void end_chunk(Index /*n*/, const Stage<W>& /*stage*/) const {}
+  void move(Index n) { i += n; }
 
   const PositionTable& positions;
   Index i, j, k;
 };
 
 template <class T>
-struct Cursor<Typed<RoundValue<T>>> {
-  static constexpr int line = 1;
-  static constexpr bool is_complex_valued = false;
-
-  template <int W>
-  struct Stage {};
-
+struct Cursor<Typed<RoundValue<T>>> : CursorWithoutField<Cursor<Typed<RoundValue<T>>>, T> {
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& where, const PositionTable& /*positions*/,
                                      Index /*i*/, Index /*j*/, Index /*k*/,
                                      const Guard* /*guard*/ = nullptr) {
@@ -142,17 +144,37 @@ struct Cursor<Typed<RoundValue<T>>> {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T at(Index /*n*/) const { return value; }
-
-  template <int W>
-  [[gnu::always_inline]] Cursor begin_chunk(Index /*n*/, Index /*rows*/, Index /*planes*/,
-                                            Stage<W>& /*stage*/) const {
-    return *this;
-  }
-
-  template <int W>
-  void end_chunk(Index /*n*/, const Stage<W>& /*stage*/) const {}
+  void move(Index /*n*/) {}
 
   T value{};
+};
+
+template <class T>
+struct Cursor<Typed<Lookup<T>>> : CursorWithoutField<Cursor<Typed<Lookup<T>>>, T> {
+  KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& where, const PositionTable& /*positions*/,
+                                     Index /*i*/, Index /*j*/, Index /*k*/,
+                                     const Guard* guard = nullptr)
+      : entries(static_cast<const T*>(where.base), where.components, guard) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lookup<T> at(Index /*n*/) const { return entries; }
+  void move(Index /*n*/) {}
+
+  Lookup<T> entries;
+};
+
+template <class T>
+struct Cursor<Typed<ProfileValue<T>>> : CursorWithoutField<Cursor<Typed<ProfileValue<T>>>, T> {
+  KOKKOS_FORCEINLINE_FUNCTION Cursor(const Slot& where, const PositionTable& /*positions*/, Index i,
+                                     Index j, Index k, const Guard* /*guard*/ = nullptr)
+      : step(where.steps.component),
+        first(static_cast<const T*>(where.base) +
+              (where.bias + i * step + j * where.steps.y + k * where.steps.z)) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T at(Index n) const { return first[n * step]; }
+  void move(Index n) { first += n * step; }
+
+  Index step;
+  const T* first;
 };
 
 }  // namespace halocart::detail

@@ -11,6 +11,7 @@ namespace halocart::detail {
 struct Trespass {
   int has_offset;
   int di, dj, dk;  ///< the first offset outside the shape
+  int owner;       ///< the component that has that shape, where each has its own
   /// The range of all such offsets, and whether any of them was diagonal.
   int x_lower, y_lower, z_lower, x_upper, y_upper, z_upper;
   int diagonal;
@@ -22,12 +23,13 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_diagonal(int di, int dj, int dk) {
   return int{di != 0} + int{dj != 0} + int{dk != 0} > 1;
 }
 
-[[gnu::noinline, gnu::cold]] KOKKOS_INLINE_FUNCTION void note_offset(Trespass* found, int di,
-                                                                     int dj, int dk) {
+[[gnu::noinline, gnu::cold]] KOKKOS_INLINE_FUNCTION void note_offset(Trespass* found, int owner,
+                                                                     int di, int dj, int dk) {
   if (Kokkos::atomic_exchange(&found->has_offset, 1) == 0) {
     found->di = di;
     found->dj = dj;
     found->dk = dk;
+    found->owner = owner;
   }
   Kokkos::atomic_fetch_min(&found->x_lower, di);
   Kokkos::atomic_fetch_min(&found->y_lower, dj);
@@ -45,13 +47,16 @@ struct Guard {
   bool diagonals;
   int components;
   Trespass* trespass;
+  /// Where each component has a shape of its own, it has a guard of its own too.
+  const Guard* by_component;
+  int owner;
 
   /// It has one branch, whose condition leaves the loop if the offset is a constant.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool allows(int di, int dj, int dk) const {
     const int outside = beyond(di, x_lower, x_upper) | beyond(dj, y_lower, y_upper) |
                         beyond(dk, z_lower, z_upper) |
                         (int{is_diagonal(di, dj, dk)} & int{!diagonals});
-    if (outside != 0) note_offset(trespass, di, dj, dk);
+    if (outside != 0) note_offset(trespass, owner, di, dj, dk);
     return outside == 0;
   }
 

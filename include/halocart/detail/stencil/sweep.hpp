@@ -20,19 +20,25 @@ inline constexpr int max_arguments = 32;
 /// Fields with more components than this are written with ordinary stores.
 inline constexpr int max_streamed_components = 32;
 
-enum class Role : std::uint8_t { read, write, update, position, value, sum, min, max };
+enum class Role : std::uint8_t { read, write, update, position, value, table, sum, min, max };
 
 /// One argument of `apply` or `reduce`, without its type.
 struct Argument {
   Role role;
   FieldState* field = nullptr;
-  Shape shape{};
+  Shape shape{};  ///< with `shapes`, the smallest that contains them all
   /// Of a reduction: a double or an int64, or a vector of them where an axis is kept. Of a `value`:
   /// its ValueBytes.
   void* result = nullptr;
   bool integer = false;
-  int kept_axis = -1;
+  int kept_axis = -1;               ///< also the axis that a table runs along
+  std::span<const Shape> shapes{};  ///< one for each component, or none
+  std::span<const std::byte> table{};
+  Index entries = 0;  ///< in the table
 };
+
+/// Throws Error unless the field has a component for each shape.
+Argument read_by_component(FieldState& field, std::span<const Shape> shapes);
 
 /// How to get from a value to its neighbours in memory. The step along x is 1.
 struct Steps {
@@ -43,7 +49,8 @@ struct Steps {
 using ValueBytes = std::array<std::byte, sizeof(Steps)>;
 
 /// Where an argument's values are: `base[bias + i + j * steps.y + k * steps.z]`. A `value` travels
-/// in the place of `steps`, and so reaches a GPU with the launch.
+/// in the place of `steps`, and so reaches a GPU with the launch. A table's entries count as its
+/// components, and `steps.component` is its step along x.
 struct Slot {
   void* base = nullptr;
   Index bias = 0;

@@ -173,7 +173,7 @@ CompiledKernel compile(const Kernel& kernel, const Typed<Parameters, Uses>&... /
                 "a stencil takes 1 to 32 arguments before its kernel");
   static_assert(std::is_invocable_v<const Kernel&, ParameterOf<Typed<Parameters, Uses>>...>,
                 "the kernel needs one parameter for each argument: In<T> for read, Out<T> for "
-                "write, update and reductions, Position for position");
+                "write, update and reductions, Position for position, Lookup<T> for table");
   using Loops =
       Traversal<Kernel, std::index_sequence_for<Parameters...>, Typed<Parameters, Uses>...>;
   std::span<const std::byte> captures;
