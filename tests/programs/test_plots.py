@@ -72,7 +72,7 @@ def test_extreme_values_still_give_a_curve(tmp_path, ends):
 def test_both_kinds_of_probe_log_give_the_same_curves(here):
     from_csv = plot(here, "out/probes.csv", "density:p1", "pressure")
     from_hdf5 = plot(here, "hdf5/probes.h5", "density:p1", "pressure")
-    assert re.findall(r"^  (\S+) from", from_csv[0], re.MULTILINE) == ["q.density", "pressure"]
+    assert re.findall(r"^  (\S+) from", from_csv[0], re.MULTILINE) == ["pressure", "q.density"]
     assert sorted(from_csv[0].split("\n")[1:]) == sorted(from_hdf5[0].split("\n")[1:])
     column = rows_of(here / "out/probes.csv")[:, 5]
     assert f"q.density from {column.min()} to {column.max()}" in from_csv[0]

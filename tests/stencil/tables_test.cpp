@@ -29,6 +29,7 @@ std::vector<T> ramp_of(Index count, int step) {
 MPI_TEST(Tables, AKernelSeesTheEntriesOfItsCallByGlobalIndex, {1, 1, 1}, {2, 2, 3}) {
   const hc::Grid grid(comm, {.cells = {80, 4, 6}, .ranks = ranks});
   hc::detail::state_of(grid).thresholds.cache_bytes = 0;  // for chunks
+  hc::detail::state_of(grid).thresholds.tunes = false;
   const hc::Field<double> u(grid, "u", {.location = hc::Location::y_face});
   std::array materials{Material{1, 2}, Material{-3, 4}, Material{0.5, -6}};
   const auto xs = ramp_of<double>(80, 1000);
