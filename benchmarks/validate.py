@@ -1,4 +1,4 @@
-"""Compares the solver and the flow app with exact solutions and published data.
+"""Compares the solver and the flow and Euler apps with exact solutions and published data.
 
 Prints the figures of docs/validation.md, and draws its plots.
 """
@@ -13,9 +13,8 @@ import h5py
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import NDArray
+from shocks import Array, blast_radii, sedov_radius, sod_density
 
-Array = NDArray[np.float64]
 SOURCE = Path(__file__).resolve().parents[1]
 # Ghia, Ghia and Shin, J. Comput. Phys. 48 (1982): u on the line x = 0.5 at Re 100.
 GHIA_Y = [0.0547, 0.1719, 0.4531, 0.5, 0.6172, 0.8516, 0.9531]
@@ -32,10 +31,10 @@ class Programs:
         environment = {"OMP_PROC_BIND": "false", **os.environ}
         return subprocess.check_output([*command, *arguments], text=True, env=environment)
 
-    def flow(self, config: str, *changes: str) -> Path:
+    def flow(self, config: str, *changes: str, app: str = "flow") -> Path:
         """Returns the output directory."""
         words = [f"--set={change}" for change in (*changes, f"output.directory={self.scratch}")]
-        self.run("halocart-flow", str(SOURCE / "configs" / config), "--overwrite", *words)
+        self.run(f"halocart-{app}", str(SOURCE / "configs" / config), "--overwrite", *words)
         return self.scratch
 
 
@@ -118,6 +117,30 @@ def cavity(programs: Programs, left: Axes, right: Axes) -> None:
     right.set(title="Largest divergence", xlabel="t", ylim=(1e-12, 1e-6))
 
 
+def shocks(programs: Programs, left: Axes, right: Axes) -> None:
+    with h5py.File(max(programs.flow("sod.toml", app="euler").glob("snapshot_*.h5"))) as file:
+        density, x = file["fields/q"][0, 0, :, 0], file["coordinates/cell/x"][:]
+    print(f"Sod: mean error {abs(density - sod_density(x, 0.2)).mean():.2e}")
+    left.plot(x[::4], density[::4], ".", label="halocart, every fourth of 400 cells")
+    left.plot(x, sod_density(x, 0.2), label="exact")
+    left.set(title="Sod's tube: density at t = 0.2", xlabel="x")
+
+    output = programs.flow("sedov.toml", app="euler")
+    radii = {}
+    for path in sorted(output.glob("snapshot_*.h5"))[1:]:
+        with h5py.File(path) as file:
+            time = file.attrs["time"]
+            radii[time], half = blast_radii(file["fields/q"][..., 0], 1.2)
+        law = sedov_radius(time)
+        print(f"Sedov at {time}: peak {radii[time] / law - 1:+.1%}, half {half / law - 1:+.1%}")
+    totals = rows_of(output / "history.csv")[:, 2:4]
+    print("Sedov: mass and energy change by", abs(totals / totals[0] - 1).max(axis=0))
+    times = np.linspace(0, 1, 200)
+    right.plot(list(radii), list(radii.values()), "o", label="halocart, 48³ cells")
+    right.plot(times, [sedov_radius(time) for time in times], label="Sedov's law")
+    right.set(title="Radius of the blast", xlabel="t")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
@@ -127,7 +150,7 @@ def main() -> None:
     options.plots.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs(options.build, options.launcher, Path(scratch))
-        for case in (poisson, vortex, channel, cavity):
+        for case in (poisson, vortex, channel, cavity, shocks):
             figure, pair = plt.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
             case(programs, *pair)
             for axes in pair:

@@ -1,5 +1,7 @@
 """halocart-euler against exact solutions."""
 
+import runpy
+
 import h5py
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from launch import (
     rows_of,
 )
 
+EXACT = runpy.run_path(SOURCE / "benchmarks/shocks.py")
 # A blast and a shear in a stretched box, with all three kinds of wall.
 BOX = """
 grid = { cells = [9, 8, 6], periodic = [false, false, true], y = "s * (1 + s) / 2" }
@@ -31,16 +34,6 @@ def shipped(name, directory):
     return App("euler", directory, (SOURCE / f"configs/{name}.toml").read_text())
 
 
-def sod_density(speed):
-    """At x - 0.5 = speed * t, from the pressure and velocity between the waves (Toro, test 1)."""
-    pressure, velocity, sound = 0.30313018, 0.92745262, np.sqrt(1.4)
-    shocked = 0.125 * (6 * pressure + 0.1) / (pressure + 0.6)
-    fan = (np.clip((5 - speed / sound) / 6, pressure ** (1 / 7), 1)) ** 5
-    return np.select(
-        [speed < velocity, speed < velocity / (1 - 0.125 / shocked)], [fan, shocked], 0.125
-    )
-
-
 @pytest.mark.parametrize("axis", [0, *(pytest.param(n, marks=optimised_only) for n in (1, 2))])
 def test_sods_tube_along_each_axis(tmp_path, axis):
     app = shipped("sod", tmp_path)
@@ -50,22 +43,18 @@ def test_sods_tube_along_each_axis(tmp_path, axis):
     grid += [f"grid.periodic={[n != axis for n in range(3)]}".lower()]
     q, time, centres = last_state(app.run(*grid), "q")
     assert time == 0.2
-    assert np.abs(q[..., 0] - sod_density((centres[2 - axis] - 0.5) / time)).mean() < 2e-3
+    assert np.abs(q[..., 0] - EXACT["sod_density"](centres[2 - axis], time)).mean() < 2e-3
 
 
 @optimised_only
 def test_the_blast_follows_sedovs_law(tmp_path):
-    output = shipped("sedov", tmp_path).run(ranks=2)
-    for path in sorted(output.glob("snapshot_*.h5"))[2:]:
+    output = shipped("sedov", tmp_path).run("grid.cells=[32,32,32]", ranks=2)
+    errors = []
+    for path in sorted(output.glob("snapshot_*.h5"))[1:]:
         with h5py.File(path) as file:
-            density, time = file["fields/q"][..., 0], file.attrs["time"]
-        # The shock is where the density, seen from outside, is half way up to its peak.
-        x = (np.arange(48) + 0.5) * 1.2 / 48
-        for line, stretch in [(density[0, 0], 1), (np.einsum("iii->i", density), np.sqrt(3))]:
-            peak = line.argmax()
-            rising = slice(min(peak + 6, 47), peak - 1, -1)
-            radius = stretch * np.interp((line[peak] + 1) / 2, line[rising], x[rising])
-            assert radius == pytest.approx(1.0328 * time**0.4, rel=0.02)
+            radius, _ = EXACT["blast_radii"](file["fields/q"][..., 0], 1.2)
+            errors.append(radius / EXACT["sedov_radius"](file.attrs["time"]) - 1)
+    assert errors == pytest.approx([0] * 4, abs=0.02)
     _, _, mass, energy, _ = rows_of(output / "history.csv").T
     assert mass == pytest.approx(1.2**3, rel=1e-14)
     assert energy == pytest.approx(0.125 + 1.2**3 * 1e-5 / 0.4, rel=1e-14)
