@@ -37,8 +37,8 @@ void gradient(const hc::Field<double>& p) {
 }
 
 void sponge(const hc::Field<double>& u) {
-  std::vector<double> damping(u.domain().extent(2), 1.0);
-  damping.back() = 0.5;
+  std::vector<double> damping;
+  for (const double z : u.coordinates(hc::Axis::z)) damping.push_back(z < 0.9 ? 1 : 1.9 - z);
   hc::apply(
       "sponge", hc::update(u), hc::table(damping, hc::Axis::z),
       KOKKOS_LAMBDA(hc::Out<double> value, double factor) { value() *= factor; });

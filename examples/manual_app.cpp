@@ -61,7 +61,7 @@ class Plate : public app::Simulation {
         flux_(setup.grid, "flux", {.halo = setup.probe_halo, .component_names = {"x", "y", "z"}}) {
     std::vector<hc::Point> positions;
     for (const app::Table& heater : setup.config.tables("heaters")) {
-      positions.push_back(heater.get<hc::Point>("position"));
+      positions.push_back(heater.point("position", setup.grid));
       powers_.push_back(heater.formula("power", {"t"}));
     }
     heaters_.move_to(positions);

@@ -33,13 +33,10 @@ class Euler : public app::Simulation {
     if (gamma_ <= 1) config_.refuse("gamma", "must be above 1");
     if (cfl_ > 1) config_.refuse("cfl", "is unstable above 1");
     const app::Table initial = config_.table("initial");
-    initial_ = {{initial, "density"},
-                {initial, "u", 0},
-                {initial, "v", 0},
-                {initial, "w", 0},
-                {initial, "pressure"}};
+    initial_ = {{initial, "density"}, {initial, "u", 0}, {initial, "v", 0}, {initial, "w", 0}};
+    initial_.emplace_back(initial, "pressure");
     for (const app::Table& blast : config_.tables("blasts")) {
-      blast_points_.push_back(blast.get<hc::Point>("position"));
+      blast_points_.push_back(blast.point("position", setup.grid));
       blast_amounts_.insert(blast_amounts_.end(), {0, 0, 0, 0, blast.positive("energy")});
     }
     for (int axis = 0; axis < 3; ++axis)
@@ -109,7 +106,7 @@ class Euler : public app::Simulation {
       find_primitives(primitive_, conserved_, gamma_);
     }
     if (!(hc::min(primitive_, density) > 0 && hc::min(primitive_, pressure) > 0))
-      throw hc::Error("the density or the pressure is no longer above 0; lower euler.cfl");
+      throw hc::Error("the density or the pressure is no longer above 0, as in a vacuum");
   }
 
   [[nodiscard]] std::vector<app::Quantity> report() const override {
@@ -138,7 +135,7 @@ class Euler : public app::Simulation {
     for (int wall = 0; wall < 6; ++wall) {
       if (is_open[wall] || setup.grid.periodic()[wall / 2]) continue;
       for (const auto& [field, first] :
-           {std::pair(conserved_, motion), {primitive_, motion}, {velocity_, 0}})
+           {std::pair(velocity_, 0), {conserved_, motion}, {primitive_, motion}})
         field.set_boundary(hc::dirichlet(0.0), static_cast<hc::Wall>(wall), first + wall / 2);
     }
   }
@@ -158,11 +155,7 @@ class Euler : public app::Simulation {
 }  // namespace euler
 
 int main(int argc, char** argv) {
-  return halocart::app::run(
-      argc, argv,
-      {.name = "euler",
-       .description = "Simulates compressible flow on a grid that is split over MPI ranks.",
-       .make = [](const halocart::app::Setup& setup) {
-         return std::make_unique<euler::Euler>(setup);
-       }});
+  const auto make = [](const auto& setup) { return std::make_unique<euler::Euler>(setup); };
+  const char* about = "Simulates compressible flow on a grid that is split over MPI ranks.";
+  return halocart::app::run(argc, argv, {.name = "euler", .description = about, .make = make});
 }

@@ -15,24 +15,14 @@ using Out = hc::Out<double>;
 
 // The components of a state. A conserved one has momenta and the total energy for each volume,
 // where a primitive one has velocities and the pressure.
-inline constexpr int density = 0, motion = 1, energy = 4, pressure = 4, count = 5;
+enum Component : std::uint8_t { density = 0, motion = 1, energy = 4, pressure = 4 };
+inline constexpr int count = 5;
 using State = Kokkos::Array<double, count>;
 
 KOKKOS_FORCEINLINE_FUNCTION State conserved_of(const State& w, double gamma) {
   const double squared_speed = w[1] * w[1] + w[2] * w[2] + w[3] * w[3];
   return {{w[density], w[density] * w[1], w[density] * w[2], w[density] * w[3],
            w[pressure] / (gamma - 1) + 0.5 * w[density] * squared_speed}};
-}
-
-KOKKOS_FORCEINLINE_FUNCTION State primitive_of(const In& q, double gamma) {
-  const double volume = 1 / q[density]();
-  const double kinetic = 0.5 * volume * (q[1]() * q[1]() + q[2]() * q[2]() + q[3]() * q[3]());
-  return {{q[density](), q[1]() * volume, q[2]() * volume, q[3]() * volume,
-           (gamma - 1) * (q[energy]() - kinetic)}};
-}
-
-KOKKOS_FORCEINLINE_FUNCTION double sound_speed(const State& w, double gamma) {
-  return math::sqrt(gamma * w[pressure] / w[density]);
 }
 
 /// Half of a cell's slope, from the jumps at its two faces: van Leer's monotonised central limiter.
@@ -42,12 +32,29 @@ KOKKOS_FORCEINLINE_FUNCTION double half_slope(double below, double above) {
          math::min(0.0, math::max(central, math::max(below, above)));
 }
 
+/// The state half a cell to the `side`, 1 or -1, of the cell at offset `at`. Slopes are flattened
+/// where the velocity would vary by more than the heat can pay for, which keeps the pressure above
+/// 0.
+KOKKOS_FORCEINLINE_FUNCTION State at_face(const In& w, int axis, int at, double side) {
+  State centre;
+  State half;
+  for (int c = 0; c < count; ++c) {
+    centre[c] = w[c].along(axis, at);
+    half[c] =
+        half_slope(centre[c] - w[c].along(axis, at - 1), w[c].along(axis, at + 1) - centre[c]);
+  }
+  const double cost = centre[density] * (half[1] * half[1] + half[2] * half[2] + half[3] * half[3]);
+  const double share = side * centre[pressure] / math::max(centre[pressure], cost);
+  for (int c = 0; c < count; ++c) centre[c] += share * half[c];
+  return centre;
+}
+
 /// The flux along `normal`, the component of the velocity that crosses the face. In this form
 /// (Toro, 2009, equation 10.41) exactly no mass or energy passes a reflecting wall.
 KOKKOS_FORCEINLINE_FUNCTION State riemann_flux(const State& left, const State& right, int normal,
                                                double gamma) {
-  const double sound_left = sound_speed(left, gamma);
-  const double sound_right = sound_speed(right, gamma);
+  const double sound_left = math::sqrt(gamma * left[pressure] / left[density]);
+  const double sound_right = math::sqrt(gamma * right[pressure] / right[density]);
   const double slowest = math::min(left[normal] - sound_left, right[normal] - sound_right);
   const double fastest = math::max(left[normal] + sound_left, right[normal] + sound_right);
   const double mass_left = left[density] * (slowest - left[normal]);
@@ -66,10 +73,10 @@ KOKKOS_FORCEINLINE_FUNCTION State riemann_flux(const State& left, const State& r
   const State q = conserved_of(w, gamma);
   State flux;
   for (int c = 0; c < count; ++c) {
-    const double own = w[normal] * q[c] + (c == normal   ? w[pressure]
-                                           : c == energy ? w[normal] * w[pressure]
-                                                         : 0);
-    const double work = c == normal ? push : c == energy ? push * contact : 0;
+    const double own = w[normal] * q[c] + w[pressure] * (c == energy   ? w[normal]
+                                                         : c == normal ? 1
+                                                                       : 0);
+    const double work = push * (c == energy ? contact : c == normal ? 1 : 0);
     flux[c] = supersonic ? own : (contact * (wave * q[c] - own) + wave * work) * inverse_gap;
   }
   return flux;
@@ -80,15 +87,8 @@ void find_flux(const Field& flux, const Field& primitive, double gamma) {
   hc::apply(
       "flux", hc::read(primitive, hc::along(Axis, -2, 1)), hc::write(flux),
       KOKKOS_LAMBDA(In w, Out out) {
-        State left;
-        State right;
-        for (int c = 0; c < count; ++c) {
-          const double below = w[c].along(Axis, -1);
-          const double jump = w[c]() - below;
-          left[c] = below + half_slope(below - w[c].along(Axis, -2), jump);
-          right[c] = w[c]() - half_slope(jump, w[c].along(Axis, 1) - w[c]());
-        }
-        const State f = riemann_flux(left, right, motion + Axis, gamma);
+        const State f =
+            riemann_flux(at_face(w, Axis, -1, 1), at_face(w, Axis, 0, -1), motion + Axis, gamma);
         for (int c = 0; c < count; ++c) out[c]() = f[c];
       });
 }
@@ -96,8 +96,11 @@ void find_flux(const Field& flux, const Field& primitive, double gamma) {
 inline void find_primitives(const Field& primitive, const Field& conserved, double gamma) {
   hc::apply(
       "primitives", hc::read(conserved), hc::write(primitive), KOKKOS_LAMBDA(In q, Out out) {
-        const State w = primitive_of(q, gamma);
-        for (int c = 0; c < count; ++c) out[c]() = w[c];
+        const double volume = 1 / q[density]();
+        const double kinetic = 0.5 * volume * (q[1]() * q[1]() + q[2]() * q[2]() + q[3]() * q[3]());
+        out[density]() = q[density]();
+        for (int c = motion; c < pressure; ++c) out[c]() = q[c]() * volume;
+        out[pressure]() = (gamma - 1) * (q[energy]() - kinetic);
       });
 }
 

@@ -8,6 +8,18 @@
 #include "app/library.hpp"
 
 namespace halocart::app::detail {
+namespace {
+
+bool is_fraction(const Table& table, const std::string& key) {
+  try {
+    const auto number = table.get<double>(key);
+    return number != std::floor(number);
+  } catch (const Error&) {
+    return false;  // `count` says what is wrong with it
+  }
+}
+
+}  // namespace
 
 Cadence read_cadence(const Table& table, const std::string& prefix, std::int64_t fallback,
                      double end) {
@@ -15,12 +27,12 @@ Cadence read_cadence(const Table& table, const std::string& prefix, std::int64_t
   const std::string key = prefix + "interval";
   table.alternatives({every, key});
   const bool has_every = table.has(every);
+  if (has_every && is_fraction(table, every))
+    table.refuse(every, text("counts steps, so it must be a whole number; for a time, use ", key));
   if (!table.has(key)) return {.every = table.count(every, fallback)};
   if (has_every) table.refuse(key, text("and ", every, " are both given; keep one"));
   const auto interval = table.get<double>(key);
   if (interval < 0) table.refuse(key, text("must be 0 or more, but is ", interval));
-  // With more, neighbouring times would be too close to tell apart.
-  constexpr double most_outputs = 1e9;
   if (interval > 0 && end / interval > most_outputs)
     table.refuse(key, text("is ", interval, ", which makes more than the limit of ", most_outputs,
                            " outputs"));

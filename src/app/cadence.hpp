@@ -9,6 +9,9 @@
 
 namespace halocart::app::detail {
 
+/// With more intervals in a run, neighbouring times would be too close to tell apart.
+inline constexpr double most_outputs = 1e9;
+
 /// At most one of its members is above 0. With neither, the output is off.
 struct Cadence {
   std::int64_t every = 0;

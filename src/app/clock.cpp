@@ -122,12 +122,18 @@ void Clock::plan() {
   if (!intervals_.empty() && settings_.end && Landmarks::coincide(time(), *settings_.end))
     last_step_ = step();
   stop_ = last_step_;
-  if (intervals_.empty() || step() >= last_step_) return;
+  if (intervals_.empty()) return;
+  if (!uniform_ && time() / intervals_.front() > most_outputs) {
+    fail("an output's interval of ", intervals_.front(), " is too short for t = ", time(),
+         "; the limit is ", most_outputs, " intervals from the start");
+  }
   double landmark = std::numeric_limits<double>::infinity();
   for (const double interval : intervals_)
     landmark = std::min(landmark, Landmarks(interval).after(time()));
-  const bool is_beyond =
-      settings_.end && landmark > *settings_.end && !Landmarks::coincide(landmark, *settings_.end);
+  const bool is_end = settings_.end && Landmarks::coincide(landmark, *settings_.end);
+  const bool is_beyond = settings_.end && landmark > *settings_.end && !is_end;
+  // The end allows for more rounding than an output does, so one at the end may need another step.
+  if (step() >= last_step_ && (uniform_ || !is_end)) return;
   const double steps = (landmark - now_.origin_time_) / now_.dt;
   if ((is_beyond && !uniform_) || steps > max_steps) return;
 
@@ -160,6 +166,10 @@ bool Clock::comes_again(const Cadence& cadence, const Moment& moment, bool at_la
     is_last = Landmarks::coincide(moment.time, *settings_.end);
     is_reached = is_last || moment.time < *settings_.end;
   }
+  // A run with another step may have written it.
+  const double time =
+      is_last && !uniform_ && settings_.end ? *settings_.end : now_.time_of(moment.step);
+  if (!steps_vary && std::abs(moment.time - time) > 1e-6 * now_.dt) return false;
   return cadence && is_reached && ((at_last && is_last) || is_regular(cadence, moment));
 }
 

@@ -99,7 +99,9 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
   } catch (const mu::Parser::exception_type& error) {
     std::string reason = error.GetMsg();
     if (reason.ends_with('.')) reason.pop_back();
-    detail::fail(reason, ". The variables are ", names, "; powers are written a^b");
+    detail::fail(reason, ". The variables are ", names,
+                 error.GetToken().starts_with("rand") ? "; random numbers are written random()"
+                                                      : "; powers are written a^b");
   }
   require_plain_comparisons(text);
 }

@@ -58,7 +58,8 @@ class OutputDirectory {
   [[nodiscard]] std::vector<Path> set_snapshots_aside_after(std::int64_t step) const;
 
   // Until its first checkpoint, a run leaves a mark. It proves that the same `run`, started again
-  // after a kill, will write the same output anew.
+  // after a kill, will write the same output anew. So does a restart that changes the run, to tell
+  // the next that this output is not that of the checkpoint's run.
   void mark_unsaved(const std::string& run) const;
   void unmark() const;
   [[nodiscard]] bool is_marked_unsaved(const std::string& run) const;

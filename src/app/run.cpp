@@ -13,8 +13,12 @@ namespace halocart::app::detail {
 namespace {
 
 constexpr std::size_t most_changes_shown = 10;
-/// In a file's metadata: the intervals for whose sake its run shortened steps.
+// In a file's metadata, beside the record: what else decides which steps its run takes. The first
+// has the intervals for whose sake steps are shortened. Each is left out where it has its default.
 constexpr const char* intervals_key = "halocart.intervals";
+constexpr const char* finish_every_key = "halocart.finish_every";
+/// Says that the output after the newest checkpoint is from another run than wrote that.
+constexpr const char* turn_mark = "changed\n";
 constexpr Index max_config_bytes = Index{16} << 20U;
 
 /// What the config describes.
@@ -105,6 +109,10 @@ class Run {
     notes[record_key] = parts_.record.lines();
     if (!clock_.shortening_intervals().empty())
       notes[intervals_key] = clock_.shortening_intervals();
+    if (parts_.time.finish_every != TimeSettings{}.finish_every)
+      notes[finish_every_key] = parts_.time.finish_every;
+    if (restarted)
+      takes_other_steps_ = differ_in(notes, intervals_key) || differ_in(notes, finish_every_key);
     identity_ = text(checksum_of_metadata({.user = notes}), " ",
                      checksum_of(parts_.grid.faces(Axis::x), parts_.grid.faces(Axis::y),
                                  parts_.grid.faces(Axis::z), parts_.grid.periodic()),
@@ -198,11 +206,10 @@ class Run {
     if (!changes_.empty()) notes_.push_back("Changed from here on: " + changes_);
   }
 
-  /// Whether output by time will shorten other steps than in the run that wrote the checkpoint.
-  [[nodiscard]] bool takes_other_steps() const {
-    const auto entry = saved_.user.find(intervals_key);
-    const std::vector<double> intervals = clock_.shortening_intervals();
-    return entry == saved_.user.end() ? !intervals.empty() : entry->second != UserValue(intervals);
+  /// Whether the checkpoint has another value under that key, or only one of the two has any.
+  [[nodiscard]] bool differ_in(const UserData& notes, const char* key) const {
+    if (notes.contains(key) != saved_.user.contains(key)) return true;
+    return notes.contains(key) && notes.at(key) != saved_.user.at(key);
   }
 
   void note_kept(const std::vector<Path>& kept) {
@@ -246,8 +253,9 @@ class Run {
     directory_.remove_unfinished();
 
     const std::vector<std::int64_t> checkpoints = directory_.checkpoints();
+    const bool turns = !changes_.empty() || takes_other_steps_;
     const bool leaves_course =
-        !changes_.empty() || (restarted && takes_other_steps()) ||
+        turns || (restarted && directory_.is_marked_unsaved(turn_mark)) ||
         (line_.restart_file && !checkpoints.empty() && checkpoints.front() > step);
     if (logs.newest > step && (leaves_course || !logs.comes_again))
       note_kept(directory_.copy_logs_aside());
@@ -256,8 +264,12 @@ class Run {
     note_kept(directory_.set_checkpoints_aside_after(step));
     note_kept(saver.rewind_snapshots(line_.restart_file));
     saver.inherit_checkpoints(line_.restart_file);
-    restarted || !output.checkpoint_cadence ? directory_.unmark()
-                                            : directory_.mark_unsaved(identity_);
+    if (turns) {
+      directory_.mark_unsaved(turn_mark);
+    } else {
+      restarted || !output.checkpoint_cadence ? directory_.unmark()
+                                              : directory_.mark_unsaved(identity_);
+    }
 
     // Without a checkpoint here, the next --restart would not find a state from elsewhere.
     const bool unsaved = !std::filesystem::exists(directory_.checkpoint(step));
@@ -291,6 +303,7 @@ class Run {
 
   Metadata saved_;                  ///< of the checkpoint that the run goes on from
   std::string changes_;             ///< from the run that wrote it
+  bool takes_other_steps_ = false;  ///< than that run would have
   std::string identity_;            ///< the same for two runs that compute and record the same
   std::vector<std::string> notes_;  ///< held back until the run is sure to start
 };

@@ -260,6 +260,13 @@ Interpolation Table::interpolation(std::string_view key, Interpolation fallback)
       std::ranges::find(names, choice(key, {names.begin(), names.end()})) - names.begin());
 }
 
+Point Table::point(std::string_view key, const Grid& grid) const {
+  const auto point = get<Point>(key);
+  if (detail::is_inside(point, grid)) return point;
+  refuse(key, text("is ", point, ", outside the domain, which runs from ", grid.lower(), " to ",
+                   grid.upper()));
+}
+
 Formula Table::formula(std::string_view key, const std::vector<std::string>& variables) const {
   const toml::node& node = *node_at(require(key));
   if (node.is_number()) return Formula(get<double>(key));

@@ -101,12 +101,12 @@ bool Walls::depend_on_time() const {
 }
 
 template <class T>
-void Walls::set(const Field<T>& field, double time) const {
+void Walls::set(const Field<T>& field, double time, int component) const {
   for (const Condition& condition : conditions_) {
     // Only the ranks on a wall evaluate its formula.
     agree(detail::own_comm(field.grid()), [&] {
       if (const std::optional<double> g = condition.g.constant(); g && std::isfinite(*g)) {
-        return field.set_boundary(robin(condition.a, condition.b, *g), condition.wall);
+        return field.set_boundary(robin(condition.a, condition.b, *g), condition.wall, component);
       }
       const auto checked = [&](const Position& at) {
         const double g = condition.g({at.x, at.y, at.z, time}, at);
@@ -115,17 +115,17 @@ void Walls::set(const Field<T>& field, double time) const {
         return inside ? detail::finite<T>(g, at, condition.table, condition.key)
                       : static_cast<T>(g);
       };
-      field.set_boundary(robin(condition.a, condition.b, checked), condition.wall);
+      field.set_boundary(robin(condition.a, condition.b, checked), condition.wall, component);
     });
   }
 }
 
 template <class T>
-void Walls::update(const Field<T>& field, double time) const {
+void Walls::update(const Field<T>& field, double time, int component) const {
   for (const Condition& condition : conditions_) {
     if (!condition.g.uses("t")) continue;
     const auto g = [&](const Position& at) { return condition.g({at.x, at.y, at.z, time}, at); };
-    field.set_boundary(robin(condition.a, condition.b, g), condition.wall);
+    field.set_boundary(robin(condition.a, condition.b, g), condition.wall, component);
   }
 }
 
@@ -166,9 +166,9 @@ std::vector<Walls::Substep> Walls::resolve(double start, double dt) const {
   return substeps;
 }
 
-template void Walls::set(const Field<float>&, double) const;
-template void Walls::set(const Field<double>&, double) const;
-template void Walls::update(const Field<float>&, double) const;
-template void Walls::update(const Field<double>&, double) const;
+template void Walls::set(const Field<float>&, double, int) const;
+template void Walls::set(const Field<double>&, double, int) const;
+template void Walls::update(const Field<float>&, double, int) const;
+template void Walls::update(const Field<double>&, double, int) const;
 
 }  // namespace halocart::app

@@ -201,6 +201,15 @@ Box AnyField::domain() const { return state_->domain(); }
 Box AnyField::block() const { return state_->layout.block; }
 std::array<Index, 4> AnyField::strides() const { return state_->layout.strides; }
 
+std::vector<double> AnyField::coordinates(Axis axis) const {
+  const auto number = static_cast<int>(axis);
+  const bool staggered = detail::on_faces(location(), number);
+  std::vector<double> all(domain().extent(number));
+  for (Index n = 0; n < std::ssize(all); ++n)
+    all[n] = state_->grid.geometry.axes[number].coordinate(staggered, n);
+  return all;
+}
+
 int AnyField::component(std::string_view name) const {
   const std::vector<std::string>& names = component_names();
   const auto found = std::ranges::find(names, name);

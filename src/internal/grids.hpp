@@ -25,6 +25,7 @@ using detail::Axes, detail::GridAxis, detail::find_non_finite, detail::halo_need
 MPI_Comm own_comm(const Grid& grid);
 /// Those of the grid's ranks that share this one's node.
 int ranks_sharing_node(const Grid& grid);
+bool is_inside(const Point& point, const Grid& grid);
 void forbid_time_tiles(const Grid& grid);
 
 /// This rank's time since the grid was made.

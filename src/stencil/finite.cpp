@@ -38,8 +38,10 @@ std::optional<std::string> find_in(FieldState& field) {
       point[axis] = field.grid.geometry.axes[axis].coordinate(
           on_faces(field.options.location, axis), index[axis]);
     }
-    return text(field.options.components > 1 ? text("component ", c, " of ") : "", "field '",
-                field.name, "' is NaN or infinite at ", count, " of ", nx * ny * nz,
+    const std::vector<std::string>& names = field.options.component_names;
+    const std::string component = names.empty() ? to_text(c) : text("'", names[c], "'");
+    return text(field.options.components > 1 ? text("component ", component, " of ") : "",
+                "field '", field.name, "' is NaN or infinite at ", count, " of ", nx * ny * nz,
                 " points, first at index ", index, ", position ", point);
   }
   return std::nullopt;

@@ -21,9 +21,26 @@ double distance(const StoredNumber& a, const StoredNumber& b) {
 struct Difference {
   Index beyond = 0;  ///< numbers that differ by more than the tolerance
   double largest = 0;
-  Index place = 0;  ///< of the first with that difference, among the dataset's numbers
+  Index place = 0;  ///< of the first with that difference, among the numbers that are compared
   std::array<StoredNumber, 2> values{};
 };
+
+/// Some of the numbers that a field has at each point.
+struct Part {
+  const FieldInfo& field;
+  int first, count;
+};
+
+std::optional<Part> part_of(const StoredFile& file, const std::string& name) {
+  try {
+    const Choice choice = choose_in(file, name);
+    const FieldInfo& field = file.info().fields[choice.field];
+    const auto [first, last] = choice.numbers_in(field);
+    return Part{field, first, last - first};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 class Comparison {
  public:
@@ -103,34 +120,39 @@ class Comparison {
   }
 
   void compare_field(const std::string& name) {
-    const auto has = [&](const StoredFile& file) {
-      return std::ranges::count(file.info().fields, name, &FieldInfo::name) > 0;
+    const std::optional<Part> a = part_of(a_, name);
+    const std::optional<Part> b = part_of(b_, name);
+    if (!a && !b) choose_in(a_, name);  // which throws the reason
+    if (!a || !b) return differ(name, ": only in ", quoted((a ? a_ : b_).path()));
+    const auto form = [](const Part& part) {
+      const FieldInfo& field = part.field;
+      const int scalars = info(field.type).scalars;
+      return text(size_text(field.count), " values of ", part.count / scalars,
+                  scalars == 2 ? " complex" : " real", " at location ", name_of(field.location),
+                  " from index ", field.first, " with stride ", field.stride);
     };
-    if (has(a_) != has(b_)) return differ(name, ": only in ", quoted((has(a_) ? a_ : b_).path()));
-    const FieldInfo& a = a_.field(name);
-    const FieldInfo& b = b_.field(name);
-    const auto form = [](const FieldInfo& field) {
-      return text(size_text(field.count), " values of ", field.components,
-                  info(field.type).scalars == 2 ? " complex" : " real", " at location ",
-                  name_of(field.location), " from index ", field.first, " with stride ",
-                  field.stride);
-    };
-    if (form(a) != form(b)) return differ(name, ": ", form(a), ", and ", form(b));
-    a_.verify(MPI_COMM_WORLD, a);
-    b_.verify(MPI_COMM_WORLD, b);
-    report(a, b, measure(a, b));
+    if (form(*a) != form(*b)) return differ(name, ": ", form(*a), ", and ", form(*b));
+    a_.verify(MPI_COMM_WORLD, a->field);
+    b_.verify(MPI_COMM_WORLD, b->field);
+    report(name, *a, b->field, measure(*a, *b));
   }
 
-  [[nodiscard]] Difference measure(const FieldInfo& a, const FieldInfo& b) const {
+  [[nodiscard]] Difference measure(const Part& a, const Part& b) const {
     Difference own;
-    for_own_pieces(a, [&](const Box& piece) {
-      const std::vector<StoredNumber> x = a_.read_exactly(a, piece);
-      const std::vector<StoredNumber> y = b_.read_exactly(b, piece);
-      const Index first = offset_of(piece.lower, dense_strides(a.count)) * numbers_per_point(a);
-      for (Index n = 0; n < std::ssize(x); ++n) {
-        const double apart = distance(x[n], y[n]);
-        own.beyond += apart > tolerance_ ? 1 : 0;
-        if (apart > own.largest) own = {own.beyond, apart, first + n, {x[n], y[n]}};
+    const Index a_width = numbers_per_point(a.field);
+    const Index b_width = numbers_per_point(b.field);
+    for_own_pieces(a_width > b_width ? a.field : b.field, [&](const Box& piece) {
+      const std::vector<StoredNumber> xs = a_.read_exactly(a.field, piece);
+      const std::vector<StoredNumber> ys = b_.read_exactly(b.field, piece);
+      Index place = offset_of(piece.lower, dense_strides(a.field.count)) * a.count;
+      for (Index point = 0; point < piece.count(); ++point) {
+        for (int n = 0; n < a.count; ++n, ++place) {
+          const StoredNumber& x = xs[point * a_width + a.first + n];
+          const StoredNumber& y = ys[point * b_width + b.first + n];
+          const double apart = distance(x, y);
+          own.beyond += apart > tolerance_ ? 1 : 0;
+          if (apart > own.largest) own = {own.beyond, apart, place, {x, y}};
+        }
       }
     });
     Difference all;
@@ -142,9 +164,11 @@ class Comparison {
     return all;
   }
 
-  void report(const FieldInfo& a, const FieldInfo& b, const Difference& found) {
-    if (found.largest == 0) return say(a.name, ": equal");
-    const int width = numbers_per_point(a);
+  void report(const std::string& name, const Part& part, const FieldInfo& b,
+              const Difference& found) {
+    if (found.largest == 0) return say(name, ": equal");
+    const FieldInfo& a = part.field;
+    const int width = part.count;
     Index rest = found.place / width;
     Index3 index{};
     Point position{};
@@ -153,11 +177,12 @@ class Comparison {
       position[axis] = a_.coordinates(a, axis)[rest % a.count[axis]];
       rest /= a.count[axis];
     }
-    say(a.name, ": ", found.beyond, " of ", Box{{}, a.count}.count() * width, " numbers differ",
+    say(name, ": ", found.beyond, " of ", Box{{}, a.count}.count() * width, " numbers differ",
         exact_ ? "" : text(" by more than ", tolerance_), "; the largest difference is ",
-        found.largest, width > 1 ? text(" in ", series_of(a)[found.place % width]) : "",
-        " at index ", index, ", position ", position, ": ", value_text(found.values[0], a.type),
-        " and ", value_text(found.values[1], b.type));
+        found.largest,
+        width > 1 ? text(" in ", series_of(a)[part.first + found.place % width]) : "", " at index ",
+        index, ", position ", position, ": ", value_text(found.values[0], a.type), " and ",
+        value_text(found.values[1], b.type));
     if (found.beyond > 0) equal_ = false;
   }
 

@@ -29,6 +29,11 @@ void check_options(const PlotRequest& request, bool is_log) {
     fail("--slice, --line and --component are for fields, but ", quoted(Path(request.file)),
          " is a log; choose among its columns by their names");
   }
+  if (request.file.ends_with(".xdmf"))
+    fail(quoted(Path(request.file)),
+         " is an index for ParaView; give one of the snapshots beside it");
+  if (request.names.size() > 1 && !request.line.empty())
+    fail("plot takes one field, and its --line takes two points and no count");
   if (request.names.size() != 1)
     fail("plot needs the name of one field after a checkpoint or snapshot; inspect lists them");
   if (request.logarithmic && request.line.empty())
@@ -36,7 +41,7 @@ void check_options(const PlotRequest& request, bool is_log) {
 }
 
 Choice field_to_plot(const PlotRequest& request, const StoredFile& file) {
-  Choice choice = choose(quoted(file.path()), file.info().fields, request.names[0]);
+  Choice choice = choose_in(file, request.names[0]);
   if (request.component.empty()) return choice;
   if (choice.component != all_components)
     fail("'", request.names[0], "' is one component already; leave --component out");

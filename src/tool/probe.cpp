@@ -58,7 +58,7 @@ NamedPoints points_of(const ProbeRequest& request) {
 int probe(const ProbeRequest& request) {
   const auto [points, names] = blaming_input([&] { return points_of(request); });
   const StoredFile file = open_everywhere(request.file);
-  const Choice choice = choose(quoted(file.path()), file.info().fields, request.field);
+  const Choice choice = choose_in(file, request.field);
   const FieldInfo& field = file.info().fields[choice.field];
   const std::vector<double> values = sample_together(file, field, points, request.interpolation);
   if (request.verify) file.verify(MPI_COMM_WORLD, field);

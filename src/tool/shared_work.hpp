@@ -29,6 +29,13 @@ inline StoredFile open_everywhere(const std::string& path) {
   return file.value();
 }
 
+inline Choice choose_in(const StoredFile& file, const std::string& name) {
+  const bool is_checkpoint = file.info().kind == checkpoint_kind;
+  return choose(
+      text(quoted(file.path()), is_checkpoint ? ", a checkpoint without derived fields," : ""),
+      file.info().fields, name);
+}
+
 inline Pieces pieces_of(const FieldInfo& field, const Box& box) {
   return Pieces::of_at_most(box, (Index{1} << 19U) / numbers_per_point(field));
 }

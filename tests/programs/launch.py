@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import runpy
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -56,6 +57,16 @@ def descendants(pid):
                 found[child] = Path(f"/proc/{child}/comm").read_text().strip()
                 found |= descendants(child)
     return found
+
+
+def kill(job):
+    while job.poll() is None:
+        for pid, name in descendants(job.pid).items():
+            if name.startswith(("halocart", "clock-app")):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            job.wait(0.05)
 
 
 def wait_for_start(job):

@@ -1,11 +1,9 @@
 """Kills, full disks and damaged files: what was saved stays whole, and the run goes on from it."""
 
-import contextlib
 import errno
 import os
 import random
 import shlex
-import signal
 import subprocess
 import time
 from xml.etree import ElementTree
@@ -16,9 +14,9 @@ from launch import (
     BUILD,
     App,
     command_for,
-    descendants,
     files_in,
     is_sound,
+    kill,
     options_for,
     refusal,
     wait_for_start,
@@ -50,16 +48,6 @@ def wave(tmp_path):
 
 def newest_snapshot(out):
     return max((int(path.stem[9:]) for path in out.glob("snapshot_*.h5")), default=-1)
-
-
-def kill(job):
-    while job.poll() is None:
-        for pid, name in descendants(job.pid).items():
-            if name.startswith("halocart"):
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            job.wait(0.05)
 
 
 def expect_whole(out):

@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from launch import App, expect_refused, files_in, refusal, rows_of
+from launch import App, expect_refused, files_in, kill, refusal, rows_of, wait_until
 
 CONFIG = """
 grid.cells = [4, 2, 2]
@@ -84,6 +84,36 @@ def test_going_back_keeps_the_output_that_will_not_come_again(clock):
             assert kept[f"{name}.aside"] == whole[name], other
 
 
+def test_a_restart_on_the_old_course_keeps_what_a_killed_one_on_another_wrote(clock):
+    output = clock.run("time.steps=10", "output.snapshot_interval=0.1")
+    endless = ["time.steps=1e9", "output.checkpoint_every=1e9", "--restart"]
+    with clock.start("output.snapshot_interval=0.05", *endless) as job:
+        wait_until(lambda: len(list(output.glob("snapshot_*.h5"))) > 8, job)
+        kill(job)
+    before = files_in(output)
+    after = files_in(clock.run("time.steps=30", "output.snapshot_interval=0.1", "--restart"))
+    assert all(
+        after[f"{name}.aside"] == before[name] for name in ("probes.csv", "snapshot_000000012.h5")
+    )
+
+
+def test_asking_more_often_whether_to_finish_keeps_the_later_rows(clock):
+    changes = ["clock.alarm=0.2", "output.checkpoint_every=10", "output.keep=0", "time.steps=20"]
+    output = clock.run(*changes, "time.finish_every=0")
+    before = files_in(output)["probes.csv"]
+    max(output.glob("checkpoint_*")).unlink()
+    assert files_in(clock.run(*changes, "--restart"))["probes.csv.aside"] == before
+
+
+def test_a_restart_takes_the_sliver_of_a_step_that_an_output_at_the_end_needs(clock):
+    changes = ["time.dt=0.03333333333", "time.end=0.1", "output.snapshot_interval=0.1"]
+    whole = results_in(clock.run(*changes, output="whole"))
+    clock.run(*changes, "time.steps=3")
+    assert results_in(clock.run(*changes, "--restart")) == whole
+    too_short = clock.attempt(*changes, "time.steps=9", "probes.interval=1e-20", "--restart")
+    assert "too short for t = 0.1" in refusal(too_short, 2)
+
+
 @pytest.mark.parametrize(
     "changes, count",
     [
@@ -137,6 +167,8 @@ def test_mistakes_in_these_keys_are_named(tmp_path):
         "probes.interval=-1": "probes.interval must be 0 or more",
         "output.snapshot_interval=1e-12": "more than the limit of 1e+09 outputs",
         "output={history_every=1, history_interval=1}": "and history_every are both given",
+        "output.snapshot_every=0.05": "for a time, use snapshot_interval",
+        "heat.initial=rand()": "random numbers are written random()",
         "probes.fields=[]": "is empty; the fields are 'temperature'",
         "probes.fields=['T']": "but the app has no field 'T', only 'temperature'",
         "grid.x=s+random()": "only for formulas in x, y and z",

@@ -88,6 +88,15 @@ def test_closed_walls_keep_mass_and_energy_and_open_ones_let_a_wind_through(tmp_
         assert np.abs(file["fields/velocity"][...] - [3, -0.5, 0]).max() < 1e-13
 
 
+def test_gas_that_rushes_away_from_a_corner_keeps_a_pressure(tmp_path):
+    app = App("euler", tmp_path, "grid = { cells = [16, 16, 1], periodic = [false, false, true] }")
+    wind = ["euler.initial={density=1, pressure=0.4, u=10, v=10}", "time.end=0.15"]
+    q, _, _ = last_state(
+        app.run(*wind, "boundary={x_upper.kind='outflow', y_upper.kind='outflow'}"), "q"
+    )
+    assert 0 < q[..., 0].min() < 1e-2
+
+
 def test_the_same_bytes_on_1_and_6_ranks_and_across_a_restart(tmp_path):
     app = App("euler", tmp_path, BOX)
     whole = files_in(app.run(output="whole"))
@@ -103,7 +112,7 @@ def test_a_state_that_is_no_gas_is_refused(tmp_path):
         "euler.cfl=1.5": "euler.cfl is unstable",
         "euler.initial.pressure=x-0.5": "euler.initial.pressure must be above 0 everywhere",
         "euler.initial.density=0": "euler.initial.density must be above 0 everywhere",
-        "euler.blasts=[{position=[2,0,0], energy=1}]": "outside",
+        "euler.blasts=[{position=[2,0,0], energy=1}]": "position is (2, 0, 0), outside the domain",
         "boundary.x_upper.kind=open": '"outflow"',
         "time.dt=0.1": "unstable",
     }
@@ -112,4 +121,4 @@ def test_a_state_that_is_no_gas_is_refused(tmp_path):
         "euler.initial={density=1, pressure=1e-12, u='1e4 * sin(9 * x)', v='1e4 * y'}",
         "euler.cfl=1",
     ]
-    assert "no longer above 0; lower euler.cfl" in refusal(app.attempt(*torn, ranks=2), 1)
+    assert "no longer above 0" in refusal(app.attempt(*torn, ranks=2), 1)

@@ -95,6 +95,16 @@ def test_a_component_goes_by_its_name_everywhere(here):
     probed = tool(here, "probe", STATE, "energy", "--at", "0.3125,0.25,0.25").stdout
     assert probed == f"x,y,z,q.energy\n0.3125,0.25,0.25,{q[0, 0, 2, 4]}\n"
     assert f"q.density from {q[..., 0].min()} to" in tool(here, "inspect", STATE).stdout
+    start = "out/snapshot_000000000.h5"
+    assert (
+        "q.momentum_z: equal" in tool(here, "diff", STATE, start, "--field", "q.momentum_z").stdout
+    )
+    with h5py.File(here / start) as file:
+        largest = abs(file["fields/q"][..., 4] - q[..., 4]).max()
+    assert (
+        f"largest difference is {largest} at"
+        in tool(here, "diff", STATE, start, "--field", "energy").stdout
+    )
     assert "q.momentum_x at z" in plot(here, STATE, "q[1]")[0]
     arrays = seen_by_vtk(here / "out/snapshots.xdmf", time)
     assert np.array_equal(arrays["q.energy"][0][..., 0], q[..., 4])

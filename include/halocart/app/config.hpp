@@ -15,6 +15,7 @@
 #include <halocart/base/box.hpp>
 #include <halocart/geometry/interpolation.hpp>
 #include <halocart/geometry/position.hpp>
+#include <halocart/grid/grid.hpp>
 
 namespace halocart::app {
 
@@ -68,6 +69,8 @@ class Table {
   /// A number above 0, and a whole number from 0 up.
   [[nodiscard]] double positive(std::string_view key, std::optional<double> fallback = {}) const;
   [[nodiscard]] std::int64_t count(std::string_view key, std::int64_t fallback) const;
+  /// A point within the grid's domain.
+  [[nodiscard]] Point point(std::string_view key, const Grid& grid) const;
   /// Seconds from 0 up, given as a number or as "HH:MM:SS" or "DAYS-HH:MM:SS".
   [[nodiscard]] double duration(std::string_view key) const;
 

@@ -66,14 +66,14 @@ class Walls {
   /// ranks get the same parts, without a message.
   [[nodiscard]] std::vector<Substep> resolve(double start, double dt) const;
 
-  // For fields of float or double. Both are collective.
+  // For fields of float or double, in one component or all. Both are collective.
 
   /// Sets every wall. Throws Error where a value is not finite.
   template <class T>
-  void set(const Field<T>& field, double time) const;
+  void set(const Field<T>& field, double time, int component = all_components) const;
   /// Sets the walls that depend on time again, if any, without communication.
   template <class T>
-  void update(const Field<T>& field, double time) const;
+  void update(const Field<T>& field, double time, int component = all_components) const;
 
  private:
   struct Condition {

@@ -86,6 +86,8 @@ class AnyField {
   [[nodiscard]] Box domain() const;
   /// The global indices of the values that this rank stores.
   [[nodiscard]] Box block() const;
+  /// Those of all its values along one axis, by global index.
+  [[nodiscard]] std::vector<double> coordinates(Axis axis) const;
   /// Distances in memory, in values, along x, y, z and the component. Unless the field is
   /// wrapped, that of x is 1, and that of a periodic y or z axis with one cell is 0.
   [[nodiscard]] std::array<Index, 4> strides() const;

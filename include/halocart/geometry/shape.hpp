@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <halocart/detail/base/axis_number.hpp>
+
 namespace halocart {
 
 /// The offsets at which a stencil reads a field. The default is the point itself.
@@ -21,11 +23,11 @@ constexpr Shape star(const std::array<int, 3>& lower, const std::array<int, 3>& 
   return {lower, upper, false};
 }
 
-/// The offsets from `lower` to `upper` along one axis; x is 0.
-constexpr Shape along(int axis, int lower, int upper) {
+/// The offsets from `lower` to `upper` along one axis.
+constexpr Shape along(detail::AxisNumber axis, int lower, int upper) {
   Shape shape;
-  shape.lower.at(axis) = lower;
-  shape.upper.at(axis) = upper;
+  shape.lower.at(axis.number) = lower;
+  shape.upper.at(axis.number) = upper;
   return shape;
 }
 

@@ -26,8 +26,11 @@ class In {
     if (guard_ != nullptr && !guard_->allows(di, dj, dk)) return *point_;
     return point_[di + dj * steps_.y + dk * steps_.z];
   }
-  /// The value `n` indices away along one axis; x is 0.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T along(int axis, int n) const {
+  /// The value `n` indices away along one axis.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T along(detail::AxisNumber given, int n) const {
+    const int axis = given.number;
+    if (guard_ != nullptr && (axis < 0 || axis > 2))
+      Kokkos::abort("halocart: a kernel reads along an axis other than 0, 1 or 2\n");
     return (*this)(axis == 0 ? n : 0, axis == 1 ? n : 0, axis == 2 ? n : 0);
   }
   KOKKOS_FORCEINLINE_FUNCTION In operator[](int component) const {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <halocart/base/error.hpp>
 #include <halocart/detail/stencil/sweep.hpp>
 #include <halocart/field/field.hpp>
 #include <halocart/stencil/accessors.hpp>
@@ -100,8 +101,9 @@ detail::Typed<Lookup<typename Values::value_type>> table(const Values& values) {
 /// A T: the entry for the point's global index along `axis`. The list has one for each such index.
 template <detail::List Values>
 detail::Typed<detail::ProfileValue<typename Values::value_type>> table(const Values& values,
-                                                                       Axis axis) {
-  return {detail::table_of(values, static_cast<int>(axis))};
+                                                                       detail::AxisNumber axis) {
+  if (axis.number < 0 || axis.number > 2) throw Error("table needs the axis 0, 1 or 2");
+  return {detail::table_of(values, axis.number)};
 }
 
 // Each of these gives an `Out<double>` or `Out<std::int64_t>`, for the point's term.

@@ -3,6 +3,7 @@
 // Finite differences of any order, on evenly spaced values.
 
 #include <array>
+#include <concepts>
 
 #include <halocart/base/error.hpp>
 #include <halocart/stencil/accessors.hpp>
@@ -48,10 +49,13 @@ class Difference {
     const auto weights = difference_weights<First, Last>(derivative, at);
     for (int n = 0; n <= Last - First; ++n) weights_[n] = static_cast<T>(weights[n] / scale);
   }
+  /// The derivative comes first.
+  template <std::floating_point Spacing>
+  Difference(Spacing, double, double = 0) = delete;
 
-  /// Reads `f` within the shape `along(axis, First, Last)`; x is 0.
+  /// Reads `f` within the shape `along(axis, First, Last)`.
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Value operator()(const In<Value>& f, int axis) const {
+  KOKKOS_FORCEINLINE_FUNCTION Value operator()(const In<Value>& f, detail::AxisNumber axis) const {
     Value sum = f.along(axis, First) * weights_[0];
     for (int n = First + 1; n <= Last; ++n) sum += f.along(axis, n) * weights_[n - First];
     return sum;
