@@ -1,4 +1,5 @@
-foreach(benchmark bandwidth checkpoint heat kernels overlap probes program scale sizes sum tuner)
+foreach(benchmark background bandwidth checkpoint heat kernels overlap probes program resample
+                  scale sizes sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()

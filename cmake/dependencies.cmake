@@ -101,3 +101,5 @@ if(halocart_launcher MATCHES "OpenRTE|Open MPI")
 elseif(halocart_launcher MATCHES "HYDRA")
   halocart_check_mpi_family("${MPIEXEC_EXECUTABLE}" FALSE MPIEXEC_EXECUTABLE)
 endif()
+
+find_package(Threads REQUIRED)

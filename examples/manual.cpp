@@ -157,6 +157,23 @@ double files(const hc::Field<double>& u, const hc::Field<double>& v) {
   return std::get<double>(info.user["mean"]);
 }
 
+void spin_up(const hc::Field<double>& u) {
+  const auto take_step = [&] { shake(u, 0); };
+  hc::BackgroundWriter writer;
+  for (std::int64_t step = 1; step <= 1000; ++step) {
+    take_step();
+    if (step % 500 == 0) writer.write_checkpoint("coarse.h5", u, {.step = step});
+    if (step % 10 == 0) writer.poll();
+  }
+  writer.wait();
+}
+
+void refine(MPI_Comm comm) {
+  hc::Field<double> coarse = hc::read_field<double>(comm, "coarse.h5", "u");
+  hc::Field<double> fine(hc::Grid(comm, {.cells = {24, 24, 24}}), "u");
+  hc::resample(coarse, fine);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -167,10 +184,12 @@ int main(int argc, char** argv) {
   u.fill(2.0);
   gradient(u);
   drift(grid);
-  const hc::Field<double> other = u.like("other");
+  const hc::Field<double> other = u.like("u");
   shake(other, 0);
   sponge(other);
   advect(other, 0.125, 0.01);
+  spin_up(other);
+  refine(MPI_COMM_WORLD);
   const std::array results{stencils(u) + waves(grid), probe(grid, u), files(u, u.like("v"))};
   if (grid.rank() == 0) std::printf("%g %g %g\n", results[0], results[1], results[2]);
 }

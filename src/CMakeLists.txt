@@ -83,6 +83,16 @@ halocart_sources(halocart field HOST_ONLY
   field/set_walls.cpp
   field/wall_fills.cpp
 )
+halocart_sources(halocart resampling_and_background HOST_ONLY
+  geometry/axis_remap.cpp
+  field/resampling.cpp
+  field/spread_array.cpp
+  io/background_writer.cpp
+  io/resampled.cpp
+  io/slab_writer.cpp
+  io/slabs.cpp
+  internal/files.cpp
+)
 halocart_sources(halocart stencil HOST_ONLY
   stencil/advance.cpp
   stencil/exact_sum.cpp
@@ -136,7 +146,8 @@ halocart_sources(halocart logs_and_datasets HOST_ONLY
 )
 add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
-target_link_libraries(halocart PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE HDF5::HDF5 ${CMAKE_DL_LIBS})
+target_link_libraries(halocart PUBLIC Kokkos::kokkos MPI::MPI_CXX
+                      PRIVATE HDF5::HDF5 Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_features(halocart PUBLIC cxx_std_20)
 target_compile_options(halocart PUBLIC "$<BUILD_INTERFACE:${halocart_flags}>")
 target_compile_definitions(halocart PUBLIC $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)

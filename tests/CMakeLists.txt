@@ -21,6 +21,7 @@ halocart_sources(serial-tests serial HOST_ONLY
   stencil/skew_test.cpp
   stencil/tuner_test.cpp
   io/log_test.cpp
+  io/slabs_test.cpp
   solver/coarsening_test.cpp
   app/point_list_test.cpp
 )
@@ -50,8 +51,10 @@ halocart_sources(mpi-tests program
   program/program_test.cpp
   program/random_programs_test.cpp
 )
-halocart_sources(mpi-tests arguments
+halocart_sources(mpi-tests arguments_and_files
+  field/resample_test.cpp
   field/robin_test.cpp
+  io/background_test.cpp
   io/components_test.cpp
   stencil/schemes_test.cpp
   stencil/shapes_test.cpp
@@ -100,6 +103,7 @@ add_library(sent-bytes MODULE support/sent_bytes.cpp)
 target_link_libraries(sent-bytes PRIVATE MPI::MPI_CXX)
 halocart_test_program(clock-app programs/clock_app.cpp)
 halocart_test_program(scenarios programs/scenarios.cpp)
+target_link_libraries(scenarios PRIVATE HDF5::HDF5)
 halocart_test_program(careless-app programs/careless_app.cpp)
 add_library(in-turn OBJECT)
 halocart_sources(in-turn in_turn HOST_ONLY support/in_turn.cpp)

@@ -97,6 +97,18 @@ class Euler : public app::Simulation {
     find_primitives(primitive_, conserved_, gamma_);
   }
 
+  /// A cell may have got more kinetic energy than it has in all, and is then slowed.
+  void regridded() override {
+    hc::apply(
+        "slow", hc::update(conserved_), KOKKOS_LAMBDA(Out q) {
+          const double squared = q[1]() * q[1]() + q[2]() * q[2]() + q[3]() * q[3]();
+          const double most = 2 * q[density]() * q[energy]();
+          for (int c = motion; c < energy; ++c)
+            q[c]() *= squared < most ? 1 : math::sqrt(0.99 * most / squared);
+        });
+    find_primitives(primitive_, conserved_, gamma_);
+  }
+
   void advance(const app::Steps& steps) override {
     for (const hc::runge_kutta::Stage& stage : hc::runge_kutta::ssp2) {
       if (varies_[0] > 0) find_flux<0>(flux_[0], primitive_, gamma_);

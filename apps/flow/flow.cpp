@@ -110,13 +110,11 @@ class Flow : public app::Simulation {
 
   void initialise() override {
     for (int axis = 0; axis < 3; ++axis) initial_[axis].fill(velocity_[axis]);
-    measure();
-    project();
-    begin_step();
-    find_pressure();
+    settle();
   }
 
   void restore(const hc::Metadata& /*saved*/) override { begin_step(); }
+  void regridded() override { settle(); }
 
   void advance(const app::Steps& steps) override {
     for (std::int64_t n = 0; n < steps.count; ++n) {
@@ -150,6 +148,14 @@ class Flow : public app::Simulation {
 
  private:
   void measure() { rates_ = fastest_rates(pressure_, velocity_, wall_speed_, force_); }
+
+  /// Makes a state of any velocity: takes its divergence away, and finds its pressure.
+  void settle() {
+    measure();
+    project();
+    begin_step();
+    find_pressure();
+  }
 
   void add_rates(double old_part) const {
     add_rate<0>(rate_, old_part, velocity_, viscosity_, force_[0]);

@@ -5,8 +5,11 @@
 #include <halocart/base/error.hpp>
 #include <halocart/field/field.hpp>
 #include <halocart/field/gather.hpp>
+#include <halocart/field/resample.hpp>
 #include <halocart/grid/grid.hpp>
+#include <halocart/io/background_writer.hpp>
 #include <halocart/io/checkpoint.hpp>
+#include <halocart/io/read_field.hpp>
 #include <halocart/io/snapshots.hpp>
 #include <halocart/math.hpp>
 #include <halocart/probe/point_sets.hpp>

@@ -31,6 +31,8 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
       .add_flag("--allow-changes", line.allow_changes,
                 "Restart although keys or input files that affect the values have changed")
       ->needs(restart);
+  parser.add_flag("--regrid", line.regrid, "Move the state in FILE to the config's grid")
+      ->needs(restart);
   try {
     parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::CallForHelp&) {
@@ -39,11 +41,14 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
     line.answer = text(version.what(), "\n");
   } catch (const CLI::ParseError& error) {
     fail(error.what(), ". Usage: ", parser.get_name(),
-         " CONFIG [--set KEY=VALUE]... [--restart [FILE] [--allow-changes]] [--overwrite]");
+         " CONFIG [--set KEY=VALUE]... [--restart [FILE [--regrid]] [--allow-changes]] "
+         "[--overwrite]");
   }
   line.config = config;
   line.restart = restart->count() > 0;
   if (!restart_file.empty()) line.restart_file = restart_file;
+  if (line.regrid && !line.restart_file)
+    fail("--regrid needs --restart FILE, with the checkpoint of the run on the other grid");
   if (line.overwrite && line.restart && !line.restart_file) {
     fail(
         "--overwrite would delete the checkpoints that --restart looks for; give one of them, or "

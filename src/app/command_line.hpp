@@ -14,6 +14,7 @@ struct CommandLine {
   std::optional<std::filesystem::path> restart_file;
   bool overwrite = false;
   bool allow_changes = false;
+  bool regrid = false;
   /// What --help or --version asked for. Where there is any, nothing else is to be done.
   std::string answer;
 };

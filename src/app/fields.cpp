@@ -16,6 +16,8 @@ FieldSource::FieldSource(const Table& table, std::string_view key, std::optional
     file_ = table.table(key).path("file");
     dataset_ = table.table(key).get<std::string>("dataset");
     check_coordinates_ = table.table(key).get("check_coordinates", true);
+    // Its default stays out of the run's record, which older checkpoints must still match.
+    resample_ = table.table(key).has("resample") && table.table(key).get<bool>("resample");
   } else {
     formula_ = table.formula(key, {"x", "y", "z"});
   }
@@ -31,7 +33,7 @@ void FieldSource::fill(const Field<T>& field, int component) const {
         },
         component);
   }
-  read_dataset(file_, dataset_, field, {check_coordinates_, component});
+  read_dataset(file_, dataset_, field, {check_coordinates_, component, resample_});
   if (!std::isfinite(min(field, component)) || !std::isfinite(max(field, component))) {
     table_.refuse(key_, detail::text("has values that are missing or not finite in dataset '",
                                      dataset_, "'"));

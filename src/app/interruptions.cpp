@@ -40,10 +40,11 @@ Interruptions::Interruptions(MPI_Comm comm, const TimeSettings& time, const Outp
       checkpoint_seconds_(output.checkpoint_seconds),
       last_checkpoint_(clock_seconds()) {}
 
-Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds, bool log_failed) {
+Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds,
+                                              double longest_checkpoint, bool log_failed) {
   const double now = clock_seconds();
   std::array seen{static_cast<double>(caught_signal), seconds / static_cast<double>(steps),
-                  now - last_checkpoint_, now - start_of_program() + 2 * longest_checkpoint_,
+                  now - last_checkpoint_, now - start_of_program() + 2 * longest_checkpoint,
                   log_failed ? 1.0 : 0.0};
   MPI_Allreduce(MPI_IN_PLACE, seen.data(), seen.size(), MPI_DOUBLE, MPI_MAX, comm_);
   const auto [signal, step_seconds, unsaved_seconds, seconds_when_saved, failed] = seen;
@@ -66,9 +67,6 @@ Interruptions::Decision Interruptions::decide(std::int64_t steps, double seconds
   return decision;
 }
 
-void Interruptions::note_checkpoint(double seconds) {
-  last_checkpoint_ = clock_seconds();
-  longest_checkpoint_ = std::max(longest_checkpoint_, seconds);
-}
+void Interruptions::note_checkpoint() { last_checkpoint_ = clock_seconds(); }
 
 }  // namespace halocart::app::detail

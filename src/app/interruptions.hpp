@@ -36,16 +36,15 @@ class Interruptions {
     return std::max(patience_, std::min(wanted, steps_in_time_));
   }
   /// `steps` have just been taken, in `seconds`. Collective.
-  Decision decide(std::int64_t steps, double seconds, bool log_failed);
+  Decision decide(std::int64_t steps, double seconds, double longest_checkpoint, bool log_failed);
   /// Follows each checkpoint.
-  void note_checkpoint(double seconds);
+  void note_checkpoint();
 
  private:
   MPI_Comm comm_;
   std::optional<double> wall_limit_;
   double checkpoint_seconds_;
   double last_checkpoint_;
-  double longest_checkpoint_ = 0;
   std::int64_t patience_ = 1;
   std::int64_t steps_in_time_ = 1;
 };

@@ -33,9 +33,16 @@ class Loop : ReadyRun {
     Interruptions::Decision end;
     {
       const Stopwatch stopwatch(seconds);
-      write_output(first.snapshot && clock.is_due(output.snapshot_cadence), first.checkpoint);
-      end = take_steps();
-      recorder.finish();
+      try {
+        write_output(first.snapshot && clock.is_due(output.snapshot_cadence), first.checkpoint,
+                     false);
+        end = take_steps();
+        recorder.finish();
+      } catch (const std::exception& error) {
+        keep_file_under_way(error);
+        throw;
+      }
+      const Stopwatch waiting(checkpoint_seconds_);
       saver.finish();
     }
     if (clock.has_finished() && grid_.rank() == 0)
@@ -53,6 +60,18 @@ class Loop : ReadyRun {
   }
 
  private:
+  /// It holds a state from before the error, and may be the best to go on from.
+  void keep_file_under_way(const std::exception& error) {
+    if (!saver.is_writing()) return;
+    if (!all_ranks_arrive(comm_)) abort_job(error.what());
+    try {
+      saver.complete(true);
+    } catch (const Error& second) {
+      if (std::string_view(second.what()) != error.what())
+        fail(error.what(), ". Besides, ", second.what());
+    }
+  }
+
   /// Returns why it ended early, if it did.
   Interruptions::Decision take_steps() {
     Progress progress(clock.step(), cells_);
@@ -60,11 +79,12 @@ class Loop : ReadyRun {
       const Steps steps = clock.take(steps_at_once());
       const double start = clock_seconds();
       advance(steps);
-      Interruptions::Decision decision =
-          interruptions_.decide(steps.count, device_clock() - start, recorder.has_failed());
+      Interruptions::Decision decision = interruptions_.decide(
+          steps.count, device_clock() - start, saver.longest_checkpoint(), recorder.has_failed());
       if (decision.log_failed) recorder.flush();  // which throws the reason
       write_output(clock.is_due(output.snapshot_cadence),
-                   decision.checkpoint || clock.is_due(output.checkpoint_cadence));
+                   decision.checkpoint || clock.is_due(output.checkpoint_cadence),
+                   decision.stop.has_value());
       if (grid_.rank() == 0) progress.show(clock.step(), clock.last_step(), clock.time());
       if (decision.stop) return decision;
     }
@@ -116,23 +136,27 @@ class Loop : ReadyRun {
   }
 
   /// A restart needs all output up to its checkpoint's step, so the checkpoint comes last.
-  void write_output(bool snapshot, bool checkpoint) {
+  void write_output(bool snapshot, bool checkpoint, bool stops) {
+    const bool more_steps = !stops && clock.step() < clock.last_step();
     const bool rows_finite = recorder.record();
 
     if (time.check_every > 0 &&
         (!rows_finite || snapshot || checkpoint || clock.is_due({time.check_every}))) {
       require_finite(checkpoint ? fields_ : simulation.fields());
     }
+    if (saver.is_writing()) {
+      const Stopwatch stopwatch(checkpoint_seconds_);
+      saver.complete(false);
+    }
     if (snapshot) {
       const Stopwatch stopwatch(snapshot_seconds_);
-      saver.write_snapshot();
+      saver.write_snapshot(more_steps);
     }
     if (checkpoint) {
-      const double start = clock_seconds();
+      const Stopwatch stopwatch(checkpoint_seconds_);
       recorder.flush();
-      saver.write_checkpoint();
-      checkpoint_seconds_ += clock_seconds() - start;
-      interruptions_.note_checkpoint(clock_seconds() - start);
+      saver.write_checkpoint(more_steps);
+      interruptions_.note_checkpoint();
     }
   }
 

@@ -135,7 +135,8 @@ class Run {
 
   void require_nothing_at_risk() const {
     std::vector<Path> inputs = parts_.inputs;
-    if (line_.overwrite && line_.restart_file) inputs.push_back(*line_.restart_file);
+    if ((line_.overwrite || line_.regrid) && line_.restart_file)
+      inputs.push_back(*line_.restart_file);
     for (const Path& input : inputs) {
       if (!directory_.holds(input)) continue;
       fail(quoted(input),
@@ -161,8 +162,8 @@ class Run {
     std::vector<std::string> problems;
     for (const Path& path : candidates) {
       try {
-        saved_ = read_checkpoint(path, saved_fields(*parts_.simulation),
-                                 {parts_.output.snapshots.hints});
+        is_regridded_ = line_.regrid && has_other_cells(path);
+        saved_ = load(path);
       } catch (const DamagedFile& error) {
         problems.emplace_back(error.what());
         continue;
@@ -170,10 +171,12 @@ class Run {
       blaming_input([&] {
         take_over_from(path);
         parts_.simulation->restore(saved_);
+        if (is_regridded_) parts_.simulation->regridded();
       });
       for (const std::string& problem : problems)
         notes_.push_back("Passing over a checkpoint: " + problem);
-      notes_.push_back(text("Restarting from ", path.string(), " at step ", saved_.step));
+      notes_.push_back(text("Restarting from ", path.string(), " at step ", saved_.step,
+                            is_regridded_ ? ", resampled to this grid" : ""));
       return true;
     }
     if (!problems.empty())
@@ -181,6 +184,28 @@ class Run {
     notes_.push_back(
         text("No checkpoint in ", directory_.path().string(), " yet: starting from step 0"));
     return false;
+  }
+
+  /// False for a file that cannot be read.
+  [[nodiscard]] bool has_other_cells(const Path& checkpoint) const {
+    bool differ = false;
+    if (parts_.grid.rank() == 0) differ = internal::has_other_cells(checkpoint, parts_.grid);
+    broadcast(comm_, differ);
+    return differ;
+  }
+
+  [[nodiscard]] Metadata load(const Path& checkpoint) const {
+    try {
+      return read_checkpoint(checkpoint, saved_fields(*parts_.simulation),
+                             {.hints = parts_.output.snapshots.hints, .resample = is_regridded_});
+    } catch (const DamagedFile&) {
+      throw;
+    } catch (const Error& error) {
+      if (line_.regrid || !has_other_cells(checkpoint)) throw;
+      fail(error.what(),
+           ". To move its state to this grid, give --restart FILE --regrid and another "
+           "output.directory");
+    }
   }
 
   /// Refuses to splice two different runs, unless the command line allows it.
@@ -200,9 +225,11 @@ class Run {
     };
     // Which step applies depends on whether the rest is the same.
     judge();
-    clock_.restore(saved_, changes_.empty());
-    record.set_step(clock_.fixed_dt());
-    judge();
+    clock_.restore(saved_, changes_.empty() && !is_regridded_);
+    if (!is_regridded_) {
+      record.set_step(clock_.fixed_dt());
+      judge();
+    }
     if (!changes_.empty()) notes_.push_back("Changed from here on: " + changes_);
   }
 
@@ -221,6 +248,7 @@ class Run {
   /// What the logs hold, if the directory's output is provably that of a run that this one
   /// continues.
   std::optional<Recorder::Survey> own_logs(bool restarted, const Recorder& recorder) {
+    if (is_regridded_) return std::nullopt;
     if (line_.restart_file && !directory_.has_state_of(*line_.restart_file)) return std::nullopt;
     if (!restarted && !directory_.is_marked_unsaved(identity_)) return std::nullopt;
     Recorder::Survey logs = recorder.survey(saved_);
@@ -304,6 +332,7 @@ class Run {
   Metadata saved_;                  ///< of the checkpoint that the run goes on from
   std::string changes_;             ///< from the run that wrote it
   bool takes_other_steps_ = false;  ///< than that run would have
+  bool is_regridded_ = false;
   std::string identity_;            ///< the same for two runs that compute and record the same
   std::vector<std::string> notes_;  ///< held back until the run is sure to start
 };

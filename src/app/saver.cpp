@@ -87,29 +87,73 @@ Metadata Saver::metadata() const {
   return metadata;
 }
 
-void Saver::write_snapshot() {
-  Metadata saved = metadata();
-  if (!clock_.is_regular(output_.snapshot_cadence)) saved.user[extra_key] = 1;
+void Saver::write(const File& file, bool more_steps, FunctionRef<bool()> in_background,
+                  FunctionRef<void()> now) {
   on_root(comm_, [&] { directory_.require_claimed(); });
-  derivation_.prepare(output_.snapshot_fields, clock_.step());
-  snapshots_.write(output_.snapshot_fields.fields, saved);
+  if (!output_.asynchronous || !more_steps) {
+    now();
+  } else if (in_background()) {
+    under_way_ = file;
+    return;
+  } else if (!std::exchange(has_lacked_memory_, true) && rank_in(comm_) == 0) {
+    show_line(text("At step ", clock_.step(),
+                   ": there is no memory for a copy, so the run waits for such a file"));
+  }
+  note_written(file);
 }
 
-void Saver::write_checkpoint() {
+void Saver::write_snapshot(bool more_steps) {
+  complete(true);
+  Metadata saved = metadata();
+  if (!clock_.is_regular(output_.snapshot_cadence)) saved.user[extra_key] = 1;
+  derivation_.prepare(output_.snapshot_fields, clock_.step());
+  const std::vector<AnyField>& fields = output_.snapshot_fields.fields;
+  write(
+      {}, more_steps, [&] { return background_.write_snapshot(snapshots_, fields, saved); },
+      [&] { snapshots_.write(fields, saved); });
+}
+
+void Saver::write_checkpoint(bool more_steps) {
+  complete(true);
   const Path path = directory_.checkpoint(clock_.step());
   Metadata saved = metadata();
   saved.user[keep_key] = output_.keep;
-  on_root(comm_, [&] { directory_.require_claimed(); });
-  halocart::write_checkpoint(path, saved_fields(simulation_), saved, {output_.snapshots.hints});
-  on_root(comm_, [&] {
-    directory_.unmark();
-    retention_.value().add(clock_.step());
-    retention_.value().remove_replaced();
-  });
-  last_checkpoint_ = path;
+  const std::vector<AnyField> fields = saved_fields(simulation_);
+  const FileOptions options{output_.snapshots.hints};
+  write(
+      {clock_.step()}, more_steps,
+      [&] { return background_.write_checkpoint(path, fields, saved, options); },
+      [&] { halocart::write_checkpoint(path, fields, saved, options); });
 }
 
-void Saver::finish() const {
+void Saver::complete(bool waits) {
+  if (!under_way_) return;
+  const File file = *std::exchange(under_way_, std::nullopt);
+  try {
+    on_root(comm_, [&] { directory_.require_claimed(); });
+  } catch (const Error&) {
+    background_.cancel();
+    throw;
+  }
+  if (waits) background_.wait();
+  if (background_.poll()) return note_written(file);
+  under_way_ = file;
+}
+
+void Saver::note_written(const File& file) {
+  if (!file.checkpoint_step) return;
+  const std::int64_t step = *file.checkpoint_step;
+  on_root(comm_, [&] {
+    directory_.unmark();
+    retention_.value().add(step);
+    retention_.value().remove_replaced();
+  });
+  last_checkpoint_ = directory_.checkpoint(step);
+  longest_checkpoint_ = std::max(longest_checkpoint_, clock_seconds() - file.started_at);
+}
+
+void Saver::finish() {
+  complete(true);
   on_root(comm_, [&] { directory_.unmark(); });
 }
 

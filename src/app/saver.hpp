@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <halocart/app/simulation.hpp>
+#include <halocart/io/background_writer.hpp>
 
 #include "app/clock.hpp"
 #include "app/library.hpp"
@@ -30,17 +31,32 @@ class Saver {
   /// and not collective.
   void inherit_checkpoints(const std::optional<Path>& named);
 
-  // These are collective.
-  void write_snapshot();
-  void write_checkpoint();
+  // These are collective. With `more_steps`, a file may be written in the background.
+  void write_snapshot(bool more_steps);
+  void write_checkpoint(bool more_steps);
+  /// Completes such a file if it is ready, or else with `waits` when it is.
+  void complete(bool waits);
   /// Follows the last step.
-  void finish() const;
+  void finish();
+
+  [[nodiscard]] bool is_writing() const { return under_way_.has_value(); }
+  /// The time from the start of a checkpoint until it had its name.
+  [[nodiscard]] double longest_checkpoint() const { return longest_checkpoint_; }
 
   /// Where the files are. For rank 0, and not collective.
   void print_results() const;
 
  private:
+  struct File {
+    std::optional<std::int64_t> checkpoint_step;
+    double started_at = clock_seconds();
+  };
+
   [[nodiscard]] Metadata metadata() const;
+  /// `in_background` and `now` are the two ways to write it. The first returns whether it could.
+  void write(const File& file, bool more_steps, FunctionRef<bool()> in_background,
+             FunctionRef<void()> now);
+  void note_written(const File& file);
 
   const Simulation& simulation_;
   const Clock& clock_;
@@ -52,6 +68,10 @@ class Saver {
   UserData notes_;
   Snapshots snapshots_;
   std::optional<Path> last_checkpoint_;
+  double longest_checkpoint_ = 0;
+  bool has_lacked_memory_ = false;
+  std::optional<File> under_way_;
+  BackgroundWriter background_;
 };
 
 }  // namespace halocart::app::detail

@@ -232,6 +232,7 @@ OutputSettings read_output(const Table& table, const TimeSettings& time,
   const double end = time.end.value_or(0);
   output.history_cadence = read_cadence(table, "history_", 100, end);
   output.checkpoint_cadence = read_cadence(table, "checkpoint_", 500, end);
+  output.asynchronous = table.get("asynchronous", output.asynchronous);
   output.keep = table.count("keep", output.keep);
   if (table.has("checkpoint_seconds"))
     output.checkpoint_seconds = table.duration("checkpoint_seconds");

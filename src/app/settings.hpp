@@ -54,6 +54,7 @@ struct OutputSettings {
   Cadence checkpoint_cadence;
   double checkpoint_seconds = 0;
   std::int64_t keep = 2;
+  bool asynchronous = false;
   Cadence snapshot_cadence;
   ChosenFields snapshot_fields;
   SnapshotOptions snapshots;  ///< its hints serve checkpoints too

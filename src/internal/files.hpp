@@ -33,4 +33,7 @@ using detail::Choice, detail::Descriptor, detail::Log, detail::Moment, detail::P
     detail::verify_probe_log, detail::write_file;
 // NOLINTEND(misc-unused-using-decls)
 
+/// Whether a checkpoint can be read, and has other cells than the grid. Not collective.
+bool has_other_cells(const Path& checkpoint, const Grid& grid);
+
 }  // namespace halocart::internal

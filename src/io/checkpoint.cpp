@@ -7,6 +7,7 @@
 #include "io/fitting.hpp"
 #include "io/header.hpp"
 #include "io/parallel_file.hpp"
+#include "io/resampled.hpp"
 #include "io/state_file.hpp"
 #include "io/stored_checksum.hpp"
 #include "io/stored_file.hpp"
@@ -27,10 +28,6 @@ void require_same_kind(const FieldInfo& stored, const AnyField& field, const Pat
   if (!names.empty() && !stored.component_names.empty() && names != stored.component_names) {
     fail("field '", field.name(), "' has the components ", quoted_list(stored.component_names),
          " in ", quoted(path), ", but ", quoted_list(names), " here");
-  }
-  if (stored.count != field.domain().extents()) {
-    fail(quoted(path), " is a snapshot with only ", size_text(stored.count), " of the ",
-         size_text(field.domain().extents()), " values of field '", field.name(), "'");
   }
 }
 
@@ -56,19 +53,73 @@ Metadata from_root(MPI_Comm comm, const Metadata& roots) {
   return metadata;
 }
 
+/// Throws DamagedFile on all ranks, or else Error.
+StoredFile opened_by_all(MPI_Comm comm, const Path& path) {
+  std::optional<StoredFile> file;
+  agree_on_damage(comm, [&] { file.emplace(path); });
+  return file.value();
+}
+
+Metadata read_resampled_checkpoint(const Path& path, const FieldList& fields) {
+  MPI_Comm comm = state_of(fields.front()).grid.graph;
+  const StoredFile file = opened_by_all(comm, path);
+  for (const AnyField& field : fields) {
+    require_same_kind(file.field(field.name()), field, path);
+    require_resampleable(file.info(), file.field(field.name()), state_of(field), path);
+  }
+  for (const AnyField& field : fields) file.verify(comm, file.field(field.name()));
+  for (const AnyField& field : fields) {
+    FieldState& state = state_of(field);
+    h5::Handle dataset;
+    agree(comm,
+          [&] { dataset = h5::open_field(h5::open_file(path, H5F_ACC_RDONLY), field.name()); });
+    const DatasetAxes order(dataset, state, field.components(), {.resample = true});
+    read_resampled(state, all_components, {dataset, order, axes_of(file.info())});
+    after_overwrite(state);
+    if (state.wrapped) exchange_halos(field);
+  }
+  return static_cast<const Metadata&>(file.info());
+}
+
 }  // namespace
+
+WriteJob checkpoint_job(const Path& path, const FieldList& fields, const Metadata& metadata,
+                        const FileOptions& options) {
+  const GridState& grid = agreed_grid("write_checkpoint", path, fields);
+  WriteJob job{fields.front().grid(), path, checkpoint_kind, metadata, {}, options.hints};
+  for (const AnyField& field : fields) job.extracts.push_back(whole_of(field));
+  if (!options.allow_non_finite)
+    job.approve = [path, &grid](const WrittenFile& written) {
+      protect_checkpoint(path, grid, written);
+    };
+  return job;
+}
+
+FieldOptions stored_options(const Grid& grid, const Path& path, const std::string& name) {
+  finish_file_in_flight(state_of(grid));
+  const StoredFile file = opened_by_all(state_of(grid).graph, path);
+  const FieldInfo& stored = file.field(name);
+  return {.location = stored.location,
+          .components = stored.components,
+          .component_names = stored.component_names};
+}
+
 }  // namespace detail
+
+Grid read_grid(MPI_Comm comm, const std::filesystem::path& path, const std::array<int, 3>& ranks) {
+  const FileInfo file = detail::opened_by_all(comm, path).info();
+  return {comm,
+          {.cells = file.cells,
+           .periodic = file.periodic,
+           .ranks = ranks,
+           .x = file.faces[0],
+           .y = file.faces[1],
+           .z = file.faces[2]}};
+}
 
 void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
                       const Metadata& metadata, const FileOptions& options) {
-  const detail::GridState& grid = detail::agreed_grid("write_checkpoint", path, fields);
-  std::vector<detail::Extract> extracts;
-  for (const AnyField& field : fields) extracts.push_back(detail::whole_of(field));
-  detail::write_state(path, grid, detail::checkpoint_kind, metadata, extracts, options.hints,
-                      [&](const detail::WrittenFile& written) {
-                        if (!options.allow_non_finite)
-                          detail::protect_checkpoint(path, grid, written);
-                      });
+  detail::StateDraft(detail::checkpoint_job(path, fields, metadata, options)).write_now();
 }
 
 Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
@@ -78,6 +129,8 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
     detail::require_writable("read_checkpoint", detail::state_of(field));
   const detail::h5::Quiet quiet;
   const detail::ProfiledRegion region("halocart read");
+  detail::require_same_call(grid.graph, "read_checkpoint", detail::checksum_of(options.resample));
+  if (options.resample) return detail::read_resampled_checkpoint(path, fields);
   FileInfo header;
   std::vector<std::uint64_t> checksums;
   detail::agree_on_damage(grid.graph, [&] {
@@ -88,6 +141,7 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
     for (const AnyField& field : fields) {
       const FieldInfo& stored = detail::field_named(header, field.name(), path);
       detail::require_same_kind(stored, field, path);
+      detail::require_whole(header, stored, path);
       stored_file.verify_walls(MPI_COMM_SELF, stored);
       checksums.push_back(stored.checksum);
     }

@@ -9,7 +9,9 @@
 #include "io/foreign_axes.hpp"
 #include "io/foreign_file.hpp"
 #include "io/foreign_values.hpp"
+#include "io/resampled.hpp"
 #include "io/series.hpp"
+#include "io/state_file.hpp"
 #include "io/stored_file.hpp"
 
 namespace halocart {
@@ -21,6 +23,7 @@ struct Source {
   std::string dataset;
   int components;  ///< that the dataset must have
   int component = all_components;
+  std::optional<Axes> cells{};  ///< for resampling, if the file tells them
 };
 
 /// A field in one of halocart's own files says where its values are, and has a checksum.
@@ -40,7 +43,12 @@ Source stored_source(const Path& path, const std::string& name, const FieldState
       source = {source.dataset, stored->components, choice.component};
     }
     if (!options.check_coordinates) return;
-    require_same_faces(file->info(), field.grid.geometry, path);
+    if (options.resample) {
+      require_resampleable(file->info(), *stored, field, path);
+      source.cells = axes_of(file->info());
+    } else {
+      require_same_faces(file->info(), field.grid.geometry, path);
+    }
     if (stored->location == field.options.location) return;
     fail("its values are at location ", name_of(stored->location), ", and those of field '",
          field.name, "' at ", name_of(field.options.location));
@@ -49,9 +57,8 @@ Source stored_source(const Path& path, const std::string& name, const FieldState
   return source;
 }
 
-void read_block(FieldState& field, hid_t dataset, const Source& source,
+void read_block(FieldState& field, hid_t dataset, const DatasetAxes& axes, const Source& source,
                 const DatasetOptions& options) {
-  const DatasetAxes axes(dataset, field, source.components, options.check_coordinates);
   const Encoding encoding(dataset);
   const Box& block = field.layout.block;
   const int components = field.components(options.component).count;
@@ -66,6 +73,19 @@ void read_block(FieldState& field, hid_t dataset, const Source& source,
   }
 }
 
+/// Collective.
+void read_source(FieldState& field, hid_t dataset, Source source, const DatasetOptions& options) {
+  std::optional<DatasetAxes> axes;
+  agree(field.grid.graph, [&] {
+    axes.emplace(dataset, field, source.components, options);
+    if (!options.resample) return read_block(field, dataset, *axes, source, options);
+    if (!source.cells) source.cells = axes->cells_over(field);
+  });
+  if (options.resample)
+    read_resampled(field, options.component,
+                   {dataset, axes.value(), source.cells.value(), source.component});
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -73,10 +93,12 @@ void read_dataset(const std::filesystem::path& path, const std::string& dataset,
                   const AnyField& field, const DatasetOptions& options) {
   detail::FieldState& state = detail::state_of(field);
   detail::require_writable("read_dataset", state);
+  detail::finish_file_in_flight(state.grid);
   MPI_Comm comm = state.grid.graph;
-  detail::require_same_call(comm, "read_dataset",
-                            detail::checksum_of(path.string(), dataset, field.name(),
-                                                options.check_coordinates, options.component));
+  detail::require_same_call(
+      comm, "read_dataset",
+      detail::checksum_of(path.string(), dataset, field.name(), options.check_coordinates,
+                          options.component, options.resample));
   const auto [first, last] = detail::chosen_components("read_dataset", options.component, state);
   const detail::h5::Quiet quiet;
   const auto with_context = [&](const Error& error) {
@@ -97,7 +119,7 @@ void read_dataset(const std::filesystem::path& path, const std::string& dataset,
                : detail::Source{dataset, last - first};
     agree(comm, [&] { opened = detail::open_foreign_dataset(file, path, source.dataset); });
     detail::after_write(state);  // also where it fails half way
-    agree(comm, [&] { detail::read_block(state, opened, source, options); });
+    detail::read_source(state, opened, source, options);
   } catch (const DamagedFile& error) {
     throw DamagedFile(with_context(error));
   } catch (const Error& error) {

@@ -161,6 +161,25 @@ std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& pa
   });
 }
 
+std::optional<std::uint64_t> copy_values(const Extract& extract, std::byte* to) {
+  const Box share = own_share(extract);
+  if (!fields_on_device()) {
+    if (!share.empty()) pack_values(extract, share, to);
+    return std::nullopt;
+  }
+  const FieldInfo& stored = extract.stored;
+  const Pieces pieces = staging_pieces(*extract.field, share);
+  const SharedBuffer buffer = staging_for(*extract.field, pieces);
+  std::uint64_t sum = 0;
+  for (Index n = 0; n < pieces.count(); ++n) {
+    pack_values(extract, pieces[n], buffer.device());
+    sum += checksum_on_device(stored, pieces[n], buffer.device());
+    const Index bytes = pieces[n].count() * stored.components * info(stored.type).bytes;
+    copy_to_host(std::exchange(to, to + bytes), buffer.device(), bytes);
+  }
+  return sum;
+}
+
 void read_values(FieldState& field, hid_t dataset) {
   const Pieces pieces = staging_pieces(field, field.layout.block);
   const SharedBuffer buffer = staging_for(field, pieces);

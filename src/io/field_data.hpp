@@ -5,6 +5,7 @@
 // aborts the job, since the other ranks may be waiting inside it.
 
 #include <cstdint>
+#include <optional>
 
 #include <halocart/io/checkpoint.hpp>
 
@@ -41,6 +42,9 @@ std::uint64_t write_pieces(const FieldState& field, const Pieces& pieces, const 
 
 /// Returns the checksum of what it wrote to the file at `path`. Collective.
 std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& path);
+/// Puts this rank's share into host memory, in the order of the file. A device also sums the
+/// checksum before the values leave it. Collective.
+std::optional<std::uint64_t> copy_values(const Extract& extract, std::byte* to);
 /// Collective.
 void read_values(FieldState& field, hid_t dataset);
 

@@ -52,13 +52,23 @@ std::string shape_text(const Extents& extents) {
 }  // namespace
 
 DatasetAxes::DatasetAxes(hid_t dataset, const FieldState& field, int components,
-                         bool check_coordinates)
-    : dataset_(dataset) {
+                         const DatasetOptions& options)
+    : dataset_(dataset), options_(options) {
   for (const hsize_t extent : h5::dimensions_of(dataset))
     dimensions_.emplace_back().extent = static_cast<Index>(extent);
   read_names();
   assign_axes(field, components);
-  for (Dimension& dimension : dimensions_) orient(dimension, field, check_coordinates);
+  for (Dimension& dimension : dimensions_) {
+    orient(dimension);
+    if (!options.check_coordinates || options.resample) continue;
+    if (const std::optional<Index> n = first_misplaced(dimension, field)) {
+      fail("it has a value at ", dimension.name, " = ", dimension.coordinates[*n],
+           " where the grid has ", axis_names[dimension.axis], " = ",
+           field.grid.geometry.axes[dimension.axis].coordinate(
+               on_faces(field.options.location, dimension.axis), *n),
+           "; give the grid the file's coordinates, or set the option check_coordinates to false");
+    }
+  }
 }
 
 void DatasetAxes::read_names() {
@@ -99,10 +109,15 @@ void DatasetAxes::assign_axes(const FieldState& field, int components) {
     names += text(names.empty() ? "" : ", ", dimension.name);
   const auto refuse = [&] {
     fail("it has the shape ", shape_text(shape), any_named ? text(" along (", names, ")") : "",
-         ", but field '", field.name, "' needs ", shape_text(usual), ", with z first");
+         ", but field '", field.name, "' needs ", shape_text(usual), ", with z first",
+         options_.resample ? "" : "; for other cells, set the option resample to true");
   };
+  const bool is_in_order = !any_named && shape.size() == usual.size() && options_.resample;
+  for (std::size_t n = 0; n < shape.size() && is_in_order; ++n)
+    dimensions_[n].axis = std::array{2, 1, 0, component_axis}.at(n);
   // Otherwise a vertical slice could pass for a horizontal one.
-  if (!any_named && shape.size() == 3 && usual.size() == 3 && shape != usual) refuse();
+  if (!any_named && !is_in_order && shape.size() == 3 && usual.size() == 3 && shape != usual)
+    refuse();
 
   // The axes that no name claims go to the other dimensions in order.
   std::vector<int> open{2, 1, 0, component_axis};
@@ -121,30 +136,71 @@ void DatasetAxes::assign_axes(const FieldState& field, int components) {
       dimension.axis = open.front();
       open.erase(open.begin());
     }
-    if (dimension.extent != needed[dimension.axis]) refuse();
+    const bool may_differ = options_.resample && dimension.axis != component_axis;
+    if (may_differ ? dimension.extent == 0 : dimension.extent != needed[dimension.axis]) refuse();
   }
+  // One value along an axis stands for all of it.
+  if (options_.resample && (any_named || is_in_order))
+    std::erase_if(open, [](int axis) { return axis < 3; });
   if (!open.empty()) refuse();
 }
 
-void DatasetAxes::orient(Dimension& dimension, const FieldState& field, bool check_coordinates) {
+void DatasetAxes::orient(Dimension& dimension) {
   std::vector<double>& coordinates = dimension.coordinates;
   if (coordinates.empty() || dimension.axis == component_axis) return;
   dimension.reversed = coordinates.back() < coordinates.front();
   if (dimension.reversed) std::ranges::reverse(coordinates);
   if (!std::ranges::is_sorted(coordinates))
     fail("its coordinates along '", dimension.name, "' neither rise nor fall; sort them");
+}
 
+std::optional<Index> DatasetAxes::first_misplaced(const Dimension& dimension,
+                                                  const FieldState& field) {
+  if (dimension.coordinates.empty() || dimension.axis == component_axis) return std::nullopt;
   // Half a cell allows for files that give a cell's lower face in place of its centre.
   const GridAxis& along = field.grid.geometry.axes[dimension.axis];
   const bool staggered = on_faces(field.options.location, dimension.axis);
-  for (Index n = 0; n < dimension.extent && check_coordinates; ++n) {
+  for (Index n = 0; n < dimension.extent; ++n) {
     const double own = along.coordinate(staggered, n);
-    if (std::abs(coordinates[n] - own) <= 0.501 * along.width(staggered, n) + 1e-7 * std::abs(own))
-      continue;
-    fail("it has a value at ", dimension.name, " = ", coordinates[n], " where the grid has ",
-         axis_names[dimension.axis], " = ", own,
-         "; give the grid the file's coordinates, or set the option check_coordinates to false");
+    if (!(std::abs(dimension.coordinates[n] - own) <=
+          0.501 * along.width(staggered, n) + 1e-7 * std::abs(own)))
+      return n;
   }
+  return std::nullopt;
+}
+
+GridAxis DatasetAxes::cells_along(int axis, const FieldState& field) const {
+  const GridAxis& own = field.grid.geometry.axes[axis];
+  const bool staggered = on_faces(field.options.location, axis);
+  const auto found = std::ranges::find(dimensions_, axis, &Dimension::axis);
+  const Index values = found != dimensions_.end() ? found->extent : 1;
+  const bool is_placed = values > 1 && options_.check_coordinates && !found->coordinates.empty();
+  if (values == own.values(staggered) && !(is_placed && first_misplaced(*found, field))) return own;
+  const Index cells = values - (own.values(staggered) - own.cells());
+  if (cells < 1)
+    fail("it has one value along ", axis_names[axis], ", but the field has one on each wall");
+  std::vector<double> faces(cells + 1);
+  for (Index n = 0; n <= cells; ++n)
+    faces[n] =
+        std::lerp(own.lower(), own.upper(), static_cast<double>(n) / static_cast<double>(cells));
+  if (!is_placed) return {axis, faces, own.periodic()};
+
+  const std::vector<double>& at = found->coordinates;
+  for (Index n = 1; n < cells; ++n) faces[n] = staggered ? at[n] : (at[n - 1] + at[n]) / 2;
+  const auto is_near = [](double distance, double gap) {
+    return distance > -0.49 * gap && distance < 1.01 * gap;
+  };
+  if (!is_near(at.front() - own.lower(), at[1] - at[0]) ||
+      !is_near(own.upper() - at.back(), at.back() - at[values - 2])) {
+    fail("its ", found->name, " runs from ", at.front(), " to ", at.back(), ", and the grid's ",
+         axis_names[axis], " from ", own.lower(), " to ", own.upper(),
+         "; give the grid the file's domain, or set the option check_coordinates to false");
+  }
+  return {axis, faces, own.periodic()};
+}
+
+Axes DatasetAxes::cells_over(const FieldState& field) const {
+  return {cells_along(0, field), cells_along(1, field), cells_along(2, field)};
 }
 
 DatasetAxes::Selection DatasetAxes::select(const Box& box, int component) const {

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <halocart/io/checkpoint.hpp>
+
 #include "field/field_state.hpp"
 #include "io/hdf5.hpp"
 
@@ -13,7 +15,12 @@ class DatasetAxes {
  public:
   /// Throws Error where the dataset does not fit the field, or its coordinates are to be checked
   /// and are not those of the field's values. It must have that many `components`.
-  DatasetAxes(hid_t dataset, const FieldState& field, int components, bool check_coordinates);
+  DatasetAxes(hid_t dataset, const FieldState& field, int components,
+              const DatasetOptions& options);
+
+  /// For resampling: the cells that the dataset's values stand for, over the field's domain. Throws
+  /// Error where its coordinates are those of another domain.
+  [[nodiscard]] Axes cells_over(const FieldState& field) const;
 
   /// Where some values of the field are.
   struct Selection {
@@ -37,9 +44,13 @@ class DatasetAxes {
 
   void read_names();
   void assign_axes(const FieldState& field, int components);
-  static void orient(Dimension& dimension, const FieldState& field, bool check_coordinates);
+  static void orient(Dimension& dimension);
+  /// The first of its coordinates that is not where the field has a value.
+  static std::optional<Index> first_misplaced(const Dimension& dimension, const FieldState& field);
+  [[nodiscard]] GridAxis cells_along(int axis, const FieldState& field) const;
 
   hid_t dataset_;
+  DatasetOptions options_;
   std::vector<Dimension> dimensions_;
 };
 

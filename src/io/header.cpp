@@ -274,6 +274,13 @@ Index3 values_of(const FileInfo& file, Location location) {
   return values;
 }
 
+void require_whole(const FileInfo& file, const FieldInfo& field, const Path& path) {
+  const Index3 all = values_of(file, field.location);
+  if (field.count == all) return;
+  fail(quoted(path), " is a snapshot with only ", size_text(field.count), " of the ",
+       size_text(all), " values of field '", field.name, "'");
+}
+
 std::vector<double> coordinates_of(const FileInfo& file, const FieldInfo& field, int axis) {
   const GridAxis along(axis, file.faces[axis], file.periodic[axis]);
   std::vector<double> coordinates(field.count[axis]);

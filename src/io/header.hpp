@@ -27,6 +27,8 @@ FileInfo read_header(const Path& path);
 
 /// Throws Error, with the names that the file has.
 const FieldInfo& field_named(const FileInfo& file, const std::string& name, const Path& path);
+/// Throws Error where a snapshot holds only some of the field's values.
+void require_whole(const FileInfo& file, const FieldInfo& field, const Path& path);
 /// All values that the field has on its grid.
 Index3 values_of(const FileInfo& file, Location location);
 /// Where the values that the file holds are, along one axis.

@@ -93,15 +93,30 @@ std::vector<Extract> snapshot_content(const FieldList& fields, const SnapshotOpt
   return extracts;
 }
 
+/// What a series remembers of the files that it has written.
+struct SnapshotSeries {
+  explicit SnapshotSeries(const Path& directory) : index(directory) {}
+
+  SnapshotIndex index;
+  std::optional<std::int64_t> last_step;
+};
+
 }  // namespace detail
 
 Snapshots::Snapshots(std::filesystem::path directory, SnapshotOptions options)
     : directory_(std::move(directory)),
       options_(std::move(options)),
-      index_(std::make_shared<detail::SnapshotIndex>(directory_)) {}
+      series_(std::make_shared<detail::SnapshotSeries>(directory_)) {}
 
 std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& metadata) {
-  detail::Path path = directory_ / detail::numbered_name(detail::snapshot_kind, metadata.step);
+  detail::StateDraft draft(job(fields, metadata));
+  draft.write_now();
+  return draft.job.path;
+}
+
+detail::WriteJob Snapshots::job(const FieldList& fields, const Metadata& metadata) const {
+  const detail::Path path =
+      directory_ / detail::numbered_name(detail::snapshot_kind, metadata.step);
   const detail::GridState& grid = detail::agreed_grid("Snapshots::write", path, fields);
   if (metadata.step < 0)
     detail::fail("a snapshot's step must be 0 or more, but is ", metadata.step);
@@ -112,14 +127,22 @@ std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& 
     choice.add(stored.name, stored.type, stored.count, stored.first, stored.stride);
   detail::require_same_call(grid.graph, "Snapshots::write", choice.value());
 
-  const FileInfo file = detail::write_state(
-      path, grid, detail::snapshot_kind, metadata, extracts, options_.hints,
-      [&](const detail::WrittenFile& written) {
-        detail::protect_snapshot(path, grid, written, last_step_ == metadata.step);
-      });
-  last_step_ = metadata.step;
-  on_root(grid.graph, [&] { index_->end_with(file); });
-  return path;
+  const auto approve = [path, &grid, again = series_->last_step == metadata.step](
+                           const detail::WrittenFile& written) {
+    detail::protect_snapshot(path, grid, written, again);
+  };
+  const auto list = [series = series_, &grid](const FileInfo& file) {
+    series->last_step = file.step;
+    on_root(grid.graph, [&] { series->index.end_with(file); });
+  };
+  return {fields.front().grid(),
+          path,
+          detail::snapshot_kind,
+          metadata,
+          extracts,
+          options_.hints,
+          approve,
+          list};
 }
 
 }  // namespace halocart

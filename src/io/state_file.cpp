@@ -4,7 +4,6 @@
 
 #include "io/header.hpp"
 #include "io/parallel_file.hpp"
-#include "io/shared_directory.hpp"
 #include "io/stored_checksum.hpp"
 #include "io/wall_data.hpp"
 
@@ -22,26 +21,9 @@ FileInfo describe(const Geometry& geometry, const char* kind, const Metadata& me
   return file;
 }
 
-/// On a full disk, Open MPI's I/O layer reports success for every write.
-WrittenFile read_back(const Path& path, const GridState& grid, const FileInfo& header,
-                      const std::vector<StoredWall>& walls, const Hints& hints) {
-  try {
-    agree_on_damage(grid.graph, [&] {
-      if (grid.rank == 0) read_header(path);
-    });
-    const ParallelFile file(path, H5F_ACC_RDONLY, grid.graph, hints);
-    const auto verify = [&](const FieldInfo& dataset) {
-      return verify_values(grid.graph, path, file.field(dataset.name), dataset,
-                           grid.thresholds.piece_bytes);
-    };
-    WrittenFile written{header, {}};
-    for (const FieldInfo& field : header.fields) written.non_finite.push_back(verify(field));
-    for (const StoredWall& wall : walls) verify(wall.values);
-    return written;
-  } catch (const DamagedFile& error) {
-    fail("a file did not read back as it was written; is the disk or the quota full? ",
-         error.what());
-  }
+WriteJob sorted(WriteJob job) {
+  std::ranges::sort(job.extracts, {}, [](const Extract& extract) { return extract.stored.name; });
+  return job;
 }
 
 /// The walls of all extracts. Throws Error unless the ranks agree on all that is not a field's
@@ -69,8 +51,13 @@ std::vector<StoredWall> agreed_walls(const GridState& grid, const Path& path,
 
 }  // namespace
 
+void finish_file_in_flight(GridState& grid) {
+  // A copy, since it clears the original.
+  if (const std::function<void()> finish = grid.workspace<FileInFlight>().finish) finish();
+}
+
 const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields) {
-  const GridState& grid = common_grid(call, fields);
+  GridState& grid = common_grid(call, fields);
   Checksum arguments;
   arguments.add(path.string());
   for (const AnyField& field : fields) arguments.add(field.name());
@@ -84,43 +71,82 @@ const GridState& agreed_grid(const char* call, const Path& path, const FieldList
       fail(call, ": two fields are named '", name, "'; a file tells them apart by name");
     }
   }
+  finish_file_in_flight(grid);
   return grid;
 }
 
-FileInfo write_state(const Path& path, const GridState& grid, const char* kind,
-                     const Metadata& metadata, std::vector<Extract> extracts, const Hints& hints,
-                     FunctionRef<void(const WrittenFile&)> approve) {
+StateDraft::StateDraft(WriteJob given)
+    : job(sorted(std::move(given))),
+      grid(state_of(job.grid)),
+      header(describe(grid.geometry, job.kind, job.metadata, job.extracts)),
+      walls(agreed_walls(grid, job.path, job.metadata, job.extracts)),
+      draft_(grid.graph, job.path, [&](const Path& partial) {
+        const h5::Quiet quiet;
+        validate_hints(job.hints);
+        if (!job.hints.empty()) create_with_hints(partial, job.hints);
+        write_header(partial, header, walls);
+      }) {}
+
+void StateDraft::write_now() {
   const ProfiledRegion region("halocart write");
   const h5::Quiet quiet;
-  std::ranges::sort(extracts, {}, [](const Extract& extract) { return extract.stored.name; });
-  FileInfo header = describe(grid.geometry, kind, metadata, extracts);
-  std::vector<StoredWall> walls = agreed_walls(grid, path, metadata, extracts);
-  const SharedDraft draft(grid.graph, path, [&](const Path& partial) {
-    validate_hints(hints);
-    if (!hints.empty()) create_with_hints(partial, hints);
-    write_header(partial, header, walls);
-  });
-  const Path& partial = draft.path();
-  ParallelFile file(partial, H5F_ACC_RDWR, grid.graph, hints);
-  for (std::size_t n = 0; n < extracts.size(); ++n) {
+  ParallelFile file(path(), H5F_ACC_RDWR, grid.graph, job.hints);
+  for (std::size_t n = 0; n < job.extracts.size(); ++n) {
     FieldInfo& field = header.fields[n];
-    field.checksum = write_values(extracts[n], file.field(field.name), partial);
+    field.checksum = write_values(job.extracts[n], file.field(field.name), path());
     for (StoredWall& wall : walls) {
       if (wall.field != field.name) continue;
-      wall.values.checksum = write_wall(extracts[n], wall, file.field(wall.values.name), partial);
+      wall.values.checksum =
+          write_wall(job.extracts[n], wall, file.field(wall.values.name), path());
     }
   }
   file.sync_and_close();
+  seal();
+  commit(read_back());
+}
+
+void StateDraft::seal() const {
+  const h5::Quiet quiet;
   on_root(grid.graph, [&] {
-    seal_header(partial, header, walls);
-    sync_to_disk(partial);
+    seal_header(path(), header, walls);
+    sync_to_disk(path());
+    try {
+      read_header(path());
+    } catch (const DamagedFile& error) {
+      fail_reading_back(error.what());
+    }
   });
-  approve(read_back(partial, grid, header, walls, hints));
+}
+
+/// On a full disk, Open MPI's I/O layer reports success for every write.
+std::vector<Index> StateDraft::read_back() const {
+  try {
+    const ParallelFile file(path(), H5F_ACC_RDONLY, grid.graph, job.hints);
+    const auto verify = [&](const FieldInfo& dataset) {
+      return verify_values(grid.graph, path(), file.field(dataset.name), dataset,
+                           grid.thresholds.piece_bytes);
+    };
+    std::vector<Index> non_finite(header.fields.size());
+    std::ranges::transform(header.fields, non_finite.begin(), verify);
+    for (const StoredWall& wall : walls) verify(wall.values);
+    return non_finite;
+  } catch (const DamagedFile& error) {
+    fail_reading_back(error.what());
+  }
+}
+
+void StateDraft::commit(const std::vector<Index>& non_finite) const {
+  const h5::Quiet quiet;
+  job.approve({header, non_finite});
   on_root(grid.graph, [&] {
-    replace_durably(partial, path);
-    remove_partial(partial.parent_path());  // before any rank returns
+    replace_durably(path(), job.path);
+    remove_partial(path().parent_path());  // before any rank returns
   });
-  return header;
+  job.afterwards(header);
+}
+
+void fail_reading_back(std::string_view reason) {
+  fail("a file did not read back as it was written; is the disk or the quota full? ", reason);
 }
 
 }  // namespace halocart::detail

@@ -35,6 +35,8 @@ Index count_non_finite(const std::byte* bytes, Index count, Word exponent) {
   return found;
 }
 
+}  // namespace
+
 Index non_finite_among(const FieldInfo& field, Index points, const std::byte* values) {
   const Index count = points * field.components * info(field.type).scalars;
   if (field.type < ValueType::float32) return 0;
@@ -42,8 +44,6 @@ Index non_finite_among(const FieldInfo& field, Index points, const std::byte* va
              ? count_non_finite<std::uint32_t>(values, count, 0x7f800000)
              : count_non_finite<std::uint64_t>(values, count, 0x7ff0000000000000);
 }
-
-}  // namespace
 
 std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std::byte* values) {
   const int word_bytes = info(field.type).scalar_bytes();

@@ -11,6 +11,9 @@ namespace halocart::detail {
 /// What the values in `box`, without gaps in host memory, add to the checksum.
 std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std::byte* values);
 
+/// The numbers that are NaN or infinite, at so many such points.
+Index non_finite_among(const FieldInfo& field, Index points, const std::byte* values);
+
 /// The ranks each read a share of the dataset, in pieces of `piece_bytes`. Throws DamagedFile
 /// unless it has the field's checksum. Returns how many numbers are NaN or infinite. Collective.
 Index verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,

@@ -4,6 +4,7 @@
 #include "base/strided.hpp"
 #include "base/text.hpp"
 #include "base/value_info.hpp"
+#include "io/resampled.hpp"
 #include "io/stored_file.hpp"
 
 namespace halocart::detail {
@@ -51,7 +52,7 @@ class StoredSampler {
       : file_(file),
         field_(field),
         method_(method),
-        axes_{axis_of(0), axis_of(1), axis_of(2)},
+        axes_(axes_of(file.info())),
         stored_walls_(file.walls(field)),
         prescribed_(field.components) {
     for (const StoredWall& wall : stored_walls_) {
@@ -71,10 +72,6 @@ class StoredSampler {
   }
 
  private:
-  [[nodiscard]] GridAxis axis_of(int axis) const {
-    return {axis, file_.info().faces[axis], file_.info().periodic[axis]};
-  }
-
   [[nodiscard]] GridPoint located(const Point& point) const {
     GridPoint inside;
     for (int axis = 0; axis < 3; ++axis) {

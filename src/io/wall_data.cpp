@@ -16,8 +16,8 @@ Index layer_at(const FieldState& field, int wall) {
   return wall % 2 == 0 ? 0 : field.domain().upper[wall / 2] - 1;
 }
 
-/// The points of the wall's dataset that this rank writes: those beside its own values. A constant
-/// thus comes from the rank that has the first.
+}  // namespace
+
 Box share_of_wall(const Extract& extract, const StoredWall& wall) {
   const int axis = wall.wall / 2;
   const Box& block = extract.field->layout.block;
@@ -25,8 +25,6 @@ Box share_of_wall(const Extract& extract, const StoredWall& wall) {
   if (layer < block.lower[axis] || layer >= block.upper[axis]) return {};
   return intersect(with_range(own_share(extract), axis, 0, 1), {{}, wall.values.count});
 }
-
-}  // namespace
 
 std::vector<StoredWall> walls_to_store(const Extract& extract) {
   const FieldState& field = *extract.field;
@@ -52,6 +50,26 @@ std::vector<StoredWall> walls_to_store(const Extract& extract) {
   return walls;
 }
 
+void pack_wall(const Extract& extract, const StoredWall& wall, const Box& box, double* numbers) {
+  const FieldState& field = *extract.field;
+  const FieldInfo& values = wall.values;
+  const int scalars = info(values.type).scalars;
+  loop_over(box, [&](Index i, Index j, Index k) {
+    Index3 local{i, j, k};
+    for (int axis = 0; axis < 3; ++axis)
+      local[axis] =
+          values.first[axis] + local[axis] * values.stride[axis] - field.layout.block.lower[axis];
+    for (int c = 0; c < values.components; ++c) {
+      for (int part = 0; part < scalars; ++part) {
+        *numbers++ = wall.prescribed[c].kind == Prescribed::nothing
+                         ? 0
+                         : prescribed_at(field, extract.component + c, wall.wall, local,
+                                         extract.part + part);
+      }
+    }
+  });
+}
+
 std::uint64_t write_wall(const Extract& extract, const StoredWall& wall, hid_t dataset,
                          const Path& path) {
   const FieldState& field = *extract.field;
@@ -62,21 +80,7 @@ std::uint64_t write_wall(const Extract& extract, const StoredWall& wall, hid_t d
                                            field.grid.thresholds.piece_bytes / 8 / width);
   std::vector<double> numbers(std::max<Index>(pieces[0].count(), 1) * width);
   return write_pieces(field, pieces, values, dataset, path, [&](const Box& box) {
-    double* number = numbers.data();
-    loop_over(box, [&](Index i, Index j, Index k) {
-      Index3 local{i, j, k};
-      for (int axis = 0; axis < 3; ++axis)
-        local[axis] =
-            values.first[axis] + local[axis] * values.stride[axis] - field.layout.block.lower[axis];
-      for (int c = 0; c < values.components; ++c) {
-        for (int part = 0; part < scalars; ++part) {
-          *number++ = wall.prescribed[c].kind == Prescribed::nothing
-                          ? 0
-                          : prescribed_at(field, extract.component + c, wall.wall, local,
-                                          extract.part + part);
-        }
-      }
-    });
+    pack_wall(extract, wall, box, numbers.data());
     auto* bytes = reinterpret_cast<std::byte*>(numbers.data());
     return Packed{bytes, checksum_of_box(values, box, bytes)};
   });

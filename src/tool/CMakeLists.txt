@@ -4,7 +4,6 @@ if(NOT HALOCART_GD_LIBRARY OR NOT HALOCART_GD_INCLUDE_DIR)
   message(FATAL_ERROR "The halocart tool needs libgd. On Debian: apt-get install libgd-dev. Elsewhere, "
                       "add its prefix to CMAKE_PREFIX_PATH, or build the library alone with -DHALOCART_APPS=OFF.")
 endif()
-find_package(Threads REQUIRED)
 
 add_library(halocart_commands STATIC)
 halocart_sources(halocart_commands doctor

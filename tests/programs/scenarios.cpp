@@ -3,12 +3,14 @@
 #include <cstdio>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 
 #include <halocart/halocart.hpp>
 
 #include "grid/grid_state.hpp"
+#include "io/hdf5.hpp"
 
 namespace hc = halocart;
 
@@ -208,6 +210,35 @@ void huge_transfer(const hc::Grid& /*unused*/) {
     std::printf("%zu values, %ld wrong\n", values.size(), static_cast<long>(wrong));
 }
 
+/// The program has started MPI without threads, and uses HDF5 while a checkpoint is under way.
+int beside_hdf5(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  {
+    const hc::Runtime runtime(argc, argv);
+    const hc::Field<double> u(hc::Grid(MPI_COMM_WORLD, {.cells = {64, 64, 64}}), "u");
+    u.fill(1);
+    hc::write_checkpoint("usual.h5", u);
+    hc::BackgroundWriter writer;
+    const bool in_background = writer.write_checkpoint("later.h5", u);
+    namespace h5 = hc::detail::h5;
+    double sum = 0;
+    do {
+      const std::vector<double> values =
+          h5::read_all<double>(h5::open_file("usual.h5", H5F_ACC_RDONLY), "fields/u");
+      sum = std::accumulate(values.begin(), values.end(), 0.0);
+    } while (!writer.poll());
+    std::printf("%d %g\n", int{in_background}, sum);
+  }
+  MPI_Finalize();
+  return 0;
+}
+
+void lone_exception_while_writing(const hc::Grid& grid) {
+  hc::BackgroundWriter writer;
+  writer.write_checkpoint("state.h5", hc::Field<double>(grid, "u"));
+  if (grid.rank() == 1) throw std::runtime_error("trouble on one rank");
+}
+
 /// The program owns MPI and Kokkos, and its handles outlive both.
 int embedded(int argc, char** argv) {
   MPI_Init(&argc, &argv);
@@ -229,9 +260,11 @@ int embedded(int argc, char** argv) {
 int main(int argc, char** argv) try {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "embedded") return embedded(argc, argv);
+  if (name == "beside_hdf5") return beside_hdf5(argc, argv);
   if (name == "no_runtime") small_grid();
   const std::map<std::string, void (*)(const hc::Grid&)> scenarios{
       {"lone_exception", lone_exception},
+      {"lone_exception_while_writing", lone_exception_while_writing},
       {"shared_exception", shared_exception},
       {"different_points", different_points},
       {"wrong_count", wrong_count},

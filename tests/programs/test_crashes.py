@@ -89,6 +89,30 @@ def test_a_run_that_is_killed_again_and_again_ends_as_a_clean_one(wave, log_form
     assert files_in(out) == files_in(wave.run(*changes, output="clean"))
 
 
+def test_kills_while_files_are_written_in_the_background(wave):
+    """HALOCART_KILLS=300 makes it the full test."""
+    chance = random.Random(1)
+    changes = ["grid.cells=[32,24,24]", "output.snapshot_every=4"]
+    out = wave.directory / "out"
+    ranks = hits = 0
+    while hits < int(os.environ.get("HALOCART_KILLS", "8")):
+        ranks = chance.choice([other for other in (1, 2, 3, 4) if other != ranks])
+        endless = ["output.asynchronous=true", "time.steps=1e9", "--restart"]
+        with wave.start(*changes, *endless, ranks=ranks) as job:
+            wait_for_start(job)
+            target = newest_snapshot(out) + chance.randint(0, 5)
+            wait_until(lambda step=target: newest_snapshot(out) >= step, job)
+            time.sleep(chance.uniform(0, 0.02))
+            kill(job)
+            assert "Passing over" not in job.stdout.read()
+        hits += any(out.glob("*.h5.partial/draft-*"))
+        expect_whole(out)
+
+    changes.append(f"time.steps={newest_snapshot(out) + 7}")
+    wave.run(*changes, "output.asynchronous=true", "--restart", ranks=3)
+    assert files_in(out) == files_in(wave.run(*changes, output="clean"))
+
+
 def on_small_disk(wave, script):
     """Runs a script with 1 MiB mounted on disk/, which is then copied to after/."""
     mount = "mkdir -p disk && mount -t tmpfs -o size=1m none disk"
@@ -112,13 +136,18 @@ def on_small_disk(wave, script):
     ],
     ids=["full", "full without reserving", "read-only"],
 )
-def test_a_disk_that_takes_no_more_gives_an_error_and_keeps_the_checkpoint(wave, prepare, words):
+@pytest.mark.parametrize("asynchronous", ["false", "true"])
+def test_a_disk_that_takes_no_more_gives_an_error_and_keeps_the_checkpoint(
+    wave, prepare, words, asynchronous
+):
     changes = ["grid.cells=[40,32,32]", "grid.ranks=[0,1,1]", "output.snapshot_every=0"]  # 640 KiB
+    changes.append(f"output.asynchronous={asynchronous}")
     before = files_in(wave.run(*changes, "time.steps=3", ranks=2))
     command = command_for(2, *wave.words(*changes, "--restart", output="disk"), limit=60)
     result = on_small_disk(wave, f"cp out/* disk && {prepare} && {shlex.join(map(str, command))}")
     assert result.returncode in (1, 9) and words in result.stderr, result.stderr
     assert "disk/" in result.stderr
+    assert words or asynchronous == "false" or "No space left on device" in result.stderr
     after = files_in(wave.directory / "after")
     assert [name for name in after if name.endswith(".h5")] == ["checkpoint_000000003.h5"]
     assert after["checkpoint_000000003.h5"] == before["checkpoint_000000003.h5"]

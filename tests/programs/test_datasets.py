@@ -159,3 +159,31 @@ def test_a_checkpoint_serves_only_if_it_is_sound_and_of_this_grid(heat):
     found = load_each(heat, ["same.h5", *words], dataset="fields/temperature")
     assert np.array_equal(found["same.h5"], values)
     expect_messages(found, words)
+
+
+def test_a_dataset_of_another_shape_is_resampled_if_that_is_asked_for(heat):
+    twice = xarray.DataArray(np.kron(VALUES, np.ones((2, 1, 3))), dims=list("zyx"), name="T")
+    placed = twice.assign_coords(z=2.5 + 5 * np.arange(8), x=(0.5 + np.arange(18)) * 10 / 3)
+    uneven = xarray.DataArray([1.0, 1, 4, 4], coords={"y": [4, 15, 25, 44]}, name="T")
+    files = {
+        "plain": twice,
+        "turned": placed.transpose("x", "z", "y").isel(x=slice(None, None, -1)),
+        "same": CUBE,
+        "uneven": uneven,
+        "wider": placed.assign_coords(x=placed.x * 2),
+        "narrower": placed.assign_coords(x=placed.x / 2),
+    }
+    for name, array in files.items():
+        array.to_netcdf(heat.directory / name)
+    for name, values in {"bare": twice.values, "flat": twice.values[0]}.items():
+        with h5py.File(heat.directory / name, "w") as file:
+            file["T"] = values
+    found = load_each(heat, [*files, "bare", "flat"], options=", resample=true")
+    for name in ("plain", "turned", "bare"):
+        assert found[name] == pytest.approx(VALUES, rel=1e-13), name
+    assert np.array_equal(found["same"], VALUES)
+    assert np.array_equal(found["uneven"], np.broadcast_to([[1], [1], [4], [4], [4]], VALUES.shape))
+    expect_messages(
+        found, {"wider": "and the grid's x from 0 to 60", "narrower": "runs from", "flat": "shape"}
+    )
+    expect_messages(load_each(heat, ["plain"]), {"plain": "set the option resample to true"})

@@ -106,10 +106,10 @@ def test_asking_more_often_whether_to_finish_keeps_the_later_rows(clock):
 
 
 def test_a_restart_takes_the_sliver_of_a_step_that_an_output_at_the_end_needs(clock):
-    changes = ["time.dt=0.03333333333", "time.end=0.1", "output.snapshot_interval=0.1"]
-    whole = results_in(clock.run(*changes, output="whole"))
+    changes = ["time.dt=0.03333333333", "output.snapshot_interval=0.1"]
+    whole = results_in(clock.run(*changes, "time.end=0.1", output="whole"))
     clock.run(*changes, "time.steps=3")
-    assert results_in(clock.run(*changes, "--restart")) == whole
+    assert results_in(clock.run(*changes, "time.end=0.1", "--restart")) == whole
     too_short = clock.attempt(*changes, "time.steps=9", "probes.interval=1e-20", "--restart")
     assert "too short for t = 0.1" in refusal(too_short, 2)
 

@@ -19,6 +19,7 @@ from launch import is_sound, launch, optimised_only
         ("late_amounts", "every rank must pass all amounts"),
         ("lone_modify", "its halo exchange is out of step"),
         ("no_runtime", "make a halocart::Runtime first"),
+        ("lone_exception_while_writing", "ended a BackgroundWriter on this rank, but not"),
     ],
 )
 def test_a_failure_ends_the_job_with_its_message(tmp_path, scenario, words):
@@ -41,6 +42,12 @@ def test_an_error_on_all_ranks_ends_the_job_in_order(tmp_path):
 def test_handles_may_outlive_an_mpi_and_kokkos_that_the_program_owns(tmp_path):
     result = launch(tmp_path, 2, "tests/scenarios", "embedded")
     assert (result.returncode, result.stdout.split()) == (0, ["1", "1"]), result.stderr
+
+
+def test_a_program_without_threads_may_use_hdf5_while_a_checkpoint_is_under_way(tmp_path):
+    result = launch(tmp_path, 2, "tests/scenarios", "beside_hdf5")
+    assert result.stdout.split() == ["1", "262144"] * 2, result.stderr
+    assert (tmp_path / "later.h5").read_bytes() == (tmp_path / "usual.h5").read_bytes()
 
 
 def test_h5py_reads_a_checkpoint_and_numpy_gives_its_checksums(tmp_path):

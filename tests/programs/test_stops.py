@@ -107,3 +107,23 @@ def test_an_adaptive_app_that_blows_up_is_told_where(tmp_path):
     message = refusal(app.attempt("careless.blows_up=true", ranks=2), 1)
     assert "after step 2 " in message and "field 'u' is NaN or infinite" in message
     assert "first at index (0, 0, 0)" in message
+
+
+def test_a_stop_waits_for_the_file_under_way_and_then_saves_its_own_step(heat):
+    with heat.start("output.asynchronous=true", "output.checkpoint_every=2", ranks=2) as job:
+        wait_for_start(job)
+        wait_until(lambda: any(heat.directory.glob("out/checkpoint_*.h5")), job)
+        os.kill(list(descendants(job.pid))[-1], signal.SIGUSR1)
+        printed = job.stdout.read()
+    assert job.returncode == 0 and not any(heat.directory.glob("out/*.partial")), printed
+    expect_exact_restart(heat, printed, "SIGUSR1")
+
+
+def test_a_run_that_fails_still_completes_the_checkpoint_under_way(tmp_path):
+    app = App("careless", tmp_path, "grid.cells = [4, 4, 4]\ntime.steps = 9\n")
+    app.program = "tests/careless-app"
+    result = app.attempt(
+        "careless.fails_at=3", "output.checkpoint_every=3", "output.asynchronous=true", ranks=2
+    )
+    assert "the app's own trouble" in refusal(result, 1)
+    assert is_sound(tmp_path / "out/checkpoint_000000003.h5")

@@ -34,7 +34,7 @@ MPI_TEST(Tables, AKernelSeesTheEntriesOfItsCallByGlobalIndex, {1, 1, 1}, {2, 2, 
   std::array materials{Material{1, 2}, Material{-3, 4}, Material{0.5, -6}};
   const auto xs = ramp_of<double>(80, 1000);
   const auto ys = ramp_of<float>(5, 100);
-  EXPECT_EQ(u.coordinates(hc::Axis::y), (std::vector{0, 0.25, 0.5, 0.75, 1}));
+  EXPECT_EQ(u.coordinates(hc::Axis::y), (std::vector{0.0, 0.25, 0.5, 0.75, 1.0}));
   EXPECT_EQ(u.coordinates(hc::Axis::x).at(79), 1 - 0.5 / 80);
   const auto zs = ramp_of<std::int8_t>(6, 1);
   for (int call = 0; call < 3; ++call) {

@@ -30,6 +30,7 @@ class FieldSource {
   std::filesystem::path file_;
   std::string dataset_;
   bool check_coordinates_ = true;
+  bool resample_ = false;
 };
 
 /// The name of each wall in a config, in the order of Wall's values.

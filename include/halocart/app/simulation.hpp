@@ -125,6 +125,9 @@ class Simulation {
   virtual void save(UserData& /*data*/) const {}
   /// Follows the loading of the fields. Walls that depend on time are to be set here.
   virtual void restore(const Metadata& /*saved*/) {}
+  /// Follows `restore` where --regrid has resampled the fields, each by itself. It may mend what
+  /// must hold between them.
+  virtual void regridded() {}
 
  private:
   friend class detail::EndOfRun;

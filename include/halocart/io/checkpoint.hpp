@@ -78,6 +78,8 @@ struct FileOptions {
   Hints hints{};
   /// Whether a checkpoint may replace one in which fewer numbers are NaN or infinite.
   bool allow_non_finite = false;
+  /// Whether a file that is read may have other cells over the same domain; see `resample`.
+  bool resample = false;
 };
 
 /// A file's content is not what was written. An older checkpoint may serve instead.
@@ -100,11 +102,23 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
 /// Of a checkpoint or snapshot. Not collective, and needs no Runtime.
 FileInfo read_metadata(const std::filesystem::path& path);
 
+/// Makes the grid of a checkpoint or snapshot, with `ranks` as in GridOptions. Collective.
+Grid read_grid(MPI_Comm comm, const std::filesystem::path& path,
+               const std::array<int, 3>& ranks = {});
+
+namespace detail {
+/// Those that a field has in a file. Collective.
+FieldOptions stored_options(const Grid& grid, const std::filesystem::path& path,
+                            const std::string& name);
+}  // namespace detail
+
 struct DatasetOptions {
   /// Whether coordinates that the file gives for its values must be those of the grid.
   bool check_coordinates = true;
   /// The one component of the field that is to be set. The dataset then has no others.
   int component = all_components;
+  /// Whether the dataset may have another shape, over the same domain; see `resample`.
+  bool resample = false;
 };
 
 /// Loads a field from a dataset of numbers in any HDF5 or NetCDF-4 file. Its shape is (z, y, x), or

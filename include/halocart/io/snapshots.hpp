@@ -9,8 +9,9 @@
 namespace halocart {
 
 namespace detail {
-class SnapshotIndex;
-}
+struct SnapshotSeries;
+struct WriteJob;
+}  // namespace detail
 
 /// On an axis with a coordinate, only the layer of values that is nearest to it: `{.z = 0.5}`.
 struct Slice {
@@ -40,10 +41,12 @@ class Snapshots {
   std::filesystem::path write(const FieldList& fields, const Metadata& metadata);
 
  private:
+  friend class BackgroundWriter;
+  [[nodiscard]] detail::WriteJob job(const FieldList& fields, const Metadata& metadata) const;
+
   std::filesystem::path directory_;
   SnapshotOptions options_;
-  std::shared_ptr<detail::SnapshotIndex> index_;
-  std::optional<std::int64_t> last_step_;
+  std::shared_ptr<detail::SnapshotSeries> series_;
 };
 
 }  // namespace halocart
