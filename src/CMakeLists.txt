@@ -88,6 +88,7 @@ halocart_sources(halocart resampling_and_background HOST_ONLY
   field/resampling.cpp
   field/spread_array.cpp
   io/background_writer.cpp
+  io/helper_thread.cpp
   io/resampled.cpp
   io/slab_writer.cpp
   io/slabs.cpp

@@ -40,7 +40,7 @@ void Retention::remove_replaced() {
     const Path path = directory_.checkpoint(step);
     // One that the user has moved away does not count as kept.
     const bool is_kept = newer < keep_ && std::filesystem::exists(path);
-    if (!is_kept && removable) std::filesystem::remove(path);
+    if (!is_kept && removable) removed_.dispose(path, [&] { std::filesystem::remove(path); });
     newer += is_kept ? 1 : 0;
     entry = is_kept ? std::next(entry) : removable_.erase(entry);
   }

@@ -22,10 +22,13 @@ class Retention {
   /// Follows the writing of a checkpoint.
   void add(std::int64_t step) { removable_.emplace(step, true); }
   void remove_replaced();
+  /// Until the space of those is free.
+  void wait() { removed_.wait(); }
 
  private:
   const OutputDirectory& directory_;
   std::int64_t keep_;
+  Disposal removed_;
   std::map<std::int64_t, bool, std::greater<>> removable_;  ///< by step, newest first
 };
 

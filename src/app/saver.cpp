@@ -89,7 +89,10 @@ Metadata Saver::metadata() const {
 
 void Saver::write(const File& file, bool more_steps, FunctionRef<bool()> in_background,
                   FunctionRef<void()> now) {
-  on_root(comm_, [&] { directory_.require_claimed(); });
+  on_root(comm_, [&] {
+    directory_.require_claimed();
+    retention_.value().wait();
+  });
   if (!output_.asynchronous || !more_steps) {
     now();
   } else if (in_background()) {

@@ -6,6 +6,7 @@
 #include "io/csv.hpp"
 #include "io/files.hpp"
 #include "io/header.hpp"
+#include "io/helper_thread.hpp"
 #include "io/log.hpp"
 #include "io/log_checksums.hpp"
 #include "io/parallel_file.hpp"
@@ -20,9 +21,9 @@
 namespace halocart::internal {
 
 // NOLINTBEGIN(misc-unused-using-decls)
-using detail::Choice, detail::Descriptor, detail::Log, detail::Moment, detail::Path,
-    detail::SnapshotIndex, detail::StoredFile, detail::StoredNumber, detail::StoredProbeLog,
-    detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
+using detail::Choice, detail::Descriptor, detail::Disposal, detail::Log, detail::Moment,
+    detail::Path, detail::SnapshotIndex, detail::StoredFile, detail::StoredNumber,
+    detail::StoredProbeLog, detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
     detail::checksum_of_metadata, detail::choose, detail::csv_cell, detail::csv_log,
     detail::fail_on, detail::free_name_beside, detail::hdf5_probe_log, detail::infos_of,
     detail::is_probe_log, detail::journal_of, detail::label_of, detail::make_directories,

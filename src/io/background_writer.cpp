@@ -196,6 +196,7 @@ struct BackgroundWriter::State {
 
   bool start(detail::WriteJob job) {
     const detail::ProfiledRegion region("halocart write");
+    replaced.wait();
     auto next = std::make_unique<detail::Flight>(std::move(job));
     if (!reserve(next->draft.grid, next->bytes_needed())) {
       next->draft.write_now();
@@ -213,12 +214,17 @@ struct BackgroundWriter::State {
   }
 
   void wait() {
-    if (const std::unique_ptr<detail::Flight> landing = take()) landing->complete();
+    const std::unique_ptr<detail::Flight> landing = take();
+    if (!landing) return;
+    const auto complete = [&] { landing->complete(); };
+    landing->draft.grid.rank == 0 ? replaced.dispose(landing->draft.job.path, complete)
+                                  : complete();
   }
 
   Index memory_limit;
   int exceptions_at_start = std::uncaught_exceptions();
   detail::Buffer memory{detail::Buffer::Place::pinned_host};
+  detail::Disposal replaced;
   std::unique_ptr<detail::Flight> flight;
 };
 

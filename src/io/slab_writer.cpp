@@ -1,12 +1,10 @@
 #include "io/slab_writer.hpp"
 
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <system_error>
 
 #include <fcntl.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "io/state_file.hpp"
@@ -27,45 +25,15 @@ bool transfer_all(Call call, int file, Byte* bytes, Index count, Index offset) {
   return true;
 }
 
-/// A launcher binds a rank to its cores, and a thread inherits that. The job's spare cores are
-/// among those of the launcher itself.
-void use_launchers_cores() {
-#ifdef __linux__
-  cpu_set_t own;
-  cpu_set_t launchers;
-  if (sched_getaffinity(0, sizeof(own), &own) != 0 ||
-      sched_getaffinity(getppid(), sizeof(launchers), &launchers) != 0)
-    return;
-  CPU_OR(&own, &own, &launchers);
-  sched_setaffinity(0, sizeof(own), &own);
-#endif
-}
-
 }  // namespace
 
 SlabWriter::SlabWriter(const Path& path, std::span<CopiedDataset> datasets, Index piece_bytes)
     : file_(path, O_RDWR), datasets_(datasets), assembled_(piece_bytes), read_(piece_bytes) {}
 
-SlabWriter::~SlabWriter() {
-  is_cancelled_ = true;
-  if (thread_.joinable()) thread_.join();
-}
+SlabWriter::~SlabWriter() { is_cancelled_ = true; }
 
 void SlabWriter::start() {
-  // The thread inherits this mask, so the program's signals go where they did before.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  try {
-    thread_ = std::thread([this] {
-      use_launchers_cores();
-      work();
-    });
-  } catch (const std::system_error&) {
-    work();
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  thread_.start([this] { work(); });
 }
 
 template <class Use>
@@ -99,7 +67,7 @@ void SlabWriter::work() {
   if (!for_each_piece(write) || (fsync(file_) != 0 && errno != EINVAL) || !for_each_piece(compare))
     error_ = errno;
 #ifdef __linux__
-  // Otherwise the caller would have to free these pages, when it removes the file.
+  // The run has better use for this memory.
   posix_fadvise(file_, 0, 0, POSIX_FADV_DONTNEED);
 #endif
   for (CopiedDataset& dataset : datasets_) {
@@ -111,7 +79,7 @@ void SlabWriter::work() {
 }
 
 void SlabWriter::finish(const Path& name) {
-  if (thread_.joinable()) thread_.join();
+  thread_.wait();
   if (error_ != 0)
     fail("cannot write ", quoted(name), ": ", std::generic_category().message(error_));
   if (differs_) fail_reading_back(text(quoted(name), " was not written"));

@@ -1,14 +1,12 @@
 #pragma once
 
-// The thread that writes one rank's slabs of a file. It calls neither MPI, HDF5 nor Kokkos, and it
-// allocates nothing, since an MPI without threads may watch the heap.
+// Writes one rank's slabs of a file in a thread, and reads them back.
 
 #include <atomic>
-#include <thread>
 
 #include <halocart/io/checkpoint.hpp>
 
-#include "io/files.hpp"
+#include "io/helper_thread.hpp"
 #include "io/slabs.hpp"
 
 namespace halocart::detail {
@@ -40,7 +38,6 @@ class SlabWriter {
   /// Stops the thread.
   ~SlabWriter();
 
-  /// Where no thread can be started, it does the work itself.
   void start();
   [[nodiscard]] bool is_done() const { return done_; }
   /// Waits until the slabs are on disk and have been read back. Throws Error with the cause
@@ -60,7 +57,7 @@ class SlabWriter {
   bool differs_ = false;
   std::atomic<bool> done_ = false;
   std::atomic<bool> is_cancelled_ = false;
-  std::thread thread_;
+  HelperThread thread_;
 };
 
 }  // namespace halocart::detail
