@@ -18,6 +18,9 @@ constexpr const char* origin_key = "halocart.origin_step";
 constexpr const char* origin_time_key = "halocart.origin_time";
 constexpr const char* finished_key = "halocart.finished";
 
+/// Allows for the rounding of a limit that was printed and typed in again.
+bool is_stable(double dt, double limit) { return !(dt > limit * (1 + 1e-12)); }
+
 template <class T>
 std::optional<T> saved(const Metadata& metadata, const char* key) {
   const auto entry = metadata.user.find(key);
@@ -84,7 +87,7 @@ void Clock::require_a_step() const {
 }
 
 void Clock::require_stable(const TimeStep& proposal) const {
-  if (now_.dt > proposal.limit * (1 + 1e-12)) {
+  if (!is_stable(now_.dt, proposal.limit)) {
     table_.refuse("dt", text("is ", now_.dt, ", which is unstable; the limit is ", proposal.limit,
                              ". Use less, or leave it out"));
   }
@@ -208,11 +211,16 @@ void Clock::save(Metadata& metadata) const {
 
 void Clock::restore(const Metadata& metadata, bool same_physics) {
   const std::optional<double> saved_dt = saved<double>(metadata, dt_key);
+  if (saved_dt && uniform_ && !is_stable(*saved_dt, limit_)) {
+    fail("the checkpoint was made with steps of ", *saved_dt,
+         ", and this scheme cannot change them, but here that is unstable; give the run that "
+         "writes it a time.dt of ",
+         limit_, " or less");
+  }
   // The default step may have been another, in another version, or for another medium.
   if (saved_dt && !settings_.dt && !adaptive_ &&
       (uniform_ || (same_physics && *saved_dt <= limit_))) {
     now_.dt = *saved_dt;
-    require_stable({.limit = limit_});
   }
   now_ = starting_at(metadata.step, metadata.time, now_.dt);
   if (saved_dt == now_.dt) {

@@ -301,9 +301,9 @@ class Run {
 
     // Without a checkpoint here, the next --restart would not find a state from elsewhere.
     const bool unsaved = !std::filesystem::exists(directory_.checkpoint(step));
+    const bool is_due = output.checkpoint_cadence && (restarted || step == clock_.last_step());
     return {.snapshot = !restarted || !std::filesystem::exists(directory_.snapshot(step)),
-            .checkpoint =
-                unsaved && output.checkpoint_cadence && (restarted || step == clock_.last_step())};
+            .checkpoint = unsaved && (is_due || is_regridded_)};
   }
 
   void introduce() const {

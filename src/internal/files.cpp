@@ -7,8 +7,10 @@ namespace halocart::internal {
 
 bool has_other_cells(const Path& checkpoint, const Grid& grid) {
   try {
-    return !std::ranges::equal(detail::axes_of(read_metadata(checkpoint)),
-                               detail::state_of(grid).geometry.axes, detail::have_same_cells);
+    const detail::Axes stored = detail::axes_of(read_metadata(checkpoint));
+    const detail::Axes& own = detail::state_of(grid).geometry.axes;
+    return !detail::other_domain(stored, own) &&
+           !std::ranges::equal(stored, own, detail::have_same_cells);
   } catch (const Error&) {
     return false;
   }

@@ -34,7 +34,8 @@ using detail::Choice, detail::Descriptor, detail::Disposal, detail::Log, detail:
     detail::verify_probe_log, detail::write_file;
 // NOLINTEND(misc-unused-using-decls)
 
-/// Whether a checkpoint can be read, and has other cells than the grid. Not collective.
+/// Whether a checkpoint can be read, and has other cells than the grid over the same domain. Not
+/// collective.
 bool has_other_cells(const Path& checkpoint, const Grid& grid);
 
 }  // namespace halocart::internal

@@ -197,6 +197,9 @@ struct BackgroundWriter::State {
   bool start(detail::WriteJob job) {
     const detail::ProfiledRegion region("halocart write");
     replaced.wait();
+    // The program may change its directory before the file is complete.
+    agree(detail::state_of(job.grid).graph,
+          [&] { job.path = std::filesystem::absolute(job.path); });
     auto next = std::make_unique<detail::Flight>(std::move(job));
     if (!reserve(next->draft.grid, next->bytes_needed())) {
       next->draft.write_now();

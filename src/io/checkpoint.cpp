@@ -89,9 +89,7 @@ WriteJob checkpoint_job(const Path& path, const FieldList& fields, const Metadat
   WriteJob job{fields.front().grid(), path, checkpoint_kind, metadata, {}, options.hints};
   for (const AnyField& field : fields) job.extracts.push_back(whole_of(field));
   if (!options.allow_non_finite)
-    job.approve = [path, &grid](const WrittenFile& written) {
-      protect_checkpoint(path, grid, written);
-    };
+    job.approve = [&grid](const WrittenFile& written) { protect_checkpoint(grid, written); };
   return job;
 }
 

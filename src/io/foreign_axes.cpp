@@ -110,7 +110,8 @@ void DatasetAxes::assign_axes(const FieldState& field, int components) {
   const auto refuse = [&] {
     fail("it has the shape ", shape_text(shape), any_named ? text(" along (", names, ")") : "",
          ", but field '", field.name, "' needs ", shape_text(usual), ", with z first",
-         options_.resample ? "" : "; for other cells, set the option resample to true");
+         options_.resample ? "; name its dimensions x, y and z"
+                           : "; for other cells, set the option resample to true");
   };
   const bool is_in_order = !any_named && shape.size() == usual.size() && options_.resample;
   for (std::size_t n = 0; n < shape.size() && is_in_order; ++n)
@@ -118,6 +119,13 @@ void DatasetAxes::assign_axes(const FieldState& field, int components) {
   // Otherwise a vertical slice could pass for a horizontal one.
   if (!any_named && !is_in_order && shape.size() == 3 && usual.size() == 3 && shape != usual)
     refuse();
+
+  // A dimension without a known name has only its place and its extent to go by.
+  const auto is_long = [](const Dimension& d) { return d.extent != 1; };
+  const bool has_unknown = std::ranges::any_of(
+      dimensions_, [&](const Dimension& d) { return is_long(d) && d.axis < 0; });
+  const bool has_known = std::ranges::any_of(
+      dimensions_, [&](const Dimension& d) { return is_long(d) && d.axis >= 0; });
 
   // The axes that no name claims go to the other dimensions in order.
   std::vector<int> open{2, 1, 0, component_axis};
@@ -131,16 +139,18 @@ void DatasetAxes::assign_axes(const FieldState& field, int components) {
   std::erase_if(open, [&](int axis) { return needed[axis] == 1; });
   for (Dimension& dimension : dimensions_) {
     if (dimension.extent == 1) continue;
-    if (dimension.axis < 0 && open.empty()) refuse();
-    if (dimension.axis < 0) {
+    const bool is_guessed = dimension.axis < 0;
+    if (is_guessed && open.empty()) refuse();
+    if (is_guessed) {
       dimension.axis = open.front();
       open.erase(open.begin());
     }
-    const bool may_differ = options_.resample && dimension.axis != component_axis;
+    const bool may_differ =
+        options_.resample && dimension.axis != component_axis && !(is_guessed && has_known);
     if (may_differ ? dimension.extent == 0 : dimension.extent != needed[dimension.axis]) refuse();
   }
   // One value along an axis stands for all of it.
-  if (options_.resample && (any_named || is_in_order))
+  if (options_.resample && (any_named || is_in_order) && !has_unknown)
     std::erase_if(open, [](int axis) { return axis < 3; });
   if (!open.empty()) refuse();
 }
@@ -174,6 +184,10 @@ GridAxis DatasetAxes::cells_along(int axis, const FieldState& field) const {
   const bool staggered = on_faces(field.options.location, axis);
   const auto found = std::ranges::find(dimensions_, axis, &Dimension::axis);
   const Index values = found != dimensions_.end() ? found->extent : 1;
+  if (values > own.values(staggered) && own.cells() == 1 && found->name.empty()) {
+    fail("it has ", values, " values along ", axis_names[axis],
+         ", where the grid has one cell; if their mean is wanted, name its dimensions x, y and z");
+  }
   const bool is_placed = values > 1 && options_.check_coordinates && !found->coordinates.empty();
   if (values == own.values(staggered) && !(is_placed && first_misplaced(*found, field))) return own;
   const Index cells = values - (own.values(staggered) - own.cells());
@@ -195,6 +209,11 @@ GridAxis DatasetAxes::cells_along(int axis, const FieldState& field) const {
     fail("its ", found->name, " runs from ", at.front(), " to ", at.back(), ", and the grid's ",
          axis_names[axis], " from ", own.lower(), " to ", own.upper(),
          "; give the grid the file's domain, or set the option check_coordinates to false");
+  }
+  if (own.periodic()) {  // the cells also meet half way across the seam
+    const double period = own.upper() - own.lower();
+    faces.front() = staggered ? at.front() : (at.back() - period + at.front()) / 2;
+    faces.back() = faces.front() + period;
   }
   return {axis, faces, own.periodic()};
 }

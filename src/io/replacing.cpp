@@ -33,7 +33,8 @@ bool is_repeated(const FileInfo& older, const FileInfo& newer) {
 
 }  // namespace
 
-void protect_checkpoint(const Path& path, const GridState& grid, const WrittenFile& written) {
+void protect_checkpoint(const GridState& grid, const WrittenFile& written) {
+  const Path& path = written.path;
   for (std::size_t n = 0; n < written.non_finite.size(); ++n) {
     const Index now = written.non_finite[n];
     if (now == 0) continue;
@@ -48,8 +49,8 @@ void protect_checkpoint(const Path& path, const GridState& grid, const WrittenFi
   }
 }
 
-void protect_snapshot(const Path& path, const GridState& grid, const WrittenFile& written,
-                      bool again) {
+void protect_snapshot(const GridState& grid, const WrittenFile& written, bool again) {
+  const Path& path = written.path;
   const FileInfo& newer = written.info;
   if (!again && newer.step != 0) return;
   on_root(grid.graph, [&] {

@@ -14,17 +14,17 @@ namespace halocart::detail {
 
 /// A file that is whole and on disk, but has not got its name yet.
 struct WrittenFile {
+  Path path;  ///< the name that it is to get
   FileInfo info;
   std::vector<Index> non_finite;  ///< for each field, its numbers that are NaN or infinite
 };
 
 /// Refuses to replace a sound checkpoint by one with more numbers that are not finite: the run has
 /// then blown up, and that file may be the only way back.
-void protect_checkpoint(const Path& path, const GridState& grid, const WrittenFile& written);
+void protect_checkpoint(const GridState& grid, const WrittenFile& written);
 
 /// Refuses to replace a snapshot by another state of the same run: its caller has then forgotten to
 /// count the steps. `again` says that this series has just written that step.
-void protect_snapshot(const Path& path, const GridState& grid, const WrittenFile& written,
-                      bool again);
+void protect_snapshot(const GridState& grid, const WrittenFile& written, bool again);
 
 }  // namespace halocart::detail

@@ -95,9 +95,14 @@ std::vector<Extract> snapshot_content(const FieldList& fields, const SnapshotOpt
 
 /// What a series remembers of the files that it has written.
 struct SnapshotSeries {
-  explicit SnapshotSeries(const Path& directory) : index(directory) {}
+  /// A relative directory is another one once the program has changed its own.
+  SnapshotIndex& index_beside(const Path& snapshot) {
+    const Path directory = std::filesystem::absolute(snapshot).parent_path();
+    if (!index || index->path().parent_path() != directory) return index.emplace(directory);
+    return *index;
+  }
 
-  SnapshotIndex index;
+  std::optional<SnapshotIndex> index;
   std::optional<std::int64_t> last_step;
 };
 
@@ -106,7 +111,7 @@ struct SnapshotSeries {
 Snapshots::Snapshots(std::filesystem::path directory, SnapshotOptions options)
     : directory_(std::move(directory)),
       options_(std::move(options)),
-      series_(std::make_shared<detail::SnapshotSeries>(directory_)) {}
+      series_(std::make_shared<detail::SnapshotSeries>()) {}
 
 std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& metadata) {
   detail::StateDraft draft(job(fields, metadata));
@@ -127,13 +132,13 @@ detail::WriteJob Snapshots::job(const FieldList& fields, const Metadata& metadat
     choice.add(stored.name, stored.type, stored.count, stored.first, stored.stride);
   detail::require_same_call(grid.graph, "Snapshots::write", choice.value());
 
-  const auto approve = [path, &grid, again = series_->last_step == metadata.step](
-                           const detail::WrittenFile& written) {
-    detail::protect_snapshot(path, grid, written, again);
+  const auto approve = [&grid, again = series_->last_step ==
+                                       metadata.step](const detail::WrittenFile& written) {
+    detail::protect_snapshot(grid, written, again);
   };
-  const auto list = [series = series_, &grid](const FileInfo& file) {
-    series->last_step = file.step;
-    on_root(grid.graph, [&] { series->index.end_with(file); });
+  const auto list = [series = series_, &grid](const detail::WrittenFile& written) {
+    series->last_step = written.info.step;
+    on_root(grid.graph, [&] { series->index_beside(written.path).end_with(written.info); });
   };
   return {fields.front().grid(),
           path,

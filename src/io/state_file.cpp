@@ -137,12 +137,13 @@ std::vector<Index> StateDraft::read_back() const {
 
 void StateDraft::commit(const std::vector<Index>& non_finite) const {
   const h5::Quiet quiet;
-  job.approve({header, non_finite});
+  const WrittenFile written{job.path, header, non_finite};
+  job.approve(written);
   on_root(grid.graph, [&] {
     replace_durably(path(), job.path);
     remove_partial(path().parent_path());  // before any rank returns
   });
-  job.afterwards(header);
+  job.afterwards(written);
 }
 
 void fail_reading_back(std::string_view reason) {

@@ -33,7 +33,7 @@ struct WriteJob {
   Hints hints;
   /// The file gets its name only if this does not throw.
   std::function<void(const WrittenFile&)> approve = [](const WrittenFile&) {};
-  std::function<void(const FileInfo&)> afterwards = [](const FileInfo&) {};
+  std::function<void(const WrittenFile&)> afterwards = [](const WrittenFile&) {};
 };
 
 WriteJob checkpoint_job(const Path& path, const FieldList& fields, const Metadata& metadata,

@@ -89,6 +89,22 @@ MPI_TEST(Background, AFileGetsItsNameInALaterCallAndBeforeAnyOtherOfItsGrid, {2,
   EXPECT_EQ(step_in_file(), 7);
 }
 
+MPI_TEST(Background, FilesLandWhereTheProgramWasWhenItWroteThem, {2, 1, 1}) {
+  const Scratch scratch(comm);
+  const hc::Field<double> u(hc::Grid(comm, {.cells = {4, 4, 4}, .ranks = ranks}), "u");
+  const fs::path home = fs::current_path();
+  hc::BackgroundWriter writer;
+  hc::Snapshots series("out");
+  for (const bool is_snapshot : {false, true}) {
+    fs::current_path(scratch / ".");
+    is_snapshot ? writer.write_snapshot(series, u, {}) : writer.write_checkpoint("state.h5", u);
+    fs::current_path(home);
+    writer.wait();
+  }
+  EXPECT_TRUE(fs::exists(scratch / "state.h5"));
+  EXPECT_TRUE(fs::exists(scratch / "out/snapshots.xdmf"));
+}
+
 MPI_TEST(Background, WithoutRoomOnOneRankAllWriteAsUsual, {1, 1, 2}) {
   const Scratch scratch(comm);
   const hc::Field<double> u(hc::Grid(comm, {.cells = {8, 8, 8}, .ranks = ranks}), "u");

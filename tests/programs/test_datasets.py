@@ -187,3 +187,28 @@ def test_a_dataset_of_another_shape_is_resampled_if_that_is_asked_for(heat):
         found, {"wider": "and the grid's x from 0 to 60", "narrower": "runs from", "flat": "shape"}
     )
     expect_messages(load_each(heat, ["plain"]), {"plain": "set the option resample to true"})
+
+
+def test_resampling_guesses_no_axis(heat):
+    shapes = {"time row col": (1, 7, 9), "y i": (7, 9), "month lat lon": (12, 7, 9)}
+    for name, shape in shapes.items():
+        array = xarray.DataArray(np.ones(shape), dims=name.split(), name="T")
+        array.to_netcdf(heat.directory / name)
+    found = load_each(heat, shapes, options=", resample=true")
+    expect_messages(found, dict.fromkeys(shapes, "name its dimensions x, y and z"))
+    with h5py.File(heat.directory / "upright", "w") as file:
+        file["T"] = np.ones((1, 7, 9))
+    found = load_each(heat, ["upright"], "grid.cells=[6,1,4]", options=", resample=true")
+    expect_messages(found, {"upright": "7 values along y, where the grid has one cell"})
+
+
+def test_the_nodes_of_a_spectral_code_are_resampled_at_second_order_across_the_seam(heat):
+    for count in (16, 32):
+        x = 60 * np.arange(count) / count
+        array = xarray.DataArray(np.sin(np.pi * x / 30), coords={"x": x}, name="T")
+        array.to_netcdf(heat.directory / str(count))
+    grid = ["grid.cells=[100,2,2]", "grid.periodic=[true,true,true]"]
+    found = load_each(heat, ["16", "32"], *grid, options=", resample=true")
+    exact = np.sin(2 * np.pi * (np.arange(100) + 0.5) / 100)
+    errors = [abs(values - exact).max() for values in found.values()]
+    assert errors[0] < 0.02 and errors[1] < errors[0] / 3

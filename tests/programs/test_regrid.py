@@ -50,7 +50,7 @@ def test_what_cannot_be_meant_is_refused_and_changes_nothing(heat):
         "give --restart FILE --regrid": heat.words(FINE, *regrid[:2]),
         "--regrid needs --restart FILE": heat.words(FINE, "--restart", "--regrid"),
         "is an input of this run": heat.words(FINE, *regrid, output="coarse"),
-        "is for another domain": heat.words(FINE, "grid.upper=[2,1,1]", *regrid),
+        "is for another grid": heat.words(FINE, "grid.upper=[2,1,1]", *regrid),
         "heat.diffusivity is 2": heat.words(FINE, "heat.diffusivity=2", *regrid),
     }
     for words, result in zip(cases, attempt_each(heat, cases.values()), strict=True):
@@ -85,4 +85,12 @@ def test_a_wave_keeps_its_step_and_is_refused_where_that_is_unstable(tmp_path):
     wave = App("wave", tmp_path, "time.steps = 2\nwave.speed = 1\n")
     regrid = regrid_from(wave.run("grid.cells=[8,8,8]", output="coarse"))
     wave.run("grid.cells=[12,12,12]", "time.steps=4", *regrid)
-    assert "unstable" in refusal(wave.attempt("grid.cells=[24,24,24]", *regrid, output="finer"), 2)
+    for step in ("time.steps=4", "time.dt=0.001"):
+        attempt = wave.attempt("grid.cells=[24,24,24]", step, *regrid, output="finer")
+        assert "unstable; give the run that writes it a time.dt" in refusal(attempt, 2)
+
+
+def test_the_new_state_is_saved_even_by_a_run_without_checkpoints(heat):
+    heat.run(FINE, "time.steps=20", "output.checkpoint_every=0", *regrid_from(heat.coarse))
+    heat.run(FINE, "time.steps=22", "output.checkpoint_every=0", "--restart")
+    assert "Restarting from" in heat.printed
