@@ -36,6 +36,24 @@ void convert_values(ValueType type, std::byte* values, DenseArray& array, const 
   });
 }
 
+/// For an array that gets another number of values along an axis. It keeps the other cuts, which
+/// spares messages, unless some ranks would then hold much more than their share.
+Split split_after(const Split& split, int axis, Index values) {
+  std::array cuts{split.cuts(0), split.cuts(1), split.cuts(2)};
+  for (int p = 0; p <= split.parts(axis); ++p) cuts[axis][p] = values * p / split.parts(axis);
+  const Index3 all{cuts[0].back(), cuts[1].back(), cuts[2].back()};
+  const int ranks = split.parts(0) * split.parts(1) * split.parts(2);
+  double shares = ranks;  // that the largest block has
+  for (const std::vector<Index>& along : cuts) {
+    Index widest = 0;
+    for (std::size_t p = 1; p < along.size(); ++p)
+      widest = std::max(widest, along[p] - along[p - 1]);
+    shares *= static_cast<double>(widest) / static_cast<double>(along.back());
+  }
+  const std::optional<Parts> parts = shares > 1.25 ? best_parts(all, ranks) : std::nullopt;
+  return parts ? Split::even(all, *parts) : Split(cuts);
+}
+
 class Resampling {
  public:
   Resampling(FieldState& field, const OldValues& old)
@@ -114,18 +132,16 @@ class Resampling {
 
   [[nodiscard]] SpreadArray remapped(const SpreadArray& array, int axis) const {
     const bool staggered = on_faces(field_.options.location, axis);
-    const Split& split = array.split();
-    std::array cuts{split.cuts(0), split.cuts(1), split.cuts(2)};
-    for (int p = 0; p <= split.parts(axis); ++p)
-      cuts[axis][p] = new_axis(axis).values(staggered) * p / split.parts(axis);
+    const Split split = split_after(array.split(), axis, new_axis(axis).values(staggered));
+    const auto& cuts = split.cuts(axis);
     std::vector<Stretch> sources;
     Index longest = 1;
     for (int p = 0; p < split.parts(axis); ++p) {
       const auto [first, last] = sources.emplace_back(AxisRemap::sources_of(
-          old_.axes[axis], new_axis(axis), staggered, {cuts[axis][p], cuts[axis][p + 1]}));
+          old_.axes[axis], new_axis(axis), staggered, {cuts[p], cuts[p + 1]}));
       longest = std::max(longest, last - first);
     }
-    SpreadArray result(old_.comm, Split(cuts), scalars_);
+    SpreadArray result(old_.comm, split, scalars_);
     const Box own = result.own.box;
     AxisRemap remap(old_.axes[axis], new_axis(axis), staggered, {own.lower[axis], own.upper[axis]});
     const std::array bounds = bounds_of(array.own);

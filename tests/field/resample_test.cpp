@@ -171,13 +171,13 @@ MPI_TEST(Resample, IntegersTakeTheNearestValueAndComplexPartsGoByThemselves, {1,
 MPI_TEST(Resample, ARankAllocatesInProportionToItsShare, {2, 2, 2}) {
   // From long rows to long columns, where a sum over pairs of old and new cells would have 4096 x
   // 4096 terms.
-  const hc::Field<double> rows(hc::Grid(comm, {.cells = {4096, 2, 4}, .ranks = {8, 1, 1}}), "rows",
+  const hc::Field<double> rows(hc::Grid(comm, {.cells = {4096, 2, 64}, .ranks = {8, 1, 1}}), "rows",
                                {.halo = 0});
-  const hc::Field<double> columns(hc::Grid(comm, {.cells = {2, 4096, 4}, .ranks = ranks}),
+  const hc::Field<double> columns(hc::Grid(comm, {.cells = {2, 4096, 64}, .ranks = ranks}),
                                   "columns", {.halo = 0});
   const Counters used = Counters::during([&] { hc::resample(rows, columns); });
-  constexpr Index both_whole_fields = Index{2} * 4096 * 2 * 4 * 8;
-  EXPECT_LT(used.allocated_bytes, 2 * both_whole_fields);
+  constexpr Index both_whole_fields = Index{2} * 4096 * 2 * 64 * 8;
+  EXPECT_LT(used.allocated_bytes, both_whole_fields);  // in all, not at once
   EXPECT_LT(used.sent_bytes, both_whole_fields / 4);
 }
 

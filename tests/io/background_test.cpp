@@ -92,6 +92,7 @@ MPI_TEST(Background, AFileGetsItsNameInALaterCallAndBeforeAnyOtherOfItsGrid, {2,
 MPI_TEST(Background, FilesLandWhereTheProgramWasWhenItWroteThem, {2, 1, 1}) {
   const Scratch scratch(comm);
   const hc::Field<double> u(hc::Grid(comm, {.cells = {4, 4, 4}, .ranks = ranks}), "u");
+  scratch.on_root([&] { fs::create_directory(scratch / ""); });
   const fs::path home = fs::current_path();
   hc::BackgroundWriter writer;
   hc::Snapshots series("out");
