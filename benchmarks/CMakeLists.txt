@@ -1,4 +1,4 @@
-foreach(benchmark background bandwidth checkpoint heat kernels overlap probes program resample
+foreach(benchmark background bandwidth checkpoint heat kernels overlap particles probes program resample
                   scale sizes sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)

@@ -1,25 +1,12 @@
-// Tracer particles in a vortex. Each rank keeps its own particles wherever they drift, and asks for
-// the velocity there with `query`. After one turn they are back where they started.
+// Tracer particles in a vortex. After one turn they are back where they started.
 
 #include <cmath>
 #include <cstdio>
 #include <numbers>
+#include <numeric>
 
 #include <halocart/halocart.hpp>
 namespace hc = halocart;
-
-namespace {
-
-/// `velocities` has three numbers for each point.
-std::vector<hc::Point> moved(std::vector<hc::Point> points, const std::vector<double>& velocities,
-                             double dt) {
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    for (int axis = 0; axis < 3; ++axis) points[n][axis] += dt * velocities[3 * n + axis];
-  }
-  return points;
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   hc::Runtime runtime(argc, argv);
@@ -34,22 +21,35 @@ int main(int argc, char** argv) {
   v.fill(KOKKOS_LAMBDA(hc::Position p) { return p.x; });
   w.fill(0.5);
 
-  const double height = 1.0 * grid.rank() / grid.size();
-  const std::vector<hc::Point> start = hc::points_on_line({0.1, 0, height}, {0.9, 0, height}, 100);
-  std::vector<hc::Point> particles = start;
+  hc::Particles tracers(grid, "tracers", {"u", "v", "w", "dx", "dy", "dz", "start"});
+  std::vector<hc::Point> points;
+  if (grid.rank() == 0) points = hc::points_on_line({0.1, 0, 0}, {0.9, 0, 0.5}, 100);
+  std::vector<std::int64_t> ids(points.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  tracers.add(ids, points);
+
+  const int start = tracers.property("start");
+  tracers.apply("remember", KOKKOS_LAMBDA(hc::Particle p) { p[start] = p.x; });
 
   const int steps = 200;
   const double dt = 2 * std::numbers::pi / steps;
-  for (int step = 0; step < steps; ++step) {  // the midpoint rule
-    const std::vector<hc::Point> halfway =
-        moved(particles, hc::query({u, v, w}, particles), dt / 2);
-    particles = moved(particles, hc::query({u, v, w}, halfway), dt);
+  for (int step = 0; step < steps; ++step) {
+    for (const hc::runge_kutta::Stage& stage : hc::runge_kutta::ssp2) {
+      tracers.sample({u, v, w}, {"u", "v", "w"});
+      tracers.apply(
+          "move", KOKKOS_LAMBDA(hc::Particle p) {
+            for (int axis = 0; axis < 3; ++axis)
+              p.along(axis) = stage(p.along(axis), p[3 + axis], dt * p[axis]);
+          });
+    }
   }
 
-  double miss = 0;
-  for (std::size_t n = 0; n < start.size(); ++n) {
-    miss = std::max(miss, std::hypot(particles[n][0] - start[n][0], particles[n][1] - start[n][1]));
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &miss, 1, MPI_DOUBLE, MPI_MAX, grid.comm());
-  if (grid.rank() == 0) std::printf("After one turn, the largest miss is %.3g\n", miss);
+  double squared_miss = 0;
+  tracers.reduce(
+      "miss", hc::max_into(squared_miss), KOKKOS_LAMBDA(hc::Particle p, hc::Out<double> term) {
+        term() = (p.x - p[start]) * (p.x - p[start]) + p.y * p.y;
+      });
+  hc::write_checkpoint("vortex.h5", {u, v, w, tracers});
+  if (grid.rank() == 0)
+    std::printf("After one turn, the largest miss is %.3g\n", std::sqrt(squared_miss));
 }

@@ -53,15 +53,24 @@ def metadata_checksum(file: h5py.File) -> int:
     items += [len(user)]
     for name in sorted(user):
         items += [name, user_kind(user[name]), user[name]]
+    for name, group in sorted(file.get("particles", {}).items()):
+        items += [name, *(group.attrs[key] for key in ("count", "next_id", "lost")), len(group)]
+        for column in sorted(group):
+            items += [column, group[column].attrs["checksum"]]
     return checksum(np.array([word for item in items for word in words_of(item)], np.uint64))
 
 
 def is_sound(path: str) -> bool:
     with h5py.File(path) as file:
-        walls = [wall for field in file.get("walls", {}).values() for wall in field.values()]
+        groups = [
+            file["fields"],
+            *file.get("walls", {}).values(),
+            *file.get("particles", {}).values(),
+        ]
         return metadata_checksum(file) == int(file.attrs["checksum"]) and all(
             field_checksum(dataset[...]) == int(dataset.attrs["checksum"])
-            for dataset in [*file["fields"].values(), *walls]
+            for group in groups
+            for dataset in group.values()
         )
 
 

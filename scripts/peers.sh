@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs Devito, pystencils, lbmpy, AMReX, PETSc and hypre, builds in build-peers/, and compares
-# halocart with them. It takes about twenty minutes and 14 GiB, and needs the machine to itself.
+# halocart with them. It takes about half an hour and 14 GiB, and needs the machine to itself.
 #
 #   scripts/peers.sh [--cells N] [--cores N] [--rounds N] [--work heat|wave|lattice]
 #                    [--precision double|single]
@@ -24,6 +24,7 @@ cmake --build build-peers --parallel "$(build_jobs)"
 
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 /usr/bin/python3 benchmarks/peers/compare.py --build build-peers --python "$python/bin/python" "$@"
+/usr/bin/python3 -B benchmarks/peers/particles.py --build build-peers
 export OMP_NUM_THREADS=1 OMP_PROC_BIND=false
 timeout 600 mpiexec.openmpi -n 2 build-peers/bin/peer-halos
 for cells in 128 256; do timeout 1200 mpiexec.openmpi -n 2 build-peers/bin/peer-poisson "$cells"; done

@@ -44,6 +44,21 @@ halocart_sources(halocart probes_and_bindings
   bindings/c_status.cpp
   ${fortran_support}
 )
+halocart_sources(halocart particle_kernels
+  particles/coupling.cpp
+  particles/deposit.cpp
+  particles/finite.cpp
+  particles/particle_kernels.cpp
+  particles/sample.cpp
+  particles/storage.cpp
+)
+halocart_sources(halocart particles HOST_ONLY
+  particles/particles.cpp
+  particles/redistribution.cpp
+  particles/rows.cpp
+  io/particle_data.cpp
+  io/particle_header.cpp
+)
 halocart_sources(halocart grid HOST_ONLY
   base/caches.cpp
   base/launch_tables.cpp

@@ -60,6 +60,11 @@ halocart_sources(mpi-tests arguments_and_files
   stencil/shapes_test.cpp
   stencil/tables_test.cpp
 )
+halocart_sources(mpi-tests particles
+  io/particle_files_test.cpp
+  particles/particles_test.cpp
+  particles/property_test.cpp
+)
 halocart_sources(mpi-tests checks
   stencil/checks_test.cpp
   stencil/plans_test.cpp

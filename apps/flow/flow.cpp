@@ -5,6 +5,7 @@
 #include <halocart/app/app.hpp>
 
 #include "measures.hpp"
+#include "tracers.hpp"
 
 namespace flow {
 namespace {
@@ -32,10 +33,14 @@ double viscosity_in(const app::Table& config) {
   return viscosity;
 }
 
-/// Returns the largest speed of a wall along each axis.
-hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double viscosity) {
+struct WallMotion {
+  hc::Point fastest{};  ///< the largest speed of a wall along each axis
+  std::array<bool, 6> lets_out{};
+};
+
+WallMotion set_walls(const Vector& velocity, const app::Table& boundary, double viscosity) {
   const hc::Grid& grid = velocity[0].grid();
-  hc::Point fastest{};
+  WallMotion motion;
   double outflow = 0;  // over the domain's volume
   double traffic = 0;
   std::optional<app::Table> crossed;
@@ -51,11 +56,12 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double v
       } else {
         velocity[axis].set_boundary(hc::dirichlet(given[axis]), wall);
       }
-      fastest[axis] = std::max(fastest[axis], std::abs(given[axis]));
+      motion.fastest[axis] = std::max(motion.fastest[axis], std::abs(given[axis]));
     }
     if (given[normal] == 0) continue;
     const bool lower = static_cast<int>(wall) % 2 == 0;
     const double outward = lower ? -given[normal] : given[normal];
+    motion.lets_out[static_cast<int>(wall)] = outward > 0;
     const std::vector<double>& at = grid.faces(static_cast<hc::Axis>(normal));
     // Beyond this, central differences make energy at the wall.
     if (outward * (lower ? at[1] - at[0] : at.back() - at[at.size() - 2]) > 2 * viscosity)
@@ -71,7 +77,7 @@ hc::Point set_walls(const Vector& velocity, const app::Table& boundary, double v
         "velocity",
         "lets fluid out, which needs speed * cell width / viscosity of 2 or less there");
   }
-  return fastest;
+  return motion;
 }
 
 class Flow : public app::Simulation {
@@ -86,7 +92,7 @@ class Flow : public app::Simulation {
                  app::FieldSource(setup.config.table("initial"), "w", 0)},
         velocity_(make_vector(setup.grid, "", setup.probe_halo)),
         rate_(make_vector(setup.grid, "rate of ", 1)),
-        wall_speed_(set_walls(velocity_, setup.boundary, viscosity_)),
+        walls_(set_walls(velocity_, setup.boundary, viscosity_)),
         pressure_(setup.grid, "p", {.halo = setup.probe_halo}),
         potential_(setup.grid, "potential"),
         divergence_(setup.grid, "divergence", {.halo = 0}),
@@ -94,10 +100,16 @@ class Flow : public app::Simulation {
     if (tolerance_ < 1e-14 || tolerance_ > 1e-3)
       setup.config.refuse("tolerance", "must be 1e-14 to 1e-3");
     if (cfl_ > convective_limit) setup.config.refuse("cfl", "is unstable above 1.73");
+    if (setup.config.has("tracers")) tracers_.emplace(setup, walls_.lets_out);
   }
 
   [[nodiscard]] std::vector<hc::AnyField> fields() const override {
     return {velocity_[0], velocity_[1], velocity_[2], pressure_};
+  }
+
+  [[nodiscard]] std::vector<hc::AnyParticles> particles() const override {
+    if (!tracers_) return {};
+    return {tracers_->set()};
   }
 
   [[nodiscard]] app::TimeStep time_step() const override {
@@ -111,21 +123,30 @@ class Flow : public app::Simulation {
   void initialise() override {
     for (int axis = 0; axis < 3; ++axis) initial_[axis].fill(velocity_[axis]);
     settle();
+    if (tracers_) tracers_->release(velocity_);
   }
 
-  void restore(const hc::Metadata& /*saved*/) override { begin_step(); }
-  void regridded() override { settle(); }
+  void restore(const hc::Metadata& /*saved*/) override {
+    begin_step();
+    if (tracers_ && tracers_->set().next_id() == 0) tracers_->release(velocity_);
+  }
+  void regridded() override {
+    settle();
+    if (tracers_) tracers_->follow(velocity_);
+  }
 
   void advance(const app::Steps& steps) override {
     for (std::int64_t n = 0; n < steps.count; ++n) {
       for (const hc::runge_kutta::Stage& stage : stages) {
         if (stage.time > 0) add_rates(stage.kept);
+        if (tracers_) tracers_->move(stage, steps.dt);
         accelerate<0>(velocity_, rate_, pressure_, stage.length * steps.dt);
         accelerate<1>(velocity_, rate_, pressure_, stage.length * steps.dt);
         accelerate<2>(velocity_, rate_, pressure_, stage.length * steps.dt);
         // The pressure is that of the first stage's velocity, so it leaves nothing to project
         // there.
         if (stage.time > 0) project();
+        if (tracers_) tracers_->follow(velocity_);
       }
       begin_step();
       find_pressure();
@@ -147,7 +168,7 @@ class Flow : public app::Simulation {
   }
 
  private:
-  void measure() { rates_ = fastest_rates(pressure_, velocity_, wall_speed_, force_); }
+  void measure() { rates_ = fastest_rates(pressure_, velocity_, walls_.fastest, force_); }
 
   /// Makes a state of any velocity: takes its divergence away, and finds its pressure.
   void settle() {
@@ -206,12 +227,13 @@ class Flow : public app::Simulation {
   std::array<app::FieldSource, 3> initial_;
   Vector velocity_;
   Vector rate_;
-  hc::Point wall_speed_;
+  WallMotion walls_;
   Field pressure_;
   Field potential_;
   Field divergence_;
   hc::PoissonSolver solver_;
   Rates rates_;
+  std::optional<Tracers> tracers_;
 };
 
 }  // namespace

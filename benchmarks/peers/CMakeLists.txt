@@ -16,7 +16,7 @@ target_include_directories(peer-poisson SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
 target_link_libraries(peer-poisson PRIVATE halocart::halocart ${HYPRE_LIBRARY})
 
 # Unlike halocart, the peers may fuse and reorder their arithmetic.
-foreach(peer amrex mdrange petsc)
+foreach(peer amrex amrex_particles mdrange petsc)
   add_executable(peer-${peer} ${peer}_peer.cpp)
   target_compile_features(peer-${peer} PRIVATE cxx_std_20)
   target_compile_options(peer-${peer} PRIVATE -march=native -ffast-math)
@@ -24,7 +24,9 @@ foreach(peer amrex mdrange petsc)
 endforeach()
 target_link_libraries(peer-mdrange PRIVATE Kokkos::kokkos)
 target_link_libraries(peer-petsc PRIVATE MPI::MPI_CXX PkgConfig::PETSC)
-# As flags, or CMake would warn that the OpenMP library beside it hides the system's.
-target_link_libraries(peer-amrex PRIVATE -L${AMREX_PREFIX}/lib -Wl,-rpath,${AMREX_PREFIX}/lib amrex_3d)
-target_include_directories(peer-amrex SYSTEM PRIVATE ${AMREX_INCLUDE_DIR})
-target_compile_definitions(peer-amrex PRIVATE AMREX_SPACEDIM=3)
+foreach(peer peer-amrex peer-amrex_particles)
+  # As flags, or CMake would warn that the OpenMP library beside it hides the system's.
+  target_link_libraries(${peer} PRIVATE -L${AMREX_PREFIX}/lib -Wl,-rpath,${AMREX_PREFIX}/lib amrex_3d)
+  target_include_directories(${peer} SYSTEM PRIVATE ${AMREX_INCLUDE_DIR})
+  target_compile_definitions(${peer} PRIVATE AMREX_SPACEDIM=3)
+endforeach()

@@ -12,6 +12,7 @@
 #include <halocart/io/read_field.hpp>
 #include <halocart/io/snapshots.hpp>
 #include <halocart/math.hpp>
+#include <halocart/particles/particles.hpp>
 #include <halocart/probe/point_sets.hpp>
 #include <halocart/probe/probes.hpp>
 #include <halocart/program/program.hpp>

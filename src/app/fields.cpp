@@ -5,6 +5,9 @@
 #include <halocart/stencil/reductions.hpp>
 
 #include "app/finite_value.hpp"
+#include "app/point_list.hpp"
+#include "app/settings.hpp"
+#include "internal/grids.hpp"
 
 namespace halocart::app {
 
@@ -38,6 +41,26 @@ void FieldSource::fill(const Field<T>& field, int component) const {
     table_.refuse(key_, detail::text("has values that are missing or not finite in dataset '",
                                      dataset_, "'"));
   }
+}
+
+std::vector<Point> read_points(const Table& table, std::string_view key, const Grid& grid) {
+  std::vector<Point> points;
+  if (table.has_list(key)) {
+    points = table.get<std::vector<Point>>(key);
+  } else {
+    const std::filesystem::path file = table.path(key);
+    const std::string content =
+        detail::share_file(detail::own_comm(grid), file, detail::max_point_list_bytes);
+    for (const detail::ListedPoint& listed : detail::parse_point_list(content, file.string()))
+      points.push_back(listed.point);
+  }
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    if (detail::is_inside(points[n], grid)) continue;
+    table.refuse(key, detail::text("has point ", n, " at ", points[n],
+                                   ", outside the domain, which runs from ", grid.lower(), " to ",
+                                   grid.upper()));
+  }
+  return points;
 }
 
 template void FieldSource::fill(const Field<float>&, int) const;

@@ -160,9 +160,13 @@ class Loop : ReadyRun {
     }
   }
 
-  static std::optional<std::string> first_non_finite(const std::vector<AnyField>& fields) {
+  [[nodiscard]] std::optional<std::string> first_non_finite(
+      const std::vector<AnyField>& fields) const {
     for (const AnyField& field : fields) {
       if (std::optional<std::string> found = find_non_finite(field)) return found;
+    }
+    for (const AnyParticles& set : simulation.particles()) {
+      if (std::optional<std::string> found = find_non_finite(set)) return found;
     }
     return std::nullopt;
   }

@@ -59,8 +59,7 @@ bool OutputDirectory::has_state_of(const Path& file) const {
   try {
     const FileInfo given = read_metadata(file);
     const FileInfo own = read_metadata(checkpoint(given.step));
-    return given.time == own.time && std::ranges::equal(given.fields, own.fields, {},
-                                                        &FieldInfo::checksum, &FieldInfo::checksum);
+    return given.time == own.time && have_same_checksums(datasets_of(given), datasets_of(own));
   } catch (const Error&) {
     return false;
   }

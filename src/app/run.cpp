@@ -49,7 +49,8 @@ Ingredients configure(const App& app, const CommandLine& line) {
       {grid, shape.spacing, config.table(app.name), config.table("boundary"),
        halo_needed(probes.interpolation), probes.points, time.dt.has_value(), output.directory});
   config.refuse_unknown_keys();
-  agreed_grid("the app's fields", output.directory, all_fields(*simulation));
+  agreed_grid("the app's fields", output.directory,
+              StateList(all_fields(*simulation), simulation->particles()));
   for (const AnyField& field : all_fields(*simulation)) {
     if (const auto flaw = flaw_of_name(field.name()))
       fail("the name of field '", field.name(), "' ", *flaw);
@@ -162,7 +163,7 @@ class Run {
     std::vector<std::string> problems;
     for (const Path& path : candidates) {
       try {
-        is_regridded_ = line_.regrid && has_other_cells(path);
+        is_regridded_ = line_.regrid && mismatch_with(path) != Mismatch::none;
         saved_ = load(path);
       } catch (const DamagedFile& error) {
         problems.emplace_back(error.what());
@@ -186,22 +187,36 @@ class Run {
     return false;
   }
 
-  /// False for a file that cannot be read.
-  [[nodiscard]] bool has_other_cells(const Path& checkpoint) const {
-    bool differ = false;
-    if (parts_.grid.rank() == 0) differ = internal::has_other_cells(checkpoint, parts_.grid);
-    broadcast(comm_, differ);
-    return differ;
+  [[nodiscard]] Mismatch mismatch_with(const Path& checkpoint) const {
+    Mismatch mismatch = Mismatch::none;
+    if (parts_.grid.rank() == 0) mismatch = mismatch_of(checkpoint, parts_.grid);
+    broadcast(comm_, mismatch);
+    return mismatch;
+  }
+
+  /// A change may bring a new set, which then starts empty.
+  [[nodiscard]] std::vector<AnyParticles> particles_from(const Path& checkpoint) const {
+    std::vector<AnyParticles> sets = parts_.simulation->particles();
+    std::erase_if(sets, [&](const AnyParticles& set) {
+      bool is_new = false;
+      if (parts_.grid.rank() == 0) is_new = lacks_particles(checkpoint, set.name());
+      broadcast(comm_, is_new);
+      if (!is_new || line_.allow_changes) return is_new;
+      fail(quoted(checkpoint), " has no particles '", set.name(),
+           "'; add --allow-changes to start them from there");
+    });
+    return sets;
   }
 
   [[nodiscard]] Metadata load(const Path& checkpoint) const {
     try {
-      return read_checkpoint(checkpoint, saved_fields(*parts_.simulation),
-                             {.hints = parts_.output.snapshots.hints, .resample = is_regridded_});
+      return read_checkpoint(
+          checkpoint, StateList(saved_fields(*parts_.simulation), particles_from(checkpoint)),
+          {.hints = parts_.output.snapshots.hints, .resample = is_regridded_});
     } catch (const DamagedFile&) {
       throw;
     } catch (const Error& error) {
-      if (line_.regrid || !has_other_cells(checkpoint)) throw;
+      if (line_.regrid || mismatch_with(checkpoint) != Mismatch::cells) throw;
       fail(error.what(),
            ". To move its state to this grid, give --restart FILE --regrid and another "
            "output.directory");

@@ -110,7 +110,7 @@ void Saver::write_snapshot(bool more_steps) {
   Metadata saved = metadata();
   if (!clock_.is_regular(output_.snapshot_cadence)) saved.user[extra_key] = 1;
   derivation_.prepare(output_.snapshot_fields, clock_.step());
-  const std::vector<AnyField>& fields = output_.snapshot_fields.fields;
+  const StateList fields(output_.snapshot_fields.fields, simulation_.particles());
   write(
       {}, more_steps, [&] { return background_.write_snapshot(snapshots_, fields, saved); },
       [&] { snapshots_.write(fields, saved); });
@@ -121,7 +121,7 @@ void Saver::write_checkpoint(bool more_steps) {
   const Path path = directory_.checkpoint(clock_.step());
   Metadata saved = metadata();
   saved.user[keep_key] = output_.keep;
-  const std::vector<AnyField> fields = saved_fields(simulation_);
+  const StateList fields(saved_fields(simulation_), simulation_.particles());
   const FileOptions options{output_.snapshots.hints};
   write(
       {clock_.step()}, more_steps,

@@ -6,11 +6,10 @@
 
 #include "base/boxes.hpp"
 #include "base/text.hpp"
+#include "geometry/axis_rules.hpp"
 
 namespace halocart::detail {
 namespace {
-
-constexpr double snap_fraction = 1e-9;
 
 std::vector<double> make_faces(int axis, const GridOptions& options) {
   const char* name = axis_names[axis];
@@ -93,7 +92,7 @@ double GridAxis::width(bool staggered, Index i) const {
 }
 
 double GridAxis::tolerance(Index cell) const {
-  return std::max(snap_fraction * (faces_[cell + 1] - faces_[cell]), rounding_);
+  return tolerance_in(faces_[cell], faces_[cell + 1], rounding_);
 }
 
 std::optional<Index> GridAxis::first_other_face(const std::vector<double>& others) const {
@@ -103,18 +102,23 @@ std::optional<Index> GridAxis::first_other_face(const std::vector<double>& other
   return std::nullopt;
 }
 
+double GridAxis::wrapped(double x) const {
+  if (!periodic_ || (x >= lower() && x <= upper())) return x;
+  const double length = upper() - lower();
+  const double rest = std::fmod(x - lower(), length);
+  return lower() + (rest < 0 ? rest + length : rest);
+}
+
+Index GridAxis::cell_of(double x) const {
+  return std::upper_bound(faces_.begin() + 1, faces_.end() - 1, x) - faces_.begin() - 1;
+}
+
 std::optional<AxisPoint> GridAxis::locate(double x) const {
-  if (periodic_ && (x < lower() || x > upper())) {
-    const double length = upper() - lower();
-    const double rest = std::fmod(x - lower(), length);
-    x = lower() + (rest < 0 ? rest + length : rest);
-  }
+  x = wrapped(x);
   if (!std::isfinite(x)) return std::nullopt;
-
-  const Index cell = std::upper_bound(faces_.begin() + 1, faces_.end() - 1, x) - faces_.begin() - 1;
-
-  const Index nearest = x - faces_[cell] <= faces_[cell + 1] - x ? cell : cell + 1;
-  if (std::abs(x - faces_[nearest]) <= tolerance(cell)) {
+  const Index cell = cell_of(x);
+  if (const int side = face_at(x, faces_[cell], faces_[cell + 1], rounding_); side >= 0) {
+    const Index nearest = cell + side;
     const Index snapped = periodic_ && nearest == cells() ? 0 : nearest;
     return AxisPoint{faces_[snapped], snapped, true};
   }

@@ -52,6 +52,11 @@ class GridAxis {
   /// differ in their last bits between machines, and count as the same.
   [[nodiscard]] std::optional<Index> first_other_face(const std::vector<double>& others) const;
 
+  [[nodiscard]] double rounding() const { return rounding_; }
+  /// On a periodic axis, the image of `x` between the two ends.
+  [[nodiscard]] double wrapped(double x) const;
+  /// The last cell whose lower face is not above `x`, or else the first.
+  [[nodiscard]] Index cell_of(double x) const;
   /// Wraps `x`, and moves it onto a face that is within rounding. Nothing where it is then outside
   /// or not finite.
   [[nodiscard]] std::optional<AxisPoint> locate(double x) const;

@@ -4,45 +4,34 @@
 
 #include "base/boxes.hpp"
 #include "base/text.hpp"
+#include "geometry/axis_rules.hpp"
 
 namespace halocart::detail {
 
-Index value_below(const GridAxis& axis, bool staggered, const AxisPoint& point) {
-  if (point.on_face) return point.cell - 1;
-  return staggered || point.coordinate > axis.coordinate(false, point.cell) ? point.cell
-                                                                            : point.cell - 1;
-}
-
-double lagrange_weight(std::span<const double> nodes, Index n, double x) {
-  double weight = 1;
-  for (Index m = 0; m < std::ssize(nodes); ++m) {
-    if (m != n) weight *= (x - nodes[m]) / (nodes[n] - nodes[m]);
-  }
-  return weight;
-}
-
 namespace {
 
-Index nearest_value(const GridAxis& axis, bool staggered, const AxisPoint& point) {
-  // Faces are nearest to the points between two centres, and centres to those between two faces.
-  return value_below(axis, !staggered, point) + (staggered ? 1 : 0);
+bool is_past_centre(const GridAxis& axis, const AxisPoint& point) {
+  return point.coordinate > axis.coordinate(false, point.cell);
 }
 
 }  // namespace
+
+Index value_below(const GridAxis& axis, bool staggered, const AxisPoint& point) {
+  return value_below(point.cell, point.on_face, is_past_centre(axis, point), staggered);
+}
+
+double lagrange_weight(std::span<const double> nodes, Index n, double x) {
+  return lagrange_weight(nodes.data(), std::ssize(nodes), n, x);
+}
 
 Weights interpolation_weights(const GridAxis& axis, bool staggered, const AxisPoint& point,
                               Interpolation method) {
   const Index values = axis.values(staggered);
   if (values == 1) return {{0}, {1.0}, 1};
 
-  Index size = 1;
-  Index first = 0;
-  if (method == Interpolation::nearest) {
-    first = nearest_value(axis, staggered, point);
-  } else {
-    size = Index{2} * halo_needed(method);
-    first = value_below(axis, staggered, point) + 1 - size / 2;
-  }
+  Index size = values_taken(method);
+  Index first = first_value(values_taken(method), point.cell, point.on_face,
+                            is_past_centre(axis, point), staggered);
   if (!axis.periodic()) {
     size = std::min(size, values);
     first = std::clamp<Index>(first, 0, values - size);

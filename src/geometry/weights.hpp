@@ -34,6 +34,11 @@ Index layer_nearest(const GridAxis& along, int axis, bool staggered, double x);
 /// How far beyond its block an owner reads.
 constexpr int halo_needed(Interpolation method) { return method == Interpolation::cubic ? 2 : 1; }
 
+/// Along one axis.
+constexpr int values_taken(Interpolation method) {
+  return method == Interpolation::nearest ? 1 : 2 * halo_needed(method);
+}
+
 /// In the order of Interpolation's values.
 inline constexpr std::array<const char*, 3> interpolation_names{"nearest", "linear", "cubic"};
 

@@ -29,6 +29,8 @@ struct Thresholds {
   Index cache_bytes = 0;
   /// What one thread's time tile may keep in the cache.
   Index tile_bytes = 0;
+  /// A deposit of more particles first counts how many meet in one value.
+  Index uncounted_particles = 100'000'000;
   int most_threads = 1;
   bool tunes = true;  ///< whether plans are measured
   /// The rounds in a pass, and a time tile's rows and planes; 0 leaves one to halocart.

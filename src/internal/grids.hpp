@@ -10,6 +10,7 @@
 #include "geometry/staggering.hpp"
 #include "geometry/weights.hpp"
 #include "internal/basics.hpp"
+#include "particles/finite.hpp"
 #include "probe/limits.hpp"
 #include "stencil/finite.hpp"
 

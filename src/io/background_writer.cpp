@@ -21,10 +21,25 @@ constexpr Index largest_page = Index{64} << 10U;
 class Flight {
  public:
   explicit Flight(WriteJob job) : draft(std::move(job)), comm_(draft.grid.graph) {
-    for (std::size_t n = 0; n < draft.job.extracts.size(); ++n)
-      add_dataset(draft.header.fields[n], own_share(draft.job.extracts[n]));
-    for (const StoredWall& wall : draft.walls)
-      add_dataset(wall.values, share_of_wall(extract_of(wall), wall));
+    for (std::size_t n = 0; const Extract& extract : draft.job.extracts)
+      add_dataset(draft.header.fields[n++], own_share(extract),
+                  [&](std::byte* to) { return copy_values(extract, to); });
+    for (StoredWall& wall : draft.walls) {
+      const Box share = share_of_wall(extract_of(wall), wall);
+      add_dataset(wall.values, share, [this, &wall, share](std::byte* to) {
+        pack_wall(extract_of(wall), wall, share, reinterpret_cast<double*>(to));
+        return std::nullopt;
+      });
+    }
+    for (std::size_t n = 0; const SortedParticles& set : draft.job.particles) {
+      std::vector<FieldInfo>& columns = draft.header.particles[n++].columns;
+      for (std::size_t c = 0; c < columns.size() && set.stored.count > 0; ++c) {
+        add_dataset(columns[c], set.share, [&set, c](std::byte* to) {
+          set.pack(c, set.share, to);
+          return std::nullopt;
+        });
+      }
+    }
     find_offsets();
     for (CopiedDataset& dataset : datasets_) plan_messages(dataset);
   }
@@ -36,17 +51,11 @@ class Flight {
     const Index piece =
         std::min({draft.grid.thresholds.piece_bytes, Index{1} << 20U, bytes_needed_ + 1});
     agree(comm_, [&] { writer_.emplace(draft.path(), datasets_, piece); });
-    const std::size_t fields = draft.job.extracts.size();
-    for (std::size_t n = 0; n < datasets_.size(); ++n) {
-      CopiedDataset& dataset = datasets_[n];
+    for (std::size_t n = 0; CopiedDataset & dataset : datasets_) {
       dataset.values = std::exchange(memory, memory + room_for(dataset));
-      if (n < fields) {
-        devices_checksums_.push_back(copy_values(draft.job.extracts[n], dataset.values));
-      } else {
-        const StoredWall& wall = draft.walls[n - fields];
-        pack_wall(extract_of(wall), wall, dataset.share, reinterpret_cast<double*>(dataset.values));
-      }
+      devices_checksums_.push_back(copiers_[n++](dataset.values));
     }
+    draft.job.particles.clear();
     exchange(memory);
     writer_.value().start();
   }
@@ -71,13 +80,11 @@ class Flight {
       sums.insert(sums.end(), {dataset.checksum, static_cast<std::uint64_t>(dataset.non_finite)});
     MPI_Allreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(sums.size()), MPI_UINT64_T, MPI_SUM,
                   comm_);
-    std::vector<Index> non_finite;
-    auto sum = sums.begin();
-    for (FieldInfo& field : draft.header.fields) {
-      field.checksum = *sum++;
-      non_finite.push_back(static_cast<Index>(*sum++));
+    NonFinite non_finite;
+    for (std::size_t n = 0; n < datasets_.size(); ++n) {
+      datasets_[n].stored->checksum = sums[2 * n];
+      non_finite[datasets_[n].stored->name] = static_cast<Index>(sums[2 * n + 1]);
     }
-    for (StoredWall& wall : draft.walls) wall.values.checksum = *std::exchange(sum, sum + 2);
     draft.seal();
     draft.commit(non_finite);
   }
@@ -85,6 +92,9 @@ class Flight {
   StateDraft draft;
 
  private:
+  /// Copies a share, and returns its checksum if a device has summed that.
+  using Copier = std::function<std::optional<std::uint64_t>(std::byte* to)>;
+
   /// Some bytes of a rank's share, on their way to the rank that writes them.
   struct Message {
     CopiedDataset* dataset;
@@ -102,7 +112,8 @@ class Flight {
                               [](const Extract& extract) { return extract.stored.name; });
   }
 
-  void add_dataset(const FieldInfo& stored, const Box& share) {
+  void add_dataset(FieldInfo& stored, const Box& share, Copier copy) {
+    copiers_.push_back(std::move(copy));
     datasets_.push_back(
         {&stored, {stored.count, Index{stored.components} * info(stored.type).bytes, 0}, share});
     bytes_needed_ += room_for(datasets_.back());
@@ -166,7 +177,8 @@ class Flight {
   }
 
   MPI_Comm comm_;
-  std::vector<CopiedDataset> datasets_;  ///< the fields, and then the walls
+  std::vector<CopiedDataset> datasets_;  ///< the fields come first
+  std::vector<Copier> copiers_;
   std::vector<Message> messages_;
   std::vector<std::optional<std::uint64_t>> devices_checksums_;
   Index bytes_needed_ = 0;
@@ -254,16 +266,16 @@ BackgroundWriter::~BackgroundWriter() {
   }
 }
 
-bool BackgroundWriter::write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+bool BackgroundWriter::write_checkpoint(const std::filesystem::path& path, const StateList& state,
                                         const Metadata& metadata, const FileOptions& options) {
   wait();
-  return state_->start(detail::checkpoint_job(path, fields, metadata, options));
+  return state_->start(detail::checkpoint_job(path, state, metadata, options));
 }
 
-bool BackgroundWriter::write_snapshot(Snapshots& series, const FieldList& fields,
+bool BackgroundWriter::write_snapshot(Snapshots& series, const StateList& state,
                                       const Metadata& metadata) {
   wait();
-  return state_->start(series.job(fields, metadata));
+  return state_->start(series.job(state, metadata));
 }
 
 bool BackgroundWriter::poll() {

@@ -2,6 +2,7 @@
 
 #include <halocart/io/checkpoint.hpp>
 
+#include "geometry/axis_remap.hpp"
 #include "geometry/staggering.hpp"
 #include "io/field_data.hpp"
 #include "io/fitting.hpp"
@@ -60,14 +61,27 @@ StoredFile opened_by_all(MPI_Comm comm, const Path& path) {
   return file.value();
 }
 
-Metadata read_resampled_checkpoint(const Path& path, const FieldList& fields) {
-  MPI_Comm comm = state_of(fields.front()).grid.graph;
+/// Checks all sets before it replaces any.
+void read_sets(MPI_Comm comm, const Path& path, const std::vector<AnyParticles>& sets) {
+  if (sets.empty()) return;
+  const StoredFile file = opened_by_all(comm, path);
+  if (const auto difference =
+          other_domain(axes_of(file.info()), state_of(sets.front().grid()).geometry.axes))
+    fail(quoted(path), " is for another domain: ", *difference);
+  std::vector<const ParticlesInfo*> stored(sets.size());
+  for (std::size_t n = 0; n < sets.size(); ++n) stored[n] = &verified_particles(file, sets[n]);
+  for (std::size_t n = 0; n < sets.size(); ++n) load_particles(file, *stored[n], sets[n]);
+}
+
+Metadata read_resampled_checkpoint(MPI_Comm comm, const Path& path, const StateList& all) {
+  const std::vector<AnyField>& fields = all.fields;
   const StoredFile file = opened_by_all(comm, path);
   for (const AnyField& field : fields) {
     require_same_kind(file.field(field.name()), field, path);
     require_resampleable(file.info(), file.field(field.name()), state_of(field), path);
   }
   for (const AnyField& field : fields) file.verify(comm, file.field(field.name()));
+  read_sets(comm, path, all.particles);
   for (const AnyField& field : fields) {
     FieldState& state = state_of(field);
     h5::Handle dataset;
@@ -83,11 +97,18 @@ Metadata read_resampled_checkpoint(const Path& path, const FieldList& fields) {
 
 }  // namespace
 
-WriteJob checkpoint_job(const Path& path, const FieldList& fields, const Metadata& metadata,
+WriteJob checkpoint_job(const Path& path, const StateList& state, const Metadata& metadata,
                         const FileOptions& options) {
-  const GridState& grid = agreed_grid("write_checkpoint", path, fields);
-  WriteJob job{fields.front().grid(), path, checkpoint_kind, metadata, {}, options.hints};
-  for (const AnyField& field : fields) job.extracts.push_back(whole_of(field));
+  WriteJob job{agreed_grid("write_checkpoint", path, state),
+               path,
+               checkpoint_kind,
+               metadata,
+               {},
+               {},
+               options.hints};
+  const GridState& grid = state_of(job.grid);
+  for (const AnyField& field : state.fields) job.extracts.push_back(whole_of(field));
+  for (const AnyParticles& set : state.particles) job.particles.emplace_back(set);
   if (!options.allow_non_finite)
     job.approve = [&grid](const WrittenFile& written) { protect_checkpoint(grid, written); };
   return job;
@@ -115,20 +136,22 @@ Grid read_grid(MPI_Comm comm, const std::filesystem::path& path, const std::arra
            .z = file.faces[2]}};
 }
 
-void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+void write_checkpoint(const std::filesystem::path& path, const StateList& state,
                       const Metadata& metadata, const FileOptions& options) {
-  detail::StateDraft(detail::checkpoint_job(path, fields, metadata, options)).write_now();
+  detail::StateDraft(detail::checkpoint_job(path, state, metadata, options)).write_now();
 }
 
-Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+Metadata read_checkpoint(const std::filesystem::path& path, const StateList& state,
                          const FileOptions& options) {
-  const detail::GridState& grid = detail::agreed_grid("read_checkpoint", path, fields);
+  const detail::GridState& grid =
+      detail::state_of(detail::agreed_grid("read_checkpoint", path, state));
+  const std::vector<AnyField>& fields = state.fields;
   for (const AnyField& field : fields)
     detail::require_writable("read_checkpoint", detail::state_of(field));
   const detail::h5::Quiet quiet;
   const detail::ProfiledRegion region("halocart read");
   detail::require_same_call(grid.graph, "read_checkpoint", detail::checksum_of(options.resample));
-  if (options.resample) return detail::read_resampled_checkpoint(path, fields);
+  if (options.resample) return detail::read_resampled_checkpoint(grid.graph, path, state);
   FileInfo header;
   std::vector<std::uint64_t> checksums;
   detail::agree_on_damage(grid.graph, [&] {
@@ -153,6 +176,7 @@ Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fie
     detail::verify_values(grid.graph, path, file.field(field.name()), expected,
                           grid.thresholds.piece_bytes);
   }
+  detail::read_sets(grid.graph, path, state.particles);
   for (const AnyField& field : fields) {
     detail::read_values(detail::state_of(field), file.field(field.name()));
     // The code that owns the array may read its ghosts without asking.

@@ -16,10 +16,10 @@ Strides interleaved(const Box& box, Index components) {
   return {components, points[1] * components, points[2] * components, 1};
 }
 
-void for_each_piece(const FieldState& field, const Pieces& pieces, const std::string& purpose,
+void for_each_piece(const GridState& grid, const Pieces& pieces, const std::string& purpose,
                     FunctionRef<void(const Box&)> visit) {
   Index count = pieces.count();
-  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_MAX, field.grid.graph);
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_MAX, grid.graph);
   try {
     for (Index n = 0; n < count; ++n) visit(pieces[n]);
   } catch (const std::exception& error) {
@@ -130,19 +130,19 @@ Box own_share(const Extract& extract) {
   return share;
 }
 
-std::uint64_t write_pieces(const FieldState& field, const Pieces& pieces, const FieldInfo& stored,
+std::uint64_t write_pieces(const GridState& grid, const Pieces& pieces, const FieldInfo& stored,
                            hid_t dataset, const Path& path, FunctionRef<Packed(const Box&)> pack) {
   const std::string purpose = text("write ", quoted(path), " (is the disk or the quota full?)");
   std::uint64_t sum = 0;
-  for_each_piece(field, pieces, purpose, [&](const Box& box) {
+  for_each_piece(grid, pieces, purpose, [&](const Box& box) {
     const auto [values, checksum] = pack(box);
     sum += checksum;
     transfer(H5Dwrite, dataset, box, stored.type, stored.components, values);
     // The disk works while the next piece is packed. A file system that many nodes share has its
     // own write-behind, so one rank is enough.
-    if (field.grid.rank == 0) start_sync(path);
+    if (grid.rank == 0) start_sync(path);
   });
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, field.grid.graph);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, grid.graph);
   return sum;
 }
 
@@ -151,7 +151,7 @@ std::uint64_t write_values(const Extract& extract, hid_t dataset, const Path& pa
   const FieldInfo& stored = extract.stored;
   const Pieces pieces = staging_pieces(field, own_share(extract));
   const SharedBuffer buffer = staging_for(field, pieces);
-  return write_pieces(field, pieces, stored, dataset, path, [&](const Box& box) {
+  return write_pieces(field.grid, pieces, stored, dataset, path, [&](const Box& box) {
     if (box.empty()) return Packed{buffer.host(), 0};
     pack_values(extract, box, buffer.device());
     const std::uint64_t sum =
@@ -184,7 +184,7 @@ void read_values(FieldState& field, hid_t dataset) {
   const Pieces pieces = staging_pieces(field, field.layout.block);
   const SharedBuffer buffer = staging_for(field, pieces);
   const int components = field.options.components;
-  for_each_piece(field, pieces, text("read field '", field.name, "'"), [&](const Box& box) {
+  for_each_piece(field.grid, pieces, text("read field '", field.name, "'"), [&](const Box& box) {
     transfer(H5Dread, dataset, box, field.type, components, buffer.host());
     if (box.empty()) return;
     buffer.to_device(box.count() * field.point_bytes());

@@ -35,9 +35,9 @@ struct Packed {
   std::uint64_t checksum;
 };
 
-/// Writes this rank's pieces of a dataset that belongs to `field`, and returns the checksum of all
+/// Writes this rank's pieces of a dataset, and returns the checksum of all
 /// ranks' pieces. `pack` may get an empty box. Collective.
-std::uint64_t write_pieces(const FieldState& field, const Pieces& pieces, const FieldInfo& stored,
+std::uint64_t write_pieces(const GridState& grid, const Pieces& pieces, const FieldInfo& stored,
                            hid_t dataset, const Path& path, FunctionRef<Packed(const Box&)> pack);
 
 /// Returns the checksum of what it wrote to the file at `path`. Collective.

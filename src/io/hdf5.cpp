@@ -128,10 +128,14 @@ Dimensions field_shape(const Index3& values, int components) {
 }
 
 std::pair<Handle, Handle> select_box(hid_t dataset, const Box& box, int components) {
-  const Dimensions count = field_shape(box.extents(), components);
+  Dimensions count = field_shape(box.extents(), components);
   Dimensions start(box.lower.rbegin(), box.lower.rend());
   start.push_back(0);
   Handle in_file(H5Dget_space(dataset));
+  if (H5Sget_simple_extent_ndims(in_file) == 1) {  // a column of particles
+    count = {count[2]};
+    start = {start[2]};
+  }
   Handle in_memory = space_of(count);
   if (box.empty()) {
     check(H5Sselect_none(in_file));

@@ -8,6 +8,7 @@
 #include "base/value_info.hpp"
 #include "geometry/grid_axis.hpp"
 #include "geometry/staggering.hpp"
+#include "io/particle_header.hpp"
 
 namespace halocart::detail {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 using h5::check;
 using h5::Handle;
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t newest_version = 2;
 constexpr const char* format_name = "halocart";
 constexpr const char* names_attribute = "component_names";
 constexpr std::size_t name_bytes = max_component_name_bytes + 1;
@@ -53,6 +54,9 @@ std::vector<T> read_list(hid_t object, const std::string& name, std::size_t coun
   return values;
 }
 
+/// The oldest that can hold it, so that older programs read all that they can.
+std::int64_t version_for(const FileInfo& file) { return file.particles.empty() ? 1 : 2; }
+
 void add_user_data(Checksum& sum, const UserData& user) {
   sum.add(user.size());
   for (const auto& [name, value] : user) {
@@ -63,7 +67,7 @@ void add_user_data(Checksum& sum, const UserData& user) {
 
 std::uint64_t metadata_checksum(const FileInfo& file) {
   Checksum sum;
-  sum.add(format_version, file.kind, file.step, file.time, file.faces, file.periodic,
+  sum.add(version_for(file), file.kind, file.step, file.time, file.faces, file.periodic,
           file.fields.size());
   for (const FieldInfo& field : file.fields) {
     sum.add(field.name, std::string_view(info(field.type).name),
@@ -71,6 +75,10 @@ std::uint64_t metadata_checksum(const FileInfo& file) {
     if (file.kind == snapshot_kind) sum.add(field.count, field.first, field.stride);
   }
   add_user_data(sum, file.user);
+  for (const ParticlesInfo& set : file.particles) {
+    sum.add(set.name, set.count, set.next_id, set.lost, set.columns.size());
+    for (const FieldInfo& column : set.columns) sum.add(name_in_set(column), column.checksum);
+  }
   return sum.value();
 }
 
@@ -83,6 +91,7 @@ Index bytes_needed(const FileInfo& file, const std::vector<StoredWall>& walls) {
              field.components * Index{name_bytes};
   };
   for (const StoredWall& wall : walls) add_dataset(wall.values);
+  for (const ParticlesInfo& set : file.particles) std::ranges::for_each(set.columns, add_dataset);
   for (const FieldInfo& field : file.fields) {
     add_dataset(field);
     if (file.kind == snapshot_kind)
@@ -241,7 +250,7 @@ UserValue read_user_value(hid_t user, const std::string& name) {
   return read_list<double>(user, name, count);
 }
 
-FileInfo read_version_1(hid_t root) {
+FileInfo read_version(hid_t root, std::int64_t version) {
   FileInfo file;
   file.kind = h5::read_text(root, "kind");
   file.step = read_number<std::int64_t>(root, "step");
@@ -253,6 +262,7 @@ FileInfo read_version_1(hid_t root) {
   const Handle user(H5Gopen2(root, "user", H5P_DEFAULT));
   for (const std::string& name : h5::attribute_names(user))
     file.user[name] = read_user_value(user, name);
+  if (version >= 2) file.particles = read_particles(root);
   if (metadata_checksum(file) != read_number<std::uint64_t>(root, "checksum")) {
     fail("its metadata do not match their checksum");
   }
@@ -291,6 +301,13 @@ std::vector<double> coordinates_of(const FileInfo& file, const FieldInfo& field,
   return coordinates;
 }
 
+std::vector<FieldInfo> datasets_of(const FileInfo& file) {
+  std::vector<FieldInfo> all = file.fields;
+  for (const ParticlesInfo& set : file.particles)
+    all.insert(all.end(), set.columns.begin(), set.columns.end());
+  return all;
+}
+
 const FieldInfo& field_named(const FileInfo& file, const std::string& name, const Path& path) {
   const auto found = std::ranges::find(file.fields, name, &FieldInfo::name);
   if (found != file.fields.end()) return *found;
@@ -307,13 +324,14 @@ void write_header(const Path& path, const FileInfo& info, const std::vector<Stor
   try {
     Handle root = h5::create_file(path);
     h5::write_text(root, "format", format_name);
-    write_value(root, "format_version", format_version);
+    write_value(root, "format_version", version_for(info));
     write_value(root, "kind", info.kind);
     write_value(root, "step", info.step);
     write_value(root, "time", info.time);
     write_value(root, "checksum", std::uint64_t{0});
     write_groups(root, info);
     create_walls(root, walls);
+    create_particles(root, info.particles);
     root.close();
   } catch (const Error& error) {
     fail("cannot write ", quoted(path), ": ", error.what());
@@ -331,6 +349,10 @@ void seal_header(const Path& path, const FileInfo& info, const std::vector<Store
       set_checksum(h5::open_field(root, field.name), field.checksum);
     for (const StoredWall& wall : walls)
       set_checksum(h5::open_field(root, wall.values.name), wall.values.checksum);
+    for (const ParticlesInfo& set : info.particles) {
+      for (const FieldInfo& column : set.columns)
+        set_checksum(h5::open_field(root, column.name), column.checksum);
+    }
     set_checksum(root, metadata_checksum(info));
     root.close();
   } catch (const Error& error) {
@@ -346,16 +368,16 @@ FileInfo read_header(const Path& path) {
     const Handle root = h5::open_file(path, H5F_ACC_RDONLY);
     if (check(H5Aexists(root, "format")) > 0) format = h5::read_text(root, "format");
     if (format == format_name) version = read_number<std::int64_t>(root, "format_version");
-    if (version == format_version) return read_version_1(root);
+    if (version >= 1 && version <= newest_version) return read_version(root, version);
   } catch (const Error& error) {
     fail_damaged(path, ", or no HDF5 file: ", error.what());
   }
   if (format == "halocart probes")
     fail(quoted(path), " is a probe log, not a checkpoint or snapshot");
-  if (version < format_version)
+  if (version < 1)
     fail_damaged(path, ", or an HDF5 file that is no checkpoint or snapshot of halocart's");
   fail(quoted(path), " has format version ", version, ", but this halocart reads up to ",
-       format_version, "; use a newer one");
+       newest_version, "; use a newer one");
 }
 
 }  // namespace halocart::detail

@@ -3,6 +3,8 @@
 // All of a file but the fields' values. One process reads and writes it, so that a failure here
 // cannot leave ranks waiting inside HDF5.
 
+#include <algorithm>
+
 #include <halocart/io/checkpoint.hpp>
 
 #include "base/text.hpp"
@@ -16,6 +18,10 @@ inline constexpr const char* snapshot_kind = "snapshot";
 
 /// A checksum of the step, the time and the user's values.
 std::uint64_t checksum_of_metadata(const Metadata& metadata);
+
+inline bool have_same_checksums(const std::vector<FieldInfo>& a, const std::vector<FieldInfo>& b) {
+  return std::ranges::equal(a, b, {}, &FieldInfo::checksum, &FieldInfo::checksum);
+}
 
 /// Makes the file, with disk space reserved for the values, which are yet to be written.
 void write_header(const Path& path, const FileInfo& info, const std::vector<StoredWall>& walls);
@@ -38,5 +44,8 @@ template <class... Parts>
 [[noreturn]] void fail_damaged(const Path& path, const Parts&... how) {
   throw DamagedFile(text(quoted(path), " is damaged", how...));
 }
+
+/// Its fields, and the columns of its particles.
+std::vector<FieldInfo> datasets_of(const FileInfo& file);
 
 }  // namespace halocart::detail

@@ -10,14 +10,17 @@
 namespace halocart::detail {
 namespace {
 
-/// The field's numbers that are not finite, if the file is sound and has that field.
+/// The numbers that are not finite in a field, or a column of particles, if the file has it and is
+/// sound.
 std::optional<Index> non_finite_in(const Path& path, const GridState& grid,
                                    const std::string& name) {
   try {
     std::optional<StoredFile> file;
-    const FieldInfo* field = nullptr;
-    agree(grid.graph, [&] { field = &file.emplace(path).field(name); });
-    return file.value().verify(grid.graph, *field);
+    agree(grid.graph, [&] { file.emplace(path); });
+    for (const FieldInfo& dataset : datasets_of(file.value().info())) {
+      if (dataset.name == name) return file.value().verify(grid.graph, dataset);
+    }
+    return std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -25,9 +28,11 @@ std::optional<Index> non_finite_in(const Path& path, const GridState& grid,
 
 /// Whether all that the older file holds is in the newer one too.
 bool is_repeated(const FileInfo& older, const FileInfo& newer) {
-  return older.time == newer.time && std::ranges::all_of(older.fields, [&](const FieldInfo& field) {
-           const auto found = std::ranges::find(newer.fields, field.name, &FieldInfo::name);
-           return found != newer.fields.end() && found->checksum == field.checksum;
+  const std::vector<FieldInfo> datasets = datasets_of(newer);
+  return older.time == newer.time &&
+         std::ranges::all_of(datasets_of(older), [&](const FieldInfo& old) {
+           const auto found = std::ranges::find(datasets, old.name, &FieldInfo::name);
+           return found != datasets.end() && found->checksum == old.checksum;
          });
 }
 
@@ -35,14 +40,12 @@ bool is_repeated(const FileInfo& older, const FileInfo& newer) {
 
 void protect_checkpoint(const GridState& grid, const WrittenFile& written) {
   const Path& path = written.path;
-  for (std::size_t n = 0; n < written.non_finite.size(); ++n) {
-    const Index now = written.non_finite[n];
+  for (const auto& [name, now] : written.non_finite) {
     if (now == 0) continue;
-    const std::string& name = written.info.fields[n].name;
     const std::optional<Index> before = non_finite_in(path, grid, name);
     if (!before || now <= *before) continue;
-    fail("field '", name, "' has ", now, " numbers that are NaN or infinite, where ", quoted(path),
-         " has ", *before,
+    fail(name.starts_with('/') ? "'" : "field '", name, "' has ", now,
+         " numbers that are NaN or infinite, where ", quoted(path), " has ", *before,
          ", so that checkpoint was kept; write this state to another path, or in C++ pass the "
          "option "
          "allow_non_finite if such numbers are meant");

@@ -3,7 +3,7 @@
 // When a new file must not take the place of an older one. Both calls are collective, and throw
 // Error on every rank.
 
-#include <vector>
+#include <map>
 
 #include <halocart/io/checkpoint.hpp>
 
@@ -12,11 +12,14 @@
 
 namespace halocart::detail {
 
+/// For each dataset, by its name: how many of its numbers are NaN or infinite.
+using NonFinite = std::map<std::string, Index>;
+
 /// A file that is whole and on disk, but has not got its name yet.
 struct WrittenFile {
   Path path;  ///< the name that it is to get
   FileInfo info;
-  std::vector<Index> non_finite;  ///< for each field, its numbers that are NaN or infinite
+  NonFinite non_finite;
 };
 
 /// Refuses to replace a sound checkpoint by one with more numbers that are not finite: the run has

@@ -18,7 +18,7 @@ struct CopiedDataset {
     std::vector<SlabPart> parts;
   };
 
-  const FieldInfo* stored;
+  FieldInfo* stored;
   DatasetBytes bytes;
   Box share;
   std::byte* values = nullptr;  ///< of that share

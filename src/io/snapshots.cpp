@@ -113,20 +113,21 @@ Snapshots::Snapshots(std::filesystem::path directory, SnapshotOptions options)
       options_(std::move(options)),
       series_(std::make_shared<detail::SnapshotSeries>()) {}
 
-std::filesystem::path Snapshots::write(const FieldList& fields, const Metadata& metadata) {
-  detail::StateDraft draft(job(fields, metadata));
+std::filesystem::path Snapshots::write(const StateList& state, const Metadata& metadata) {
+  detail::StateDraft draft(job(state, metadata));
   draft.write_now();
   return draft.job.path;
 }
 
-detail::WriteJob Snapshots::job(const FieldList& fields, const Metadata& metadata) const {
+detail::WriteJob Snapshots::job(const StateList& state, const Metadata& metadata) const {
   const detail::Path path =
       directory_ / detail::numbered_name(detail::snapshot_kind, metadata.step);
-  const detail::GridState& grid = detail::agreed_grid("Snapshots::write", path, fields);
+  const Grid handle = detail::agreed_grid("Snapshots::write", path, state);
+  const detail::GridState& grid = detail::state_of(handle);
   if (metadata.step < 0)
     detail::fail("a snapshot's step must be 0 or more, but is ", metadata.step);
   std::vector<detail::Extract> extracts;
-  agree(grid.graph, [&] { extracts = detail::snapshot_content(fields, options_); });
+  agree(grid.graph, [&] { extracts = detail::snapshot_content(state.fields, options_); });
   detail::Checksum choice;
   for (const auto& [field, stored, part, component] : extracts)
     choice.add(stored.name, stored.type, stored.count, stored.first, stored.stride);
@@ -140,14 +141,9 @@ detail::WriteJob Snapshots::job(const FieldList& fields, const Metadata& metadat
     series->last_step = written.info.step;
     on_root(grid.graph, [&] { series->index_beside(written.path).end_with(written.info); });
   };
-  return {fields.front().grid(),
-          path,
-          detail::snapshot_kind,
-          metadata,
-          extracts,
-          options_.hints,
-          approve,
-          list};
+  return {handle,         path,     detail::snapshot_kind,
+          metadata,       extracts, {state.particles.begin(), state.particles.end()},
+          options_.hints, approve,  list};
 }
 
 }  // namespace halocart

@@ -10,19 +10,20 @@
 namespace halocart::detail {
 namespace {
 
-FileInfo describe(const Geometry& geometry, const char* kind, const Metadata& metadata,
-                  const std::vector<Extract>& extracts) {
-  FileInfo file{metadata, kind, geometry.cells(), {}, {}, {}};
+FileInfo describe(const Geometry& geometry, const WriteJob& job) {
+  FileInfo file{job.metadata, job.kind, geometry.cells(), {}, {}, {}};
   for (int axis = 0; axis < 3; ++axis) {
     file.periodic[axis] = geometry.axes[axis].periodic();
     file.faces[axis] = geometry.axes[axis].faces();
   }
-  for (const Extract& extract : extracts) file.fields.push_back(extract.stored);
+  for (const Extract& extract : job.extracts) file.fields.push_back(extract.stored);
+  for (const SortedParticles& set : job.particles) file.particles.push_back(set.stored);
   return file;
 }
 
 WriteJob sorted(WriteJob job) {
   std::ranges::sort(job.extracts, {}, [](const Extract& extract) { return extract.stored.name; });
+  std::ranges::sort(job.particles, {}, [](const SortedParticles& set) { return set.stored.name; });
   return job;
 }
 
@@ -56,12 +57,23 @@ void finish_file_in_flight(GridState& grid) {
   if (const std::function<void()> finish = grid.workspace<FileInFlight>().finish) finish();
 }
 
-const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields) {
-  GridState& grid = common_grid(call, fields);
+Grid agreed_grid(const char* call, const Path& path, const StateList& state) {
+  const auto& [fields, particles] = state;
+  if (!fields.empty() || particles.empty()) common_grid(call, fields);
+  Grid handle = fields.empty() ? particles.front().grid() : fields.front().grid();
+  GridState& grid = state_of(handle);
   Checksum arguments;
   arguments.add(path.string());
   for (const AnyField& field : fields) arguments.add(field.name());
+  for (const AnyParticles& set : particles) arguments.add(set.name());
   require_same_call(grid.graph, call, arguments.value());
+  for (const AnyParticles& set : particles) {
+    if (set.grid() != handle)
+      fail(call, " needs all on one grid, but particles '", set.name(), "' are on another");
+    if (std::ranges::count(particles, set.name(), &AnyParticles::name) > 1)
+      fail(call, ": two sets of particles are named '", set.name(),
+           "'; a file tells them apart by name");
+  }
   for (const AnyField& field : fields) {
     const std::string& name = field.name();
     if (name == "." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
@@ -72,13 +84,13 @@ const GridState& agreed_grid(const char* call, const Path& path, const FieldList
     }
   }
   finish_file_in_flight(grid);
-  return grid;
+  return handle;
 }
 
 StateDraft::StateDraft(WriteJob given)
     : job(sorted(std::move(given))),
       grid(state_of(job.grid)),
-      header(describe(grid.geometry, job.kind, job.metadata, job.extracts)),
+      header(describe(grid.geometry, job)),
       walls(agreed_walls(grid, job.path, job.metadata, job.extracts)),
       draft_(grid.graph, job.path, [&](const Path& partial) {
         const h5::Quiet quiet;
@@ -100,6 +112,10 @@ void StateDraft::write_now() {
           write_wall(job.extracts[n], wall, file.field(wall.values.name), path());
     }
   }
+  for (std::size_t n = 0; n < job.particles.size(); ++n) {
+    for (std::size_t c = 0; FieldInfo & column : header.particles[n].columns)
+      column.checksum = job.particles[n].write(grid, c++, file.field(column.name), path());
+  }
   file.sync_and_close();
   seal();
   commit(read_back());
@@ -119,15 +135,15 @@ void StateDraft::seal() const {
 }
 
 /// On a full disk, Open MPI's I/O layer reports success for every write.
-std::vector<Index> StateDraft::read_back() const {
+NonFinite StateDraft::read_back() const {
   try {
     const ParallelFile file(path(), H5F_ACC_RDONLY, grid.graph, job.hints);
     const auto verify = [&](const FieldInfo& dataset) {
       return verify_values(grid.graph, path(), file.field(dataset.name), dataset,
                            grid.thresholds.piece_bytes);
     };
-    std::vector<Index> non_finite(header.fields.size());
-    std::ranges::transform(header.fields, non_finite.begin(), verify);
+    NonFinite non_finite;
+    for (const FieldInfo& dataset : datasets_of(header)) non_finite[dataset.name] = verify(dataset);
     for (const StoredWall& wall : walls) verify(wall.values);
     return non_finite;
   } catch (const DamagedFile& error) {
@@ -135,7 +151,7 @@ std::vector<Index> StateDraft::read_back() const {
   }
 }
 
-void StateDraft::commit(const std::vector<Index>& non_finite) const {
+void StateDraft::commit(const NonFinite& non_finite) const {
   const h5::Quiet quiet;
   const WrittenFile written{job.path, header, non_finite};
   job.approve(written);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/field_data.hpp"
+#include "io/particle_data.hpp"
 #include "io/replacing.hpp"
 #include "io/shared_directory.hpp"
 #include "io/stored_wall.hpp"
@@ -19,9 +20,9 @@ struct FileInFlight {
 /// So that a grid's files appear, and are read, in the order of the calls.
 void finish_file_in_flight(GridState& grid);
 
-/// The fields' grid, with no file under way. Throws Error unless the ranks agree on the call, and
+/// The state's grid, with no file under way. Throws Error unless the ranks agree on the call, and
 /// HDF5 takes the names.
-const GridState& agreed_grid(const char* call, const Path& path, const FieldList& fields);
+Grid agreed_grid(const char* call, const Path& path, const StateList& state);
 
 /// A file that is to be written.
 struct WriteJob {
@@ -30,13 +31,14 @@ struct WriteJob {
   const char* kind;
   Metadata metadata;
   std::vector<Extract> extracts;
+  std::vector<SortedParticles> particles;
   Hints hints;
   /// The file gets its name only if this does not throw.
   std::function<void(const WrittenFile&)> approve = [](const WrittenFile&) {};
   std::function<void(const WrittenFile&)> afterwards = [](const WrittenFile&) {};
 };
 
-WriteJob checkpoint_job(const Path& path, const FieldList& fields, const Metadata& metadata,
+WriteJob checkpoint_job(const Path& path, const StateList& state, const Metadata& metadata,
                         const FileOptions& options);
 
 /// Such a file under its preliminary name, with its header and its space on disk. Unless it is
@@ -51,16 +53,16 @@ class StateDraft {
   void write_now();
   /// Puts the checksums of `header` and `walls` in, once the values are on disk.
   void seal() const;
-  void commit(const std::vector<Index>& non_finite) const;
+  void commit(const NonFinite& non_finite) const;
 
-  /// Its extracts are in the order of the header's fields.
+  /// Its extracts and particles are in the order of the header's.
   WriteJob job;
   GridState& grid;
   FileInfo header;
   std::vector<StoredWall> walls;
 
  private:
-  [[nodiscard]] std::vector<Index> read_back() const;
+  [[nodiscard]] NonFinite read_back() const;
 
   SharedDraft draft_;
 };

@@ -79,7 +79,7 @@ std::uint64_t write_wall(const Extract& extract, const StoredWall& wall, hid_t d
   const Pieces pieces = Pieces::of_at_most(share_of_wall(extract, wall),
                                            field.grid.thresholds.piece_bytes / 8 / width);
   std::vector<double> numbers(std::max<Index>(pieces[0].count(), 1) * width);
-  return write_pieces(field, pieces, values, dataset, path, [&](const Box& box) {
+  return write_pieces(field.grid, pieces, values, dataset, path, [&](const Box& box) {
     pack_wall(extract, wall, box, numbers.data());
     auto* bytes = reinterpret_cast<std::byte*>(numbers.data());
     return Packed{bytes, checksum_of_box(values, box, bytes)};

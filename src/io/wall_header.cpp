@@ -70,7 +70,9 @@ void create_walls(hid_t root, const std::vector<StoredWall>& walls) {
 
 std::vector<StoredWall> read_walls(hid_t root, const FieldInfo& field) {
   std::vector<StoredWall> walls;
-  if (!has_member(root, "walls") || !has_member(root, "/walls/" + field.name)) return walls;
+  const bool is_column = field.name.starts_with('/');  // of particles
+  if (is_column || !has_member(root, "walls") || !has_member(root, "/walls/" + field.name))
+    return walls;
   for (int wall = 0; wall < 6; ++wall) {
     if (has_member(root, wall_dataset(field, wall, false).name))
       walls.push_back(read_wall(root, field, wall));

@@ -5,6 +5,7 @@
 #include "base/value_info.hpp"
 #include "geometry/staggering.hpp"
 #include "io/header.hpp"
+#include "io/particle_header.hpp"
 #include "io/series.hpp"
 
 namespace halocart::detail {
@@ -33,12 +34,17 @@ std::string data_item(const h5::Dimensions& shape, ValueType type, const std::st
               "\" Format=\"HDF\">", escaped(place), "</DataItem>\n");
 }
 
+std::string attribute_of(const std::string& name, const char* kind, bool as_cells,
+                         const std::string& item) {
+  return text("     <Attribute Name=\"", escaped(name), "\" AttributeType=\"", kind, "\" Center=\"",
+              as_cells ? "Cell" : "Node", "\">\n", item, "     </Attribute>\n");
+}
+
 /// XDMF's readers agree on scalars and on vectors of three only. So any other field is one scalar
 /// for each component, which a hyperslab picks out. So are components with names.
 std::string attributes_of(const FieldInfo& field, bool as_cells, const std::string& file_name) {
   const auto attribute = [&](const std::string& name, const char* kind, const std::string& item) {
-    return text("     <Attribute Name=\"", escaped(name), "\" AttributeType=\"", kind,
-                "\" Center=\"", as_cells ? "Cell" : "Node", "\">\n", item, "     </Attribute>\n");
+    return attribute_of(name, kind, as_cells, item);
   };
   const std::string all = data_item(h5::field_shape(field.count, field.components), field.type,
                                     text(file_name, ":/fields/", field.name));
@@ -80,6 +86,24 @@ std::string mesh_of(const FileInfo& snapshot, const std::vector<const FieldInfo*
   return xml;
 }
 
+std::string cloud_of(const ParticlesInfo& set, const std::string& file_name) {
+  const auto item = [&](const FieldInfo& column) {
+    return data_item({static_cast<hsize_t>(set.count)}, column.type,
+                     text(file_name, ":", column.name));
+  };
+  std::string xml =
+      text("     <Topology TopologyType=\"Polyvertex\" NumberOfElements=\"", set.count,
+           "\" NodesPerElement=\"1\"/>\n     <Geometry GeometryType=\"X_Y_Z\">\n");
+  for (const char* axis : axis_names) xml += item(column_of(set, axis));
+  xml += "     </Geometry>\n";
+  for (const FieldInfo& column : set.columns) {
+    const std::string name = name_in_set(column);
+    if (std::ranges::count(axis_names, name) == 0)
+      xml += attribute_of(name, "Scalar", false, item(column));
+  }
+  return xml;
+}
+
 }  // namespace
 
 std::string xdmf_of_step(const FileInfo& snapshot, const std::string& file_name) {
@@ -87,7 +111,7 @@ std::string xdmf_of_step(const FileInfo& snapshot, const std::string& file_name)
   for (const FieldInfo& field : snapshot.fields) {
     if (info(field.type).scalars == 1) meshes[field.location].push_back(&field);
   }
-  const bool several = meshes.size() != 1;
+  const bool several = meshes.size() != 1 || !snapshot.particles.empty();
   std::string xml =
       text("   <Grid Name=\"step ", snapshot.step,
            "\" GridType=", several ? R"("Collection" CollectionType="Spatial")" : R"("Uniform")",
@@ -97,6 +121,11 @@ std::string xdmf_of_step(const FileInfo& snapshot, const std::string& file_name)
     xml += several ? text("    <Grid Name=\"", name_of(location), "\" GridType=\"Uniform\">\n",
                           mesh, "    </Grid>\n")
                    : mesh;
+  }
+  for (const ParticlesInfo& set : snapshot.particles) {
+    if (set.count == 0) continue;  // the readers take no empty array
+    xml += text("    <Grid Name=\"", escaped(set.name), "\" GridType=\"Uniform\">\n",
+                cloud_of(set, file_name), "    </Grid>\n");
   }
   return xml + "   </Grid>\n";
 }

@@ -26,8 +26,8 @@ void localise(Weights& weights, const FieldState& field, int axis, const AxisPoi
   }
 }
 
-Interpolator::Taps taps_of(const AxisWeights& along) {
-  Interpolator::Taps taps{};
+Taps taps_of(const AxisWeights& along) {
+  Taps taps{};
   taps.count = along.values.count;
   for (int n = 0; n < taps.count; ++n) {
     taps.index[n] = static_cast<std::int32_t>(along.values.index[n]);
@@ -39,7 +39,7 @@ Interpolator::Taps taps_of(const AxisWeights& along) {
 /// One number of a field at every point. The parts of a complex value are interpolated apart.
 template <class S>
 struct InterpolateAt {
-  const Interpolator::Support* supports;
+  const Support* supports;
   const S* origin;
   Index x_step, y_step, z_step;
   double* results;
@@ -51,42 +51,21 @@ struct InterpolateAt {
       constexpr Index points_ahead = 8;
       if (n + points_ahead < count) prefetch(supports[n + points_ahead]);
     }
-    const Interpolator::Support& support = supports[n];
-    const int nx = support.x.count;
-    const int ny = support.y.count;
-    const int nz = support.z.count;
-    // The usual counts as constants, so that their loops unroll.
-    results[support.point * width] =
-        nx == 2 && ny == 2 && nz == 2 ? sum(support, 2, 2, 2) : sum(support, nx, ny, nz);
+    const Support& support = supports[n];
+    const bool is_linear = support.x.count == 2 && support.y.count == 2 && support.z.count == 2;
+    results[support.point * width] = is_linear
+                                         ? support.weighted_sum<2>(origin, x_step, y_step, z_step)
+                                         : support.weighted_sum<4>(origin, x_step, y_step, z_step);
   }
 
   /// The first and last rows along y and z, which for linear weights are all.
-  void prefetch(const Interpolator::Support& support) const {
+  void prefetch(const Support& support) const {
     const auto& [x, y, z, point] = support;
     if (y.count == 0 || z.count == 0) return;
     for (const Index k : {z.index[0], z.index[z.count - 1]}) {
       for (const Index j : {y.index[0], y.index[y.count - 1]})
         __builtin_prefetch(origin + x.index[0] * x_step + j * y_step + k * z_step);
     }
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum(const Interpolator::Support& support, int nx,
-                                                       int ny, int nz) const {
-    const auto& [x, y, z, point] = support;
-    // -0 is the one start that adds nothing to any number.
-    double in_volume = -0.0;
-    for (int k = 0; k < nz; ++k) {
-      double in_plane = -0.0;
-      for (int j = 0; j < ny; ++j) {
-        const S* row = origin + y.index[j] * y_step + z.index[k] * z_step;
-        double in_row = -0.0;
-        for (int i = 0; i < nx; ++i)
-          in_row += x.weight[i] * static_cast<double>(row[x.index[i] * x_step]);
-        in_plane += y.weight[j] * in_row;
-      }
-      in_volume += z.weight[k] * in_plane;
-    }
-    return in_volume;
   }
 };
 
@@ -103,8 +82,7 @@ void with_interpolation(const Interpolator::Reading& reading, Index count, const
 
 /// `part` is 1 for the imaginary part.
 Interpolator::Reading reading_of(const FieldState& field, int component, Index part,
-                                 const Table<Interpolator::Support>& supports, double* results,
-                                 Index width) {
+                                 const Table<Support>& supports, double* results, Index width) {
   const ValueInfo& type = info(field.type);
   Strides strides = field.layout.strides;
   for (Index& stride : strides) stride *= type.scalars;
@@ -117,7 +95,7 @@ Interpolator::Reading reading_of(const FieldState& field, int component, Index p
 }
 
 /// No value of the support is further from it than `halo_needed`, but across a periodic seam.
-std::int32_t middle_of(const Interpolator::Taps& taps, Index values) {
+std::int32_t middle_of(const Taps& taps, Index values) {
   const Index middle = taps.count == 0 ? 0 : taps.index[taps.count / 2];
   return static_cast<std::int32_t>(std::clamp<Index>(middle, 0, values - 1));
 }

@@ -13,6 +13,7 @@
 #include "geometry/near_routes.hpp"
 #include "probe/places.hpp"
 #include "probe/plans.hpp"
+#include "probe/support.hpp"
 
 namespace halocart::detail {
 
@@ -34,17 +35,6 @@ void prepare_for_probes(GridState& grid, const FieldList& fields, Interpolation 
 /// Interpolates at points that this rank owns, where the fields live.
 class Interpolator {
  public:
-  /// Weights along one axis, by local index.
-  struct Taps {
-    Kokkos::Array<double, 4> weight;
-    Kokkos::Array<std::int32_t, 4> index;
-    std::int32_t count;
-  };
-  struct Support {
-    Taps x, y, z;
-    Index point;
-  };
-
   /// One number of a field at every point, from the memory that the field had when it was made.
   struct Reading {
     /// Interpolates at the points whose middle value lies in `box`, on this thread.
@@ -67,6 +57,11 @@ class Interpolator {
 
   /// `numbers_per_point` numbers for each point, on the host, until the next call. Not collective.
   std::span<double> run(const FieldList& fields);
+
+  /// The weights that `run` uses for the field's values, in any order.
+  const Table<Support>& supports(const FieldState& field, int component) {
+    return plan_for(field, component).supports;
+  }
 
   // The parts of `run`, for a Program.
   /// Writes the numbers where the fields live, and does not wait for that.

@@ -42,6 +42,11 @@ std::optional<Part> part_of(const StoredFile& file, const std::string& name) {
   }
 }
 
+const ParticlesInfo* set_in(const StoredFile& file, const std::string& name) {
+  const auto found = std::ranges::find(file.info().particles, name, &ParticlesInfo::name);
+  return found != file.info().particles.end() ? &*found : nullptr;
+}
+
 class Comparison {
  public:
   explicit Comparison(const DiffRequest& request)
@@ -57,9 +62,14 @@ class Comparison {
       compare_metadata();
       for (const StoredFile* file : {&a_, &b_}) {
         for (const FieldInfo& field : file->info().fields) names.insert(field.name);
+        for (const ParticlesInfo& set : file->info().particles) names.insert(set.name);
       }
     }
-    for (const std::string& name : names) compare_field(name);
+    for (const std::string& name : names) {
+      const bool are_particles = set_in(a_, name) != nullptr || set_in(b_, name) != nullptr;
+      if (are_particles) compare_particles(name);
+      if (!are_particles || part_of(a_, name) || part_of(b_, name)) compare_field(name);
+    }
     return equal_;
   }
 
@@ -135,6 +145,37 @@ class Comparison {
     a_.verify(MPI_COMM_WORLD, a->field);
     b_.verify(MPI_COMM_WORLD, b->field);
     report(name, *a, b->field, measure(*a, *b));
+  }
+
+  void compare_particles(const std::string& name) {
+    const ParticlesInfo* a = set_in(a_, name);
+    const ParticlesInfo* b = set_in(b_, name);
+    if (a == nullptr || b == nullptr)
+      return differ(name, ": only in ", quoted((a != nullptr ? a_ : b_).path()));
+    const auto form = [](const ParticlesInfo& set) {
+      std::vector<std::string> names(set.columns.size());
+      std::ranges::transform(set.columns, names.begin(), name_in_set);
+      return text(set.count, " particles with ", quoted_list(names), " (", set.lost, " lost)");
+    };
+    if (form(*a) != form(*b)) return differ(name, ": ", form(*a), ", and ", form(*b));
+    for (std::size_t n = 0; n < a->columns.size(); ++n) {
+      a_.verify(MPI_COMM_WORLD, a->columns[n]);
+      b_.verify(MPI_COMM_WORLD, b->columns[n]);
+    }
+    const auto ids = std::ranges::find(a->columns, "id", name_in_set) - a->columns.begin();
+    if (a->columns[ids].checksum != b->columns[ids].checksum)
+      return differ(name, ": the ids differ");
+    for (std::size_t n = 0; n < a->columns.size(); ++n) {
+      const Difference found = measure({a->columns[n], 0, 1}, {b->columns[n], 0, 1});
+      if (found.largest == 0) continue;
+      const Box place{{found.place, 0, 0}, {found.place + 1, 1, 1}};
+      say(name, ".", name_in_set(a->columns[n]), ": ", found.beyond, " of ", a->count,
+          " numbers differ", exact_ ? "" : text(" by more than ", tolerance_),
+          "; the largest difference is ", found.largest, " at id ",
+          value_text(a_.read_exactly(a->columns[ids], place).at(0), ValueType::int64));
+      if (found.beyond > 0) equal_ = false;
+    }
+    if (have_same_checksums(a->columns, b->columns)) say(name, ": equal");
   }
 
   [[nodiscard]] Difference measure(const Part& a, const Part& b) const {

@@ -39,7 +39,7 @@ void print_ranges(const StoredFile& file, const FieldInfo& field) {
   for (std::size_t n = 0; n < series.size(); ++n) {
     Range all;
     for (const Range& part : from_all(ranges[n])) all.merge(part);
-    say("  ", series[n],
+    say("  ", series[n].substr(series[n].rfind('/') + 1),
         all.lowest > all.highest ? " has no finite value"
                                  : text(" from ", value_text(all.lowest, field.type), " to ",
                                         value_text(all.highest, field.type)),
@@ -100,6 +100,13 @@ int inspect(const std::string& path) {
     file.verify(MPI_COMM_WORLD, field);
     print_ranges(file, field);
   }
+  for (const ParticlesInfo& set : header.particles) {
+    say("particles ", set.name, ": ", set.count, ", and ", set.lost, " lost at walls");
+    for (const FieldInfo& column : set.columns) {
+      file.verify(MPI_COMM_WORLD, column);
+      if (set.count > 0) print_ranges(file, column);
+    }
+  }
   return 0;
 }
 
@@ -115,7 +122,8 @@ int verify(const std::vector<std::string>& files) {
       broadcast(MPI_COMM_WORLD, is_log);
       if (!is_log) {
         const StoredFile file = open_everywhere(path);
-        for (const FieldInfo& field : file.info().fields) file.verify(MPI_COMM_WORLD, field);
+        for (const FieldInfo& dataset : datasets_of(file.info()))
+          file.verify(MPI_COMM_WORLD, dataset);
       }
       say(quoted(Path(path)), " is sound");
     } catch (const Error& error) {

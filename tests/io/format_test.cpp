@@ -1,8 +1,8 @@
-// The files in io/files were written in format version 1, from the state below. Never write them
-// again: every later version must read them as they are.
+// The files in io/files were written in the format version that they name, from the state below.
+// Never write them again: every later version must read them as they are.
 
 #include "io/stored_file.hpp"
-#include "support/mpi_test.hpp"
+#include "support/clouds.hpp"
 #include "support/scratch.hpp"
 
 namespace {
@@ -62,6 +62,24 @@ MPI_TEST(Format, ACheckpointOfVersion1OpensWhole, {1, 1, 1}, {2, 2, 1}) {
   const hc::FileInfo info = hc::read_metadata(files / "checkpoint_v1.h5");
   EXPECT_EQ(info.fields.size(), 10U);
   EXPECT_EQ(info.faces[2], grid.faces(hc::Axis::z));
+}
+
+MPI_TEST(Format, ACheckpointOfVersion2OpensWithItsParticles, {1, 1, 1}, {2, 2, 1}) {
+  const hc::Grid grid = stored_grid(comm);
+  const hc::Field<double> field(grid, "float64");
+  const hc::Particles drops(grid, "drops", {"mass", "größe"});
+  const hc::Particles none(grid, "none");
+  EXPECT_EQ(hc::read_checkpoint(files / "checkpoint_v2.h5", {field, drops, none}).user,
+            metadata.user);
+  EXPECT_EQ(wrong_values(field, stored_value<double>), 0);
+  const hc::ParticleList list = all_particles(drops);
+  EXPECT_THAT(list.ids, testing::ElementsAre(0, 7, (std::int64_t{1} << 62U) + 1));
+  EXPECT_THAT(list.positions, testing::ElementsAre(hc::Point{6, 2, -3}, hc::Point{1.1, 3.9, 0},
+                                                   hc::Point{3.5, 3, 4}));
+  EXPECT_THAT(list.values, testing::ElementsAre(1, 2, 0.1, -0.2, 1e300, 5e-324));
+  EXPECT_EQ(drops.next_id(), (std::int64_t{1} << 62U) + 3);
+  EXPECT_EQ(drops.lost(), 1);
+  EXPECT_EQ(none.count(), 0);
 }
 
 MPI_TEST(Format, ASnapshotOfVersion1OpensWhole, {1, 1, 1}) {

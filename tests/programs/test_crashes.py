@@ -189,9 +189,9 @@ def test_a_checkpoint_that_does_not_fit_is_refused_and_not_passed_over(wave):
     out = wave.run()
     assert "but 1 x float32" in refusal(wave.attempt("--restart", "wave.precision=single"), 1)
     with h5py.File(out / "checkpoint_000000012.h5", "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     before = files_in(out)
-    assert "has format version 2" in refusal(wave.attempt("--restart", ranks=2), 1)
+    assert "has format version 3" in refusal(wave.attempt("--restart", ranks=2), 1)
     assert files_in(out) == before
 
 

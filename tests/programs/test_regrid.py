@@ -50,7 +50,7 @@ def test_what_cannot_be_meant_is_refused_and_changes_nothing(heat):
         "give --restart FILE --regrid": heat.words(FINE, *regrid[:2]),
         "--regrid needs --restart FILE": heat.words(FINE, "--restart", "--regrid"),
         "is an input of this run": heat.words(FINE, *regrid, output="coarse"),
-        "is for another grid": heat.words(FINE, "grid.upper=[2,1,1]", *regrid),
+        "is for another domain": heat.words(FINE, "grid.upper=[2,1,1]", *regrid),
         "heat.diffusivity is 2": heat.words(FINE, "heat.diffusivity=2", *regrid),
     }
     for words, result in zip(cases, attempt_each(heat, cases.values()), strict=True):

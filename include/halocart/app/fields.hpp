@@ -1,6 +1,6 @@
 #pragma once
 
-// Values and walls of a field, from the config.
+// Values and walls of a field, and points, from the config.
 
 #include <optional>
 #include <string_view>
@@ -32,6 +32,9 @@ class FieldSource {
   bool check_coordinates_ = true;
   bool resample_ = false;
 };
+
+/// Points within the grid's domain: a list of them, or the path of a point list. Collective.
+std::vector<Point> read_points(const Table& table, std::string_view key, const Grid& grid);
 
 /// The name of each wall in a config, in the order of Wall's values.
 inline constexpr std::array<const char*, 7> wall_names{"x_lower", "x_upper", "y_lower", "y_upper",

@@ -97,6 +97,9 @@ class Simulation {
   [[nodiscard]] virtual std::vector<AnyField> fields() const = 0;
   /// Further fields that a restart needs.
   [[nodiscard]] virtual std::vector<AnyField> hidden_fields() const { return {}; }
+  /// Sets of particles, for checkpoints and snapshots. After --allow-changes, one that the
+  /// checkpoint lacks is empty.
+  [[nodiscard]] virtual std::vector<AnyParticles> particles() const { return {}; }
   /// Fields that follow from the others. They are probed and in snapshots, but in no checkpoint.
   [[nodiscard]] virtual std::vector<AnyField> derived_fields() const { return {}; }
   /// Computes those. It is called only before an output that has one of them.

@@ -25,9 +25,9 @@ class BackgroundWriter {
   ~BackgroundWriter();
 
   // Where there is no memory for the copy, these two write as usual, and return false.
-  bool write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+  bool write_checkpoint(const std::filesystem::path& path, const StateList& state,
                         const Metadata& metadata = {}, const FileOptions& options = {});
-  bool write_snapshot(Snapshots& series, const FieldList& fields, const Metadata& metadata);
+  bool write_snapshot(Snapshots& series, const StateList& state, const Metadata& metadata);
 
   /// Completes the file if all ranks have written their parts. Returns whether none is under way
   /// now.

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <halocart/base/error.hpp>
-#include <halocart/field/any_field.hpp>
+#include <halocart/io/state_list.hpp>
 
 namespace halocart {
 
@@ -62,13 +62,23 @@ struct FieldInfo {
   std::vector<std::string> component_names{};  ///< empty unless the field had some
 };
 
+struct ParticlesInfo {
+  std::string name;
+  Index count = 0;
+  std::int64_t next_id = 0;
+  Index lost = 0;
+  /// The datasets for the ids, the coordinates and the properties, by their paths, sorted.
+  std::vector<FieldInfo> columns{};
+};
+
 /// All that a file holds beside the fields' values.
 struct FileInfo : Metadata {
   std::string kind;  ///< "checkpoint" or "snapshot"
   Index3 cells{};
   std::array<bool, 3> periodic{};
   std::array<std::vector<double>, 3> faces;
-  std::vector<FieldInfo> fields;  ///< sorted by name
+  std::vector<FieldInfo> fields;           ///< sorted by name
+  std::vector<ParticlesInfo> particles{};  ///< likewise
 };
 
 /// MPI-IO hints, such as {{"striping_factor", "16"}}. MPI ignores those that it does not know.
@@ -88,15 +98,16 @@ class DamagedFile : public Error {
   using Error::Error;
 };
 
-/// Saves fields of one grid under their names, with metadata that are the same on every rank. The
-/// file appears, or replaces an older one, only when it is whole, on disk and read back. A state
-/// that has blown up replaces none: that is an Error. Missing directories are made. Collective.
-void write_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+/// Saves fields and particles of one grid under their names, with metadata that are the same on
+/// every rank. The file appears, or replaces an older one, only when it is whole, on disk and read
+/// back. A state that has blown up replaces none: that is an Error. Missing directories are made.
+/// Collective.
+void write_checkpoint(const std::filesystem::path& path, const StateList& state,
                       const Metadata& metadata = {}, const FileOptions& options = {});
 
-/// Loads the fields by name, from a file of any number of ranks; the file may hold others too. All
-/// is checked first, so after an Error the fields are as they were. Collective.
-Metadata read_checkpoint(const std::filesystem::path& path, const FieldList& fields,
+/// Loads the fields and particles by name, from a file of any number of ranks; the file may hold
+/// others too. All is checked first, so after an Error the fields are as they were. Collective.
+Metadata read_checkpoint(const std::filesystem::path& path, const StateList& state,
                          const FileOptions& options = {});
 
 /// Of a checkpoint or snapshot. Not collective, and needs no Runtime.

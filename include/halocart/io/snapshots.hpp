@@ -38,11 +38,11 @@ class Snapshots {
   /// that lists the directory's snapshots up to this step, those of earlier runs too. A complex
   /// field is stored as NAME.re and NAME.im. Throws Error where the step is that of the last call,
   /// but the state is another. Collective.
-  std::filesystem::path write(const FieldList& fields, const Metadata& metadata);
+  std::filesystem::path write(const StateList& state, const Metadata& metadata);
 
  private:
   friend class BackgroundWriter;
-  [[nodiscard]] detail::WriteJob job(const FieldList& fields, const Metadata& metadata) const;
+  [[nodiscard]] detail::WriteJob job(const StateList& state, const Metadata& metadata) const;
 
   std::filesystem::path directory_;
   SnapshotOptions options_;
