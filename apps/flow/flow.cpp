@@ -128,7 +128,9 @@ class Flow : public app::Simulation {
 
   void restore(const hc::Metadata& /*saved*/) override {
     begin_step();
-    if (tracers_ && tracers_->set().next_id() == 0) tracers_->release(velocity_);
+    if (!tracers_) return;
+    // The walls may have changed, and the tracers may be new.
+    tracers_->set().next_id() > 0 ? tracers_->follow(velocity_) : tracers_->release(velocity_);
   }
   void regridded() override {
     settle();

@@ -60,6 +60,12 @@ std::vector<Point> read_points(const Table& table, std::string_view key, const G
                                    ", outside the domain, which runs from ", grid.lower(), " to ",
                                    grid.upper()));
   }
+  for (Point& point : points) {  // one that misses a wall by rounding counts as on it
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!grid.periodic()[axis])
+        point[axis] = std::clamp(point[axis], grid.lower()[axis], grid.upper()[axis]);
+    }
+  }
   return points;
 }
 

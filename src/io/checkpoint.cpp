@@ -70,7 +70,11 @@ void read_sets(MPI_Comm comm, const Path& path, const std::vector<AnyParticles>&
     fail(quoted(path), " is for another domain: ", *difference);
   std::vector<const ParticlesInfo*> stored(sets.size());
   for (std::size_t n = 0; n < sets.size(); ++n) stored[n] = &verified_particles(file, sets[n]);
-  for (std::size_t n = 0; n < sets.size(); ++n) load_particles(file, *stored[n], sets[n]);
+  std::vector<ParticleState> loaded;
+  loaded.reserve(sets.size());
+  for (std::size_t n = 0; n < sets.size(); ++n)
+    loaded.push_back(load_particles(file, *stored[n], sets[n]));
+  for (std::size_t n = 0; n < sets.size(); ++n) take_particles(state_of(sets[n]), loaded[n]);
 }
 
 Metadata read_resampled_checkpoint(MPI_Comm comm, const Path& path, const StateList& all) {

@@ -80,9 +80,10 @@ const ParticlesInfo& verified_particles(const StoredFile& file, const AnyParticl
   return *stored;
 }
 
-void load_particles(const StoredFile& file, const ParticlesInfo& stored,
-                    const AnyParticles& particles) {
-  ParticleState& set = state_of(particles);
+ParticleState load_particles(const StoredFile& file, const ParticlesInfo& stored,
+                             const AnyParticles& like) {
+  const ParticleState& model = state_of(like);
+  ParticleState set{model.handle, model.grid, model.name, model.properties, model.options};
   const Box share = even_share(set.grid, stored.count);
   require_memory(set.grid, 8 * share.count() * (set.width() + 2),
                  text("reading particles '", set.name, "'"));
@@ -98,9 +99,10 @@ void load_particles(const StoredFile& file, const ParticlesInfo& stored,
       }
     }
   });
-  replace_particles(set, all_places(set), std::move(rows));
+  replace_particles(set, {}, std::move(rows));
   set.next_id = stored.next_id;
   set.lost = stored.lost;
+  return set;
 }
 
 }  // namespace halocart::detail

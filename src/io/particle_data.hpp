@@ -4,7 +4,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/stored_file.hpp"
-#include "particles/rows.hpp"
+#include "particles/particle_state.hpp"
 
 namespace halocart::detail {
 
@@ -27,8 +27,8 @@ struct SortedParticles {
 /// Throws Error unless the file has the set with these properties, and DamagedFile unless it is
 /// sound.
 const ParticlesInfo& verified_particles(const StoredFile& file, const AnyParticles& particles);
-/// Replaces the set's particles by those.
-void load_particles(const StoredFile& file, const ParticlesInfo& stored,
-                    const AnyParticles& particles);
+/// Those particles, in a new set.
+ParticleState load_particles(const StoredFile& file, const ParticlesInfo& stored,
+                             const AnyParticles& like);
 
 }  // namespace halocart::detail

@@ -15,6 +15,33 @@ Gap gap_at(const GridAxis& along, bool staggered, Index face) {
           along.face(face)};
 }
 
+/// A bound on the weights along an axis. They exceed 1 where they extrapolate toward a wall, or
+/// where cubic ones meet a jump in the cells' widths.
+double largest_weight(const GridAxis& along, bool staggered, Interpolation method) {
+  const Index values = along.values(staggered);
+  const Index size =
+      along.periodic() ? values_taken(method) : std::min<Index>(values_taken(method), values);
+  const auto node = [&](Index n) { return along.coordinate(staggered, n); };
+  double largest = 1;
+  for (Index first = 0; first + (along.periodic() ? 1 : size) <= values; ++first) {
+    // The points that take the values from `first` on.
+    const double from =
+        !along.periodic() && first == 0 ? along.lower() : node(first + size / 2 - 1);
+    const double to =
+        !along.periodic() && first + size == values ? along.upper() : node(first + size / 2);
+    for (Index n = first; n < first + size; ++n) {
+      double bound = 1;
+      for (Index m = first; m < first + size; ++m) {
+        if (m != n)
+          bound *= std::max(std::abs(lagrange_factor(from, node(n), node(m))),
+                            std::abs(lagrange_factor(to, node(n), node(m))));
+      }
+      largest = std::max(largest, bound);
+    }
+  }
+  return largest;
+}
+
 }  // namespace
 
 ParticleCoupling::ParticleCoupling(const ParticleState& set)
@@ -29,6 +56,8 @@ ParticleCoupling::ParticleCoupling(const ParticleState& set)
       for (Index face = 0; face <= along.cells(); ++face)
         gaps[axis][staggered].values.push_back(gap_at(along, staggered == 1, face));
       gaps[axis][staggered].publish();
+      largest_weights[axis][staggered] =
+          largest_weight(along, staggered == 1, set.options.interpolation);
     }
     for (Index cell = 0; cell < along.cells(); ++cell)
       tolerances[axis] = std::max(tolerances[axis], along.tolerance(cell));
@@ -64,6 +93,13 @@ SupportFinder ParticleCoupling::finder(const ParticleState& set, Location locati
                       .tolerance = tolerances[axis]};
   };
   return {set.columns(), along(0), along(1), along(2)};
+}
+
+int ParticleCoupling::weight_bits(Location location) const {
+  double largest = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    largest *= largest_weights[axis][on_faces(location, axis) ? 1 : 0];
+  return std::clamp(std::ilogb(largest), 6, 1000) + 2;
 }
 
 Rows ParticleCoupling::take_as_probes(ParticleState& set, std::span<const Index> places,

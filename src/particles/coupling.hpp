@@ -19,6 +19,8 @@ struct ParticleCoupling {
   static ParticleCoupling& of(ParticleState& set);
 
   [[nodiscard]] SupportFinder finder(const ParticleState& set, Location location) const;
+  /// No weight reaches 2 to this power, unless a wall's condition makes it.
+  [[nodiscard]] int weight_bits(Location location) const;
   /// Makes the particles at some places the points of `interpolator`, and returns their first
   /// columns.
   Rows take_as_probes(ParticleState& set, std::span<const Index> places, int width);
@@ -26,6 +28,7 @@ struct ParticleCoupling {
   /// By axis: the coordinates of the centres, and then of the faces.
   std::array<std::array<Table<double>, 2>, 3> nodes;
   std::array<std::array<Table<Gap>, 2>, 3> gaps;
+  std::array<std::array<double, 2>, 3> largest_weights{};
   std::array<double, 3> tolerances{};
   Interpolator interpolator;
   /// By location: the two words of each value's exact sum.

@@ -5,6 +5,7 @@
 #include "base/boxes.hpp"
 #include "geometry/weights.hpp"
 #include "particles/deposit_sums.hpp"
+#include "particles/finite.hpp"
 #include "particles/particle_kernels.hpp"
 #include "particles/redistribution.hpp"
 #include "particles/support_loop.hpp"
@@ -110,9 +111,11 @@ class Deposit {
         property_(property),
         field_(field),
         component_(component),
+        weight_bits_(coupling_.weight_bits(field.options.location)),
         sums_(sums_field()) {}
 
   void run() {
+    if (weight_bits_ > 32) refuse_widths();
     Index crowd = 0;
     for (double top = HUGE_VAL, least = 0; least <= top;) {
       double largest = 0;
@@ -126,10 +129,9 @@ class Deposit {
           });
       if (largest <= 0) break;
       if (!std::isfinite(largest))
-        fail("deposit: property '", set_.properties[property_], "' of particles '", set_.name,
-             "' is NaN or infinite for some of them");
+        fail("deposit: ", find_non_finite(set_, property_, property_ + 1).value());
       if (crowd == 0) crowd = largest_crowd();
-      const Band band(largest, crowd);
+      const Band band(largest, crowd, weight_bits_);
       const DepositSums sums = add_band(band);
       field_.type == ValueType::float64 ? take<double>(sums) : take<float>(sums);
       top = band.floor;
@@ -197,10 +199,15 @@ class Deposit {
     }
     const Pieces pieces =
         Pieces::of_at_most({{}, {std::ssize(left), 1, 1}}, set_.grid.thresholds.piece_bytes / 1024);
-    for (Index n = 0; n < pieces.count(); ++n)
-      or_abort([&] {
-        add_as_probes(sums, std::span(left).subspan(pieces[n].lower[0], pieces[n].count()));
+    try {
+      agree(set_.grid.graph, [&] {
+        for (Index n = 0; n < pieces.count(); ++n)
+          add_as_probes(sums, std::span(left).subspan(pieces[n].lower[0], pieces[n].count()));
       });
+    } catch (const Error&) {
+      coupling_.sums = {};  // they are not clear
+      throw;
+    }
     accumulate_halos(sums_);
     return sums;
   }
@@ -213,13 +220,17 @@ class Deposit {
     coupling_.amounts.publish();
     const Table<Support>& supports = coupling_.interpolator.supports(field_, component_);
     for (const Support& support : supports.values) {
-      if (reach_of(support.x) * reach_of(support.y) * reach_of(support.z) < 1U << weight_bits)
-        continue;
-      fail("deposit: the cells at a wall of field '", field_.name,
-           "' differ too much in width to extrapolate; set that wall to neumann(0)");
+      if (reach_of(support.x) * reach_of(support.y) * reach_of(support.z) >=
+          std::ldexp(1.0, weight_bits_))
+        refuse_widths();
     }
     for_each_point("halocart deposit", {{}, {rows.count(), 1, 1}},
                    DepositProbe{supports.device(), coupling_.amounts.device(), sums});
+  }
+
+  [[noreturn]] void refuse_widths() const {
+    fail("deposit: neighbouring cells of field '", field_.name,
+         "' differ too much in width for cubic weights; use linear ones");
   }
 
   static double reach_of(const Taps& taps) {
@@ -232,8 +243,8 @@ class Deposit {
   void take(const DepositSums& sums) const {
     const Strides& steps = field_.layout.strides;
     for_each_point("halocart deposited", field_.layout.own,
-                   TakeSums<S>{sums, std::ldexp(1.0, weight_bits - sums.band.bits),
-                               std::ldexp(1.0, weight_bits - 2 * sums.band.bits),
+                   TakeSums<S>{sums, std::ldexp(1.0, weight_bits_ - sums.band.bits),
+                               std::ldexp(1.0, weight_bits_ - 2 * sums.band.bits),
                                reinterpret_cast<S*>(field_.address({}, component_)), steps[0],
                                steps[1], steps[2]});
   }
@@ -243,6 +254,7 @@ class Deposit {
   int property_;
   FieldState& field_;
   int component_;
+  int weight_bits_;
   Field<std::int64_t> sums_;
 };
 

@@ -14,13 +14,11 @@
 
 namespace halocart::detail {
 
-/// No weight may reach 2 to this power. Those that extrapolate toward a wall exceed 1.
-inline constexpr int weight_bits = 8;
-
 /// The amounts that one pass adds: those above `floor` in size, up to `top`.
 struct Band {
-  /// No value gets a share of more than so many `particles`.
-  Band(double largest, Index particles)
+  /// No value gets a share of more than so many `particles`, and no weight reaches 2 to the power
+  /// `weight_bits`.
+  Band(double largest, Index particles, int weight_bits)
       : top(largest),
         exponent(std::ilogb(largest) + 1),
         bits(std::min(exact::slice_bits - 1, 62 - static_cast<int>(std::bit_width(
@@ -33,7 +31,7 @@ struct Band {
 
   /// With this, the high words count the particles that they get a share of.
   static Band for_counting() {
-    Band band(1, 1);
+    Band band(1, 1, 0);
     band.top = HUGE_VAL;
     band.floor = band.scale_1 = 0;
     band.extra = 1;

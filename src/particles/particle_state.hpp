@@ -50,6 +50,9 @@ struct ParticleState {
 /// Makes room for so many particles, and keeps those that are there. Throws Error where memory is
 /// short.
 void reserve_particles(ParticleState& set, Index count);
+/// Replaces the particles by those of a settled set with the same properties, which is left unfit
+/// for use.
+void take_particles(ParticleState& set, ParticleState& from);
 /// The first `width` columns of the particles at some places, or at all.
 Rows read_rows(ParticleState& set, std::span<const Index> places, int width);
 std::vector<Index> all_places(const ParticleState& set);

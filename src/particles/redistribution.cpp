@@ -53,8 +53,10 @@ struct Routing {
       Fate fate = Fate::inside;
       for (int axis = 0; axis < 3; ++axis)
         fate = std::max(fate, bring_inside(set, rows[n], axis, walls_apply));
-      if (fate == Fate::refused && problem.empty())
-        problem = why_refused(set, rows.id(n), given, walls_apply);
+      if (fate == Fate::refused && rows.id(n) < refused_id) {
+        refused_id = rows.id(n);
+        problem = why_refused(set, refused_id, given, walls_apply);
+      }
       lost += fate == Fate::lost ? 1 : 0;
       if (fate != Fate::inside) continue;
       Parts part{};
@@ -72,6 +74,7 @@ struct Routing {
 
   std::vector<int> ranks;
   Index moving = 0, far = 0, lost = 0;
+  std::int64_t refused_id = INT64_MAX;  ///< the least
   std::string problem;
 };
 
@@ -119,8 +122,10 @@ void place_rows(ParticleState& set, std::span<const Index> holes, Rows rows, boo
   MPI_Allreduce(MPI_IN_PLACE, sums.data(), sums.size(), MPI_INT64_T, MPI_SUM, set.grid.graph);
   const auto [moving, far, lost, all_holes, problems] = sums;
   if (problems > 0) {
+    std::int64_t least = routing.refused_id;
+    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, set.grid.graph);
     agree(set.grid.graph, [&] {
-      if (!routing.problem.empty()) throw Error(routing.problem);
+      if (routing.refused_id == least) throw Error(routing.problem);
     });
   }
   Rows arrivals(set.width());

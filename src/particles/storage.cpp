@@ -132,6 +132,18 @@ void reserve_particles(ParticleState& set, Index count) {
   set.capacity = capacity;
 }
 
+void take_particles(ParticleState& set, ParticleState& from) {
+  set.memory = std::move(from.memory);
+  set.marked = std::move(from.marked);
+  set.capacity = from.capacity;
+  set.own = from.own;
+  set.strays.clear();
+  set.count = from.count;
+  set.next_id = from.next_id;
+  set.lost = from.lost;
+  set.is_settled = true;
+}
+
 Rows read_rows(ParticleState& set, std::span<const Index> places, int width) {
   Rows rows(width, std::ssize(places));
   move_rows(set, places, 0, width, true, [&](Index first, Index count) {

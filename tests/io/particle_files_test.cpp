@@ -32,6 +32,12 @@ MPI_TEST(ParticleFiles, PropertiesAreFoundByNameAndAFileReplacesWhatASetHad, {1,
   EXPECT_THAT(list.ids, testing::ElementsAre(INT64_MAX - 2, INT64_MAX - 1));
   EXPECT_THAT(list.values, testing::ElementsAre(0, 2, 0, 2));
   EXPECT_EQ(emptied.count(), 0);
+  add_in_turn(none, {{0.5, 0.5, 0.5}});
+  EXPECT_ERROR("most_per_rank",
+               hc::read_checkpoint(
+                   scratch / "state.h5",
+                   {none, hc::Particles(grid, "dust", {"mass", "age"}, {.most_per_rank = 0})}));
+  EXPECT_EQ(none.count(), 1);
   EXPECT_ERROR("no particles 'ash'",
                hc::read_checkpoint(scratch / "state.h5", hc::Particles(grid, "ash")));
   EXPECT_ERROR("'age', 'id', 'mass'",

@@ -90,6 +90,25 @@ MPI_TEST(Particles, ASmallDepositKeepsItsDigitsBesideAHugeOne, {1, 1, 1}, {2, 1,
   EXPECT_EQ(all_values(density), masses);
 }
 
+MPI_TEST(Particles, CubicWeightsKeepTheTotalAcrossAJumpInWidthOrAreRefused, {1, 1, 1}, {2, 1, 1}) {
+  const auto total_for = [&](double thin, double at) {
+    const std::vector<double> faces{0, 1, 1 + thin, 1 + 2 * thin, 2, 3, 3 + thin, 3 + 2 * thin,
+                                    4, 5};
+    const hc::Grid grid(comm,
+                        {.cells = {9, 9, 9}, .ranks = ranks, .x = faces, .y = faces, .z = faces});
+    const hc::Particles set(grid, "dust", {"mass"}, {.interpolation = hc::Interpolation::cubic});
+    add_in_turn(set, {{at, at, at}});
+    set_property(set, 0, 1);
+    const hc::Field<double> density(grid, "density");
+    set.deposit("mass", density);
+    return hc::sum(density);
+  };
+  EXPECT_NEAR(total_for(0.3, 0.1), 1, 1e-12);
+  EXPECT_NEAR(total_for(0.08, 0.1), 1, 1e-7);
+  EXPECT_NEAR(total_for(0.08, 2.8), 1, 1e-12);
+  EXPECT_ERROR("differ too much in width", total_for(0.003, 2.8));
+}
+
 MPI_TEST(Particles, BadInputIsAnErrorOnAllRanksAndChangesNothing, {1, 1, 1}, {1, 3, 1}) {
   const hc::Grid grid(comm, {.cells = {6, 6, 6}, .ranks = ranks});
   const hc::Particles set(grid, "dust", {"mass"}, {.most_per_rank = 3});
@@ -115,7 +134,7 @@ MPI_TEST(Particles, BadInputIsAnErrorOnAllRanksAndChangesNothing, {1, 1, 1}, {1,
   EXPECT_ERROR("not on the grid",
                set.sample(hc::Field<double>(hc::Grid(comm, {.cells = {6, 6, 6}}), "v"), {"mass"}));
   set_property(set, 0, NAN);
-  EXPECT_ERROR("NaN or infinite", set.deposit("mass", u));
+  EXPECT_ERROR("particle 0 of 'dust' has a property that is NaN", set.deposit("mass", u));
   EXPECT_EQ(hc::max(u), 0);
 }
 
@@ -130,7 +149,7 @@ MPI_TEST(Particles, AStrayIsAnErrorUntilAKernelBringsItBack, {1, 1, 1}, {1, 3, 1
   move_by(set, 0, -0.25, 0);
   EXPECT_THAT(all_particles(set).positions,
               ElementsAre(hc::Point{0.5, 0.5, 0.5}, hc::Point{0.5, 1, 0.5}));
-  EXPECT_ERROR("not finite", move_by(set, INFINITY, 0, 0));
+  EXPECT_ERROR("particle 0 of 'dust' is at (inf, ", move_by(set, INFINITY, 0, 0));
 }
 
 MPI_TEST(Particles, MoreThanANodeHasMemoryForAreRefusedBeforeAnyIsStored, {1, 2, 1}) {

@@ -87,6 +87,17 @@ def test_a_tracer_that_leaves_with_the_fluid_is_counted(flow):
     expect_refused(flow, mistakes, walls[0])
 
 
+def test_a_tracer_on_a_wall_stops_with_that_wall(flow):
+    lid = [
+        "grid.periodic=[true,false,true]",
+        "flow.viscosity=0.01",
+        "flow.tracers=[[0.5,1.00000000001,0]]",
+    ]
+    flow.run(*lid, "boundary.y_upper.velocity=[1,0,0]", "time.steps=4")
+    output = flow.run(*lid, "--restart", "--allow-changes")
+    assert positions_in(output / LAST)[0] == pytest.approx([0.54, 1, 0], abs=1e-14)
+
+
 def test_the_tool_compares_and_verifies_particles(flow):
     first = flow.run(TRACERS) / LAST
     moved = flow.run(TRACERS.replace("0.99", "0.98"), output="moved") / LAST
