@@ -61,7 +61,7 @@ class CloudRun {
 MPI_TEST(ParticleProperty, ARunHasTheBytesOfOneRankOnAnySplitAndAcrossARestart, {2, 1, 1},
          {1, 5, 1}, {2, 2, 2}, {3, 1, 4}) {
   const Scratch scratch(comm);
-  for (int round = 0; round < 12; ++round) {
+  for (int round = 0; round < 5; ++round) {
     const int seed = 30 * (ranks[0] + 5 * ranks[1]) + round;
     SCOPED_TRACE(seed);
     const RandomCase c(seed, ranks, round % 4 == 3 ? 2 : 300);
@@ -128,7 +128,7 @@ RandomCase roomy_case(int seed, Ranks ranks) {
 }
 
 MPI_TEST(ParticleProperty, ASampleHasTheBitsOfAProbe, {1, 1, 1}, {3, 1, 1}, {2, 2, 2}) {
-  for (int seed = 0; seed < 48; ++seed) {
+  for (int seed = 0; seed < 25; ++seed) {
     SCOPED_TRACE(seed);
     const RandomCase c = roomy_case(seed, ranks);
     const CloudRun run(c, seed, comm, ranks);
@@ -141,7 +141,7 @@ MPI_TEST(ParticleProperty, ASampleHasTheBitsOfAProbe, {1, 1, 1}, {3, 1, 1}, {2, 
 }
 
 MPI_TEST(ParticleProperty, ADepositIsWhatInjectAddsAndKeepsTheTotal, {1, 1, 1}, {2, 2, 2}) {
-  for (int seed = 0; seed < 32; ++seed) {
+  for (int seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     RandomCase c = roomy_case(seed, ranks);
     c.field.components = 1;

@@ -49,7 +49,7 @@ WRONG_CONFIGS = {
     "output.directory=~/out": "only a shell expands",
     "heat.initial=sqrt(0.8-z)": "heat.initial is not a number at (0.1, 0.1, 0.9)",
     "boundary.z_upper={neumann='1/(z-1)'}": "boundary.z_upper.neumann is infinite",
-    "boundary.all=0": "must be either { dirichlet",
+    "boundary.all=0": "must be { dirichlet",
     "probes.points=[[0.5,0.5,1.5]]": "probe p0 at (0.5, 0.5, 1.5), outside the domain",
     "probes.file=points.csv": "points.csv:3: it has probe p1 at (0, 7, 0)",
     "probes.file=none.csv": "none.csv': No such file",

@@ -67,7 +67,7 @@ MPI_TEST(Checks, AnAccessOutsideTheShapeIsNamedWithWhatToDeclare, {1, 1, 1}, {1,
   EXPECT_ERROR("component 1 of 'u', which has only component 0", f.shift({}, {.component = 1}));
   EXPECT_ERROR("component -1 of 'u'", f.shift({}, {.component = -1}));
   const hc::Field<double> flat(f.grid, "flat", {.halo = {1, 0, 0}});
-  EXPECT_ERROR("declare read(flat, offsets({-1, 0, 0}, {0, 0, 0}))",
+  EXPECT_ERROR("declare read(flat, star({-1, 0, 0}, {0, 0, 0}))",
                hc::apply("s", hc::read(flat), hc::write(f.v), ReadAt{.di = -1}));
 }
 
