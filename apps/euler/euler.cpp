@@ -117,7 +117,7 @@ class Euler : public app::Simulation {
       balance(conserved_, memory_, flux_, stage, steps.dt);
       find_primitives(primitive_, conserved_, gamma_);
     }
-    if (!(hc::min(primitive_, density) > 0 && hc::min(primitive_, pressure) > 0))
+    if (!(hc::min(primitive_, density) > 0) || !(hc::min(primitive_, pressure) > 0))
       throw hc::Error("the density or the pressure is no longer above 0, as in a vacuum");
   }
 

@@ -13,8 +13,8 @@ ChosenFields choose_fields(const Table& table, std::string_view key, const Simul
   const std::size_t first_derived = offered.size();
   for (const AnyField& field : simulation.derived_fields()) offered.push_back(field);
   const std::vector<FieldInfo> infos = infos_of(offered);
-  std::vector<std::string> all;
-  for (const AnyField& field : offered) all.push_back(field.name());
+  std::vector<std::string> all(offered.size());
+  std::ranges::transform(offered, all.begin(), &AnyField::name);
 
   ChosenFields chosen;
   chosen.names = table.get(key, all);
