@@ -1,5 +1,5 @@
 foreach(benchmark background bandwidth checkpoint heat kernels overlap particles probes program resample
-                  scale sizes sum tuner)
+                  scale sizes solver sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()

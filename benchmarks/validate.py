@@ -91,6 +91,34 @@ def vortex(programs: Programs, left: Axes, right: Axes) -> None:
     plot_errors(right, "Taylor-Green vortex", cells, errors)
 
 
+def turbulence(programs: Programs, left: Axes, right: Axes) -> None:
+    """The vortex is symmetric, so an eighth of its box between slip walls stands for all."""
+    eighth = [
+        f"grid.upper={[np.pi] * 3}",
+        "grid.periodic=[false,false,false]",
+        "boundary.all.slip=true",
+    ]
+    quiet = [
+        "time.end=10",
+        "output={history_every=1, checkpoint_every=0}",
+        "probes={}",
+        "flow.tolerance=1e-6",
+    ]
+    for cells in (32, 48, 64, 96):
+        output = programs.flow("taylor_green.toml", f"grid.cells={[cells] * 3}", *eighth, *quiet)
+        _, time, energy, dissipation = rows_of(output / "history.csv").T[:4]
+        peak = dissipation.argmax()
+        print(
+            f"Re 1600, {2 * cells}^3: energy {energy[-1]:.5f}, peak {dissipation[peak]:.5f} at t = {time[peak]:.2f}"
+        )
+        left.plot(time, energy, label=f"{2 * cells}³")
+        right.plot(time, dissipation, label=f"{2 * cells}³")
+    left.plot(10, 0.07448, "k*", label="spectral")
+    right.plot(8.98, 0.01285, "k*", label="spectral")
+    left.set(title="Taylor-Green vortex at Re 1600", xlabel="time", ylabel="kinetic energy")
+    right.set(xlabel="time", ylabel="dissipation")
+
+
 def channel(programs: Programs, left: Axes, right: Axes) -> None:
     cells, errors = [8, 16, 32, 64], []
     for n in cells:
@@ -146,11 +174,13 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--launcher", default="mpiexec")
     parser.add_argument("--plots", type=Path, default=SOURCE / "docs/validation")
+    cases = {case.__name__: case for case in (poisson, vortex, turbulence, channel, cavity, shocks)}
+    parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options = parser.parse_args()
     options.plots.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs(options.build, options.launcher, Path(scratch))
-        for case in (poisson, vortex, channel, cavity, shocks):
+        for case in (cases[name] for name in options.only):
             figure, pair = plt.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
             case(programs, *pair)
             for axes in pair:

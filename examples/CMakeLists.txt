@@ -1,4 +1,4 @@
-foreach(example embedded heat manual maxwell plasma poisson tracers)
+foreach(example embedded heat implicit manual maxwell plasma poisson tracers)
   add_executable(example-${example} ${example}.cpp)
   target_link_libraries(example-${example} PRIVATE halocart::halocart)
 endforeach()

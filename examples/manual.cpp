@@ -168,6 +168,16 @@ void spin_up(const hc::Field<double>& u) {
   writer.wait();
 }
 
+void conduct(const hc::Grid& grid) {
+  const hc::Field<double> u(grid, "u");
+  const hc::Field<double> f(grid, "f");
+  const hc::PoissonSolver solver(grid);
+  hc::Field<double> conductivity(grid, "conductivity");
+  conductivity.fill(KOKKOS_LAMBDA(hc::Position p) { return p.z < 0.5 ? 400.0 : 0.2; });
+  u.set_boundary(hc::robin(10, 0.2, 10 * 293.0), hc::Wall::z_upper);
+  solver.solve(u, f, {.beta = conductivity});
+}
+
 void refine(MPI_Comm comm) {
   hc::Field<double> coarse = hc::read_field<double>(comm, "coarse.h5", "u");
   hc::Field<double> fine(hc::Grid(comm, {.cells = {24, 24, 24}}), "u");
@@ -189,6 +199,7 @@ int main(int argc, char** argv) {
   sponge(other);
   advect(other, 0.125, 0.01);
   spin_up(other);
+  conduct(grid);
   refine(MPI_COMM_WORLD);
   const std::array results{stencils(u) + waves(grid), probe(grid, u), files(u, u.like("v"))};
   if (grid.rank() == 0) std::printf("%g %g %g\n", results[0], results[1], results[2]);

@@ -27,4 +27,4 @@ if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CO
 /usr/bin/python3 -B benchmarks/peers/particles.py --build build-peers
 export OMP_NUM_THREADS=1 OMP_PROC_BIND=false
 timeout 600 mpiexec.openmpi -n 2 build-peers/bin/peer-halos
-for cells in 128 256; do timeout 1200 mpiexec.openmpi -n 2 build-peers/bin/peer-poisson "$cells"; done
+timeout 1200 mpiexec.openmpi -n 2 build-peers/bin/peer-poisson

@@ -4,17 +4,27 @@ if(halocart_with_fortran)
 endif()
 
 add_library(halocart)
-halocart_sources(halocart stencil_and_solver_kernels
+halocart_sources(halocart stencil_kernels
   stencil/device_totals.cpp
   stencil/finite.cpp
   stencil/guarded_run.cpp
   stencil/presets.cpp
   stencil/slips.cpp
   stencil/reductions.cpp
+)
+halocart_sources(halocart solver_kernels
   solver/laplacian.cpp
   solver/level.cpp
   solver/poisson.cpp
   solver/transfer.cpp
+)
+halocart_sources(halocart material_kernels
+  solver/courier.cpp
+  solver/krylov.cpp
+  solver/levels.cpp
+  solver/medium.cpp
+  solver/network.cpp
+  solver/vectors.cpp
 )
 halocart_sources(halocart field_kernels
   base/bricks.cpp
@@ -81,7 +91,10 @@ halocart_sources(halocart grid HOST_ONLY
   probe/all_gather.cpp
   probe/owner_reduction.cpp
   probe/point_sets.cpp
+  solver/aggregation.cpp
   solver/coarsening.cpp
+  solver/level_cells.cpp
+  grid/rows.cpp
   solver/merger.cpp
   solver/wall_values.cpp
 )

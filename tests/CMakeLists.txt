@@ -60,10 +60,12 @@ halocart_sources(mpi-tests arguments_and_files
   stencil/shapes_test.cpp
   stencil/tables_test.cpp
 )
-halocart_sources(mpi-tests particles
+halocart_sources(mpi-tests particles_and_solvers
   io/particle_files_test.cpp
   particles/particles_test.cpp
   particles/property_test.cpp
+  solver/krylov_test.cpp
+  solver/materials_test.cpp
 )
 halocart_sources(mpi-tests checks
   stencil/checks_test.cpp

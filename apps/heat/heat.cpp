@@ -1,139 +1,80 @@
-// The heat equation dT/dt = diffusivity * laplacian(T), by forward Euler with 7 points.
+// The heat equation dT/dt = div(diffusivity grad T) + source.
 
-#include <halocart/app/app.hpp>
+#include <numbers>
 
-namespace hc = halocart;
-namespace app = halocart::app;
+#include "forward_euler.hpp"
+#include "measures.hpp"
 
+namespace heat {
 namespace {
 
-/// `x`, `y` and `z` are diffusivity * dt / spacing^2.
-void diffuse_uniform(hc::Program& step, const hc::Field<double>& field,
-                     const hc::Field<double>& spare, double x, double y, double z) {
-  step.apply(
-      "diffuse", hc::read(field, hc::star(1)), hc::write(spare),
-      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next) {
-        const double twice = 2 * t();
-        next() =
-            t() + (x * (t(-1, 0, 0) + t(1, 0, 0) - twice) + y * (t(0, -1, 0) + t(0, 1, 0) - twice) +
-                   z * (t(0, 0, -1) + t(0, 0, 1) - twice));
-      });
-}
+using Field = hc::Field<double>;
 
-/// The fluxes through a cell's faces over its volume, so heat is conserved.
-void diffuse_stretched(hc::Program& step, const hc::Field<double>& field,
-                       const hc::Field<double>& spare, double diffusivity_dt) {
-  step.apply(
-      "diffuse", hc::read(field, hc::star(1)), hc::write(spare), hc::position(),
-      KOKKOS_LAMBDA(hc::In<double> t, hc::Out<double> next, hc::Position p) {
-        const double x = (t(1, 0, 0) - t()) / p.dx_upper - (t() - t(-1, 0, 0)) / p.dx_lower;
-        const double y = (t(0, 1, 0) - t()) / p.dy_upper - (t() - t(0, -1, 0)) / p.dy_lower;
-        const double z = (t(0, 0, 1) - t()) / p.dz_upper - (t() - t(0, 0, -1)) / p.dz_lower;
-        next() = t() + diffusivity_dt * (x / p.dx + y / p.dy + z / p.dz);
-      });
-}
-
-/// Gershgorin's bound on the Laplacian's eigenvalues. On a uniform grid it is the usual 4 / h^2 for
-/// each axis that can vary.
-double largest_eigenvalue(const hc::Field<double>& field) {
-  const auto weight = [grid = field.grid()](int axis) {
-    return grid.periodic()[axis] && grid.cells()[axis] == 1 ? 0.0 : 2.0;
-  };
-  const double x = weight(0);
-  const double y = weight(1);
-  const double z = weight(2);
-  double largest = 0;
-  hc::reduce(
-      "stability", hc::read(field), hc::position(), hc::max_into(largest),
-      KOKKOS_LAMBDA(hc::In<double>, hc::Position p, hc::Out<double> bound) {
-        bound() = x * (1 / p.dx_lower + 1 / p.dx_upper) / p.dx +
-                  y * (1 / p.dy_lower + 1 / p.dy_upper) / p.dy +
-                  z * (1 / p.dz_lower + 1 / p.dz_upper) / p.dz;
-      });
-  return largest;
-}
-
-/// What the Laplacian takes from a cell's own value, along one axis. A Dirichlet wall lies half as
-/// far away as a neighbour, a Neumann wall takes nothing, and a Robin wall is between the two.
-struct OwnPart {
-  OwnPart(const hc::Grid& grid, const app::Walls& walls, int axis) : last(grid.cells()[axis] - 1) {
-    const auto at_end = [&](int side) {
-      if (grid.periodic()[axis]) return last == 0 ? 0.0 : 1.0;
-      const auto wall = static_cast<hc::Wall>(2 * axis + side);
-      return walls.is_dirichlet(wall) || walls.is_robin(wall) ? 2.0 : 0.0;
-    };
-    lower = at_end(0);
-    upper = at_end(1);
-  }
-  KOKKOS_INLINE_FUNCTION double operator()(hc::Index i, double width, double below,
-                                           double above) const {
-    return ((i == 0 ? lower : 1) / below + (i == last ? upper : 1) / above) / width;
-  }
-  hc::Index last;
-  double lower = 0, upper = 0;
-};
-
-/// A step of at most 1 / (diffusivity * this) mixes values with weights of 0 or more, and so makes
-/// no new extremum.
-double largest_own_part(const hc::Field<double>& field, const app::Walls& walls) {
-  const OwnPart x(field.grid(), walls, 0);
-  const OwnPart y(field.grid(), walls, 1);
-  const OwnPart z(field.grid(), walls, 2);
-  double largest = 0;
-  hc::reduce(
-      "monotony", hc::read(field), hc::position(), hc::max_into(largest),
-      KOKKOS_LAMBDA(hc::In<double>, hc::Position p, hc::Out<double> part) {
-        part() = x(p.i, p.dx, p.dx_lower, p.dx_upper) + y(p.j, p.dy, p.dy_lower, p.dy_upper) +
-                 z(p.k, p.dz, p.dz_lower, p.dz_upper);
-      });
-  return largest;
-}
-
-std::vector<app::Quantity> statistics(const hc::Field<double>& temperature) {
-  double lowest = 0;
-  double highest = 0;
-  double heat = 0;
-  hc::reduce(
-      "statistics", hc::read(temperature), hc::position(), hc::min_into(lowest),
-      hc::max_into(highest), hc::sum_into(heat),
-      KOKKOS_LAMBDA(hc::In<double> t, hc::Position p, hc::Out<double> low, hc::Out<double> high,
-                    hc::Out<double> part) {
-        low() = t();
-        high() = t();
-        part() = t() * (p.dx * p.dy * p.dz);
-      });
-  double volume = 1;
-  for (int axis = 0; axis < 3; ++axis)
-    volume *= temperature.grid().upper()[axis] - temperature.grid().lower()[axis];
-  return {{"minimum", lowest}, {"maximum", highest}, {"mean", heat / volume}};
-}
-
+/// What the three schemes share.
 class Heat : public app::Simulation {
  public:
-  explicit Heat(const app::Setup& setup)
-      : diffusivity_(setup.config.positive("diffusivity")),
-        initial_(setup.config, "initial"),
+  Heat(const app::Setup& setup, std::optional<double> default_initial)
+      : material_(setup),
+        initial_(setup.config, "initial", default_initial),
         walls_(setup.boundary, setup.grid),
-        spacing_(setup.spacing),
-        resolves_walls_(!setup.has_dt),
         temperature_(setup.grid, "temperature", {.halo = setup.probe_halo}),
-        next_(temperature_.like("next")) {
+        reports_fluxes_(setup.config.has("report_fluxes") &&
+                        setup.config.get<bool>("report_fluxes")) {
     temperature_.set_boundary(hc::neumann(0.0));  // where the config names no condition
     walls_.set(temperature_, 0);
+    if (reports_fluxes_) material_.need_faces(setup.grid);
   }
 
   [[nodiscard]] std::vector<hc::AnyField> fields() const override { return {temperature_}; }
 
-  [[nodiscard]] app::TimeStep time_step() const override {
-    const double limit = 2 / (diffusivity_ * largest_eigenvalue(temperature_));
-    return {.preferred = std::min(
-                0.9 * limit, (1 - 1e-12) / (diffusivity_ * largest_own_part(temperature_, walls_))),
-            .limit = limit};
-  }
-
   void initialise() override { initial_.fill(temperature_); }
 
   void restore(const hc::Metadata& saved) override { walls_.update(temperature_, saved.time); }
+
+  [[nodiscard]] std::vector<app::Quantity> report() const override {
+    std::vector<app::Quantity> columns = statistics(temperature_);
+    for (int axis = 0; axis < 3 && reports_fluxes_; ++axis) {
+      if (temperature_.grid().periodic()[axis]) continue;
+      const std::array flows = outflows(temperature_, material_.faces.value()[axis], axis);
+      for (int side = 0; side < 2; ++side)
+        columns.push_back({std::string("flux_") + app::wall_names[2 * axis + side], flows[side]});
+    }
+    return columns;
+  }
+
+ protected:
+  Material material_;
+  app::FieldSource initial_;
+  app::Walls walls_;
+  Field temperature_;
+
+ private:
+  bool reports_fluxes_;
+};
+
+class ExplicitHeat : public Heat {
+ public:
+  explicit ExplicitHeat(const app::Setup& setup)
+      : Heat(setup, {}),
+        spacing_(setup.spacing),
+        resolves_walls_(!setup.has_dt),
+        next_(temperature_.like("next")) {
+    if (material_.uniform && !material_.source) return;
+    material_.need_faces(setup.grid);
+    if (!material_.source) material_.source.emplace(setup.grid, "source");
+  }
+
+  [[nodiscard]] app::TimeStep time_step() const override {
+    if (!material_.uniform) {
+      const double limit = 1 / largest_own_part(temperature_, walls_, material_.faces.value());
+      return {.preferred = 0.9 * limit, .limit = limit};
+    }
+    const double diffusivity = *material_.uniform;
+    const double limit = 2 / (diffusivity * largest_eigenvalue(temperature_));
+    return {.preferred = std::min(
+                0.9 * limit, (1 - 1e-12) / (diffusivity * largest_own_part(temperature_, walls_))),
+            .limit = limit};
+  }
 
   [[nodiscard]] std::optional<hc::Program> program(const app::Steps& steps) override {
     if (!walls_.depend_on_time()) return diffusion(steps.dt);
@@ -150,15 +91,13 @@ class Heat : public app::Simulation {
     return step;
   }
 
-  [[nodiscard]] std::vector<app::Quantity> report() const override {
-    return statistics(temperature_);
-  }
-
  private:
   [[nodiscard]] hc::Program diffusion(double dt) const {
     hc::Program step(temperature_.grid());
-    const double rate = diffusivity_ * dt;
-    if (spacing_) {
+    const double rate = material_.uniform.value_or(0) * dt;
+    if (material_.source) {
+      diffuse_material(step, temperature_, next_, material_, dt);
+    } else if (spacing_) {
       const auto [dx, dy, dz] = *spacing_;
       diffuse_uniform(step, temperature_, next_, rate / (dx * dx), rate / (dy * dy),
                       rate / (dz * dz));
@@ -169,21 +108,122 @@ class Heat : public app::Simulation {
     return step;
   }
 
-  double diffusivity_;
-  app::FieldSource initial_;
-  app::Walls walls_;
   std::optional<hc::Point> spacing_;
   bool resolves_walls_;  ///< by cutting steps, unless the user has chosen their length
-  hc::Field<double> temperature_;
-  hc::Field<double> next_;
+  Field next_;
 };
 
+/// to = a * from + b * to
+void blend(double a, const Field& from, double b, const Field& to) {
+  hc::apply(
+      "blend", hc::read(from), hc::update(to),
+      KOKKOS_LAMBDA(hc::In<double> x, hc::Out<double> y) { y() = a * x() + b * y(); });
+}
+
+constexpr int most_iterations = 500;
+
+/// Alexander's two-stage method (SIAM J. Numer. Anal. 14, 1977), of second order and L-stable.
+class ImplicitHeat : public Heat {
+ public:
+  explicit ImplicitHeat(const app::Setup& setup)
+      : Heat(setup, {}),
+        start_(setup.grid, "start of a stage"),
+        rhs_(setup.grid, "right side"),
+        solver_(setup.grid) {}
+
+  [[nodiscard]] app::TimeStep time_step() const override { return {}; }
+
+  void advance(const app::Steps& steps) override {
+    constexpr double part = 1 - 1 / std::numbers::sqrt2;
+    constexpr double onward = (1 - part) / part;
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      blend(1, temperature_, 0, start_);
+      step_backward(steps.time(n) + part * steps.dt, part * steps.dt);
+      blend(onward, temperature_, 1 - onward, start_);
+      step_backward(steps.time(n + 1), part * steps.dt);
+    }
+  }
+
+ private:
+  /// A backward Euler step from `start_`, which ends at `time`.
+  void step_backward(double time, double dt) {
+    walls_.update(temperature_, time);
+    blend(-1 / dt, start_, 0, rhs_);
+    if (material_.source) blend(-1, *material_.source, 1, rhs_);
+    solver_.solve(
+        temperature_, rhs_,
+        {.beta = material_.conductivity(), .shift = 1 / dt, .max_iterations = most_iterations});
+  }
+
+  Field start_;
+  Field rhs_;
+  hc::PoissonSolver solver_;
+};
+
+class SteadyHeat : public Heat {
+ public:
+  explicit SteadyHeat(const app::Setup& setup) : Heat(setup, 0), config_(setup.config) {}
+
+  [[nodiscard]] app::TimeStep time_step() const override { return {.preferred = 1}; }
+
+  void initialise() override {
+    Heat::initialise();
+    settle();
+  }
+  void regridded() override { settle(); }
+
+ private:
+  void settle() {
+    const Field rhs(temperature_.grid(), "right side");
+    if (material_.source) blend(-1, *material_.source, 0, rhs);
+    const double mean = statistics(temperature_).back().value;
+    bool is_held = false;
+    for (int wall = 0; wall < 6; ++wall)
+      is_held |= walls_.is_dirichlet(static_cast<hc::Wall>(wall)) ||
+                 walls_.is_robin(static_cast<hc::Wall>(wall));
+    try {
+      hc::PoissonSolver(rhs.grid())
+          .solve(temperature_, rhs,
+                 {.beta = material_.conductivity(), .max_iterations = most_iterations});
+    } catch (const hc::Unbalanced& error) {
+      config_.refuse(
+          "scheme",
+          std::string(
+              "is \"steady\", but there is no steady state, since the source and the walls ") +
+              (error.imbalance < 0 ? "heat" : "cool") +
+              " the body for ever; balance them, or make a wall dirichlet or robin");
+    }
+    if (is_held) return;
+    rhs.fill(mean);  // no wall fixes the level, so the heat that was there does
+    blend(1, rhs, 1, temperature_);
+  }
+
+  app::Table config_;
+};
+
+std::string scheme_in(const app::Table& config) {
+  // Its default stays out of the run's record, so that older checkpoints still match.
+  return config.has("scheme") ? config.choice("scheme", {"explicit", "implicit", "steady"})
+                              : "explicit";
+}
+
+std::unique_ptr<app::Simulation> make_heat(const app::Setup& setup) {
+  const std::string scheme = scheme_in(setup.config);
+  if (scheme == "implicit") return std::make_unique<ImplicitHeat>(setup);
+  if (scheme == "steady") return std::make_unique<SteadyHeat>(setup);
+  return std::make_unique<ExplicitHeat>(setup);
+}
+
 }  // namespace
+}  // namespace heat
 
 int main(int argc, char** argv) {
-  return app::run(
+  return halocart::app::run(
       argc, argv,
       {.name = "heat",
        .description = "Solves the heat equation on a grid that is split over MPI ranks.",
-       .make = [](const app::Setup& setup) { return std::make_unique<Heat>(setup); }});
+       .make = heat::make_heat,
+       .is_steady = [](const halocart::app::Table& config) {
+         return heat::scheme_in(config) == "steady";
+       }});
 }

@@ -1,27 +1,32 @@
-// The Poisson solver against hypre's conjugate gradients with PFMG, on the same matrix and right
-// side, to the same residual.
+// The Poisson solver against hypre's conjugate gradients, on the same matrix and right side, to the
+// same residual, with the set-up of both. hypre's preconditioners are PFMG in four forms, and
+// BoomerAMG.
 //
 //   mpiexec -n 2 peer-poisson [cells along an axis] [rounds]
 
 #include <HYPRE_struct_ls.h>
 
+#include "../materials.hpp"
 #include "../measure.hpp"
+#include "hypre_amg.hpp"
 
 namespace {
 
 using namespace benchmark;
 
-constexpr double tolerance = 1e-10;
+constexpr double tolerance = 1e-8;
+
+constexpr int most_iterations = 100;
 
 struct Smoother {
   const char* name;
   int kind, sweeps, coarse_operator, skip;
 };
 
-/// Minus the Laplacian, with Dirichlet walls.
+/// Minus the operator, with Dirichlet walls.
 class HypreProblem {
  public:
-  explicit HypreProblem(const hc::Field<double>& f) : values_(f.block().count()) {
+  HypreProblem(const hc::Field<double>& f, const peers::Rows& rows) : values_(f.block().count()) {
     const hc::Box block = f.block();
     for (int axis = 0; axis < 3; ++axis) {
       lower_[axis] = static_cast<int>(block.lower[axis]);
@@ -30,7 +35,7 @@ class HypreProblem {
     HYPRE_StructGridCreate(MPI_COMM_WORLD, 3, &grid_);
     HYPRE_StructGridSetExtents(grid_, lower_.data(), upper_.data());
     HYPRE_StructGridAssemble(grid_);
-    make_matrix(block, f.grid().cells()[0]);
+    make_matrix(block, rows);
     for (HYPRE_StructVector* vector : {&rhs_, &solution_}) {
       HYPRE_StructVectorCreate(MPI_COMM_WORLD, grid_, vector);
       HYPRE_StructVectorInitialize(*vector);
@@ -42,12 +47,22 @@ class HypreProblem {
     HYPRE_StructVectorAssemble(solution_);
   }
 
-  /// The set-up, which is not timed. The solver lives until the program ends.
-  [[nodiscard]] HYPRE_StructSolver prepare(const Smoother& smoother) const {
+  HypreProblem(const HypreProblem&) = delete;
+  HypreProblem& operator=(const HypreProblem&) = delete;
+  ~HypreProblem() {
+    for (HYPRE_StructVector vector : {rhs_, solution_}) HYPRE_StructVectorDestroy(vector);
+    HYPRE_StructMatrixDestroy(matrix_);
+    HYPRE_StructStencilDestroy(stencil_);
+    HYPRE_StructGridDestroy(grid_);
+  }
+
+  /// Returns the iterations, or the most allowed if it has broken down.
+  [[nodiscard]] int solve(const Smoother& smoother) const {
     HYPRE_StructSolver pcg = nullptr;
     HYPRE_StructSolver pfmg = nullptr;
     HYPRE_StructPCGCreate(MPI_COMM_WORLD, &pcg);
     HYPRE_StructPCGSetTol(pcg, tolerance);
+    HYPRE_StructPCGSetMaxIter(pcg, most_iterations);
     HYPRE_StructPCGSetTwoNorm(pcg, 1);
     HYPRE_StructPFMGCreate(MPI_COMM_WORLD, &pfmg);
     HYPRE_StructPFMGSetMaxIter(pfmg, 1);
@@ -60,26 +75,20 @@ class HypreProblem {
     HYPRE_StructPFMGSetSkipRelax(pfmg, smoother.skip);
     HYPRE_StructPCGSetPrecond(pcg, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, pfmg);
     HYPRE_StructPCGSetup(pcg, matrix_, rhs_, solution_);
-    return pcg;
-  }
-
-  /// Returns the iterations.
-  int solve(HYPRE_StructSolver pcg) const {
     HYPRE_StructVectorSetConstantValues(solution_, 0);
     HYPRE_StructPCGSolve(pcg, matrix_, rhs_, solution_);
     int iterations = 0;
     HYPRE_StructPCGGetNumIterations(pcg, &iterations);
-    return iterations;
-  }
-
-  void copy_solution(const hc::Field<double>& to) {
-    HYPRE_StructVectorGetBoxValues(solution_, lower_.data(), upper_.data(), values_.data());
-    to.copy_from(values_.data());
+    double residual = 0;
+    HYPRE_StructPCGGetFinalRelativeResidualNorm(pcg, &residual);
+    HYPRE_StructPFMGDestroy(pfmg);
+    HYPRE_StructPCGDestroy(pcg);
+    return residual <= tolerance ? iterations : most_iterations;
   }
 
  private:
   /// Stored as symmetric, which saves hypre three of seven coefficients.
-  void make_matrix(const hc::Box& block, hc::Index cells) {
+  void make_matrix(const hc::Box& block, const peers::Rows& rows) {
     HYPRE_StructStencilCreate(3, 4, &stencil_);
     for (int entry = 0; entry < 4; ++entry) {
       std::array<int, 3> offset{};
@@ -92,10 +101,7 @@ class HypreProblem {
     for (int entry = 0; entry < 4; ++entry) {
       double* value = values_.data();
       hc::detail::loop_over(block, [&](hc::Index i, hc::Index j, hc::Index k) {
-        const hc::Index3 index{i, j, k};
-        const auto walls = std::ranges::count(index, 0) + std::ranges::count(index, cells - 1);
-        const hc::Index weight = entry == 0 ? 6 + walls : index[entry - 1] == 0 ? 0 : -1;
-        *value++ = static_cast<double>(weight * cells * cells);
+        *value++ = rows.entry({i, j, k}, entry == 0 ? -1 : 2 * (entry - 1));
       });
       HYPRE_StructMatrixSetBoxValues(matrix_, lower_.data(), upper_.data(), 1, &entry,
                                      values_.data());
@@ -111,19 +117,57 @@ class HypreProblem {
   HYPRE_StructVector rhs_ = nullptr, solution_ = nullptr;
 };
 
-/// A smooth part and a rough one.
-void fill_right_side(const hc::Field<double>& f) {
-  f.fill(KOKKOS_LAMBDA(hc::Position p) {
-    const hc::Index n = p.i + 1009 * p.j + 5003 * p.k;
-    return p.x + p.y * p.z + static_cast<double>(n * n % 10'007) / 10'007;
-  });
-}
+/// A contrast of 1 is the constant case, and 0 the smooth one. Returns whether the solutions agree.
+bool compare(const hc::Grid& grid, double contrast, int rounds) {
+  const hc::Field<double> u(grid, "u");
+  const hc::Field<double> f(grid, "f");
+  const hc::Field<double> beta(grid, "beta");
+  u.set_boundary(hc::dirichlet(0.0));
+  f.fill(1);
+  contrast == 0 ? fill_smooth(beta) : fill_spheres(beta, contrast);
+  hc::exchange_halos(beta);
+  const peers::Rows rows(beta);
+  const HypreProblem structured(f, rows);
+  const peers::HypreAmg algebraic(rows);
 
-double relative_difference(const hc::Field<double>& spoilt, const hc::Field<double>& u) {
-  hc::apply(
-      "difference", hc::update(spoilt), hc::read(u),
-      KOKKOS_LAMBDA(hc::Out<double> a, hc::In<double> b) { a() -= b(); });
-  return hc::norm(spoilt) / hc::norm(u);
+  std::vector<int> iterations;
+  std::vector<Contender> contenders;
+  // One that does not converge, or is far behind, runs only once.
+  double best = HUGE_VAL;
+  const auto enter = [&](const char* name, const std::function<int()>& solve) {
+    int count = 0;
+    const double seconds = seconds_of([&] { count = solve(); });
+    if (grid.rank() == 0)
+      std::printf("  first run: %-30s %3d iterations %8.3f s\n", name, count, seconds);
+    bool is_out = count >= most_iterations || seconds > 1.5 * best;
+    MPI_Bcast(&is_out, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
+    if (is_out) return;
+    if (!contenders.empty()) best = std::min(best, seconds);
+    iterations.push_back(count);
+    contenders.push_back({name, [solve] { solve(); }});
+  };
+  if (grid.rank() == 0) std::printf("contrast %g\n", contrast);
+  enter("halocart", [&] {
+    u.fill(0.0);
+    return hc::PoissonSolver(grid)
+        .solve(u, f, {.beta = contrast == 1 ? hc::Conductivity(1.0) : beta, .tolerance = tolerance})
+        .iterations;
+  });
+  for (const Smoother& smoother :
+       {Smoother{"PFMG, red-black", 2, 1, 1, 1}, Smoother{"PFMG, red-black twice", 2, 2, 1, 1},
+        Smoother{"PFMG, Jacobi, 7-point levels", 1, 1, 1, 1},
+        Smoother{"PFMG, its defaults", 1, 1, 0, 1}})
+    enter(smoother.name, [&, smoother] { return structured.solve(smoother); });
+  enter("BoomerAMG", [&] { return algebraic.solve(tolerance, most_iterations); });
+  alternate(contenders, rounds);
+  const double difference = std::abs(algebraic.sum_of_solution() / hc::sum(u) - 1);
+  for (std::size_t c = 0; c < contenders.size() && grid.rank() == 0; ++c) {
+    const std::vector<double> slower = ratios(contenders[c], contenders[0]);
+    std::printf("  %-30s %3d iterations %8.3f s  %5.2fx (%.2f to %.2f)\n",
+                contenders[c].name.c_str(), iterations[c], median(contenders[c].seconds),
+                median(slower), quantile(slower, 0), quantile(slower, 1));
+  }
+  return difference < 1e-7;
 }
 
 }  // namespace
@@ -132,43 +176,11 @@ int main(int argc, char** argv) {
   const hc::Runtime runtime(argc, argv);
   HYPRE_Init();
   const hc::Index n = argument(argc, argv, 1, 128);
-  const hc::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}});
-  const hc::Field<double> u(grid, "u");
-  const hc::Field<double> f(grid, "f");
-  u.set_boundary(hc::dirichlet(0.0));
-  fill_right_side(f);
-  const hc::PoissonSolver solver(grid);
-  HypreProblem hypre(f);
-
-  constexpr std::array<Smoother, 4> smoothers{{{"hypre, its defaults", 1, 1, 0, 1},
-                                               {"hypre, Jacobi, 7-point levels", 1, 1, 1, 1},
-                                               {"hypre, red-black", 2, 1, 1, 1},
-                                               {"hypre, red-black twice", 2, 2, 1, 1}}};
-  std::array<int, 1 + smoothers.size()> iterations{};
-  std::vector<Contender> contenders{{"halocart", [&] {
-                                       u.fill(0.0);
-                                       iterations[0] =
-                                           solver.solve(u, f, {.tolerance = tolerance}).iterations;
-                                     }}};
-  for (const Smoother& smoother : smoothers) {
-    contenders.push_back(
-        {smoother.name, [&, place = contenders.size(), pcg = hypre.prepare(smoother)] {
-           iterations[place] = hypre.solve(pcg);
-         }});
-  }
-  alternate(contenders, static_cast<int>(argument(argc, argv, 2, 5)));
-  hypre.copy_solution(f);
-  const double difference = relative_difference(f, u);
+  const hc::Grid grid(MPI_COMM_WORLD, {.cells = {n, n, n}, .ranks = {1, 1, 0}});
+  bool agree = true;
+  for (const double contrast : {1.0, 0.0, 1e4, 1e-4})
+    agree &= compare(grid, contrast, static_cast<int>(argument(argc, argv, 2, 5)));
   HYPRE_Finalize();
-
-  if (grid.rank() != 0) return 0;
-  std::printf("%ld^3 cells on %d ranks; the solutions differ by %.1e\n", n, grid.size(),
-              difference);
-  for (std::size_t c = 0; c < contenders.size(); ++c) {
-    const std::vector<double> slower = ratios(contenders[c], contenders[0]);
-    std::printf("  %-30s %3d iterations %9.4f s  %5.2fx (%.2f to %.2f)\n",
-                contenders[c].name.c_str(), iterations[c], median(contenders[c].seconds),
-                median(slower), quantile(slower, 0), quantile(slower, 1));
-  }
-  return difference < 1e-8 ? 0 : 1;
+  if (!agree && grid.rank() == 0) std::puts("The solutions differ.");
+  return agree ? 0 : 1;
 }

@@ -18,6 +18,7 @@
 #include <halocart/program/program.hpp>
 #include <halocart/runtime/agree.hpp>
 #include <halocart/runtime/runtime.hpp>
+#include <halocart/solver/krylov.hpp>
 #include <halocart/solver/poisson.hpp>
 #include <halocart/stencil/advance.hpp>
 #include <halocart/stencil/apply.hpp>

@@ -38,7 +38,8 @@ Ingredients configure(const App& app, const CommandLine& line) {
                                    line.config, line.changes);
   const Table& config = whole.top;
   const GridSettings shape = read_grid(config.table("grid"));
-  const TimeSettings time = read_time(config.table("time"));
+  const TimeSettings time =
+      read_time(config.table("time"), app.is_steady && app.is_steady(config.table(app.name)));
   OutputSettings output = read_output(config.table("output"), time, app.name);
   require_room_for(config.table("grid"), shape.options.cells, MPI_COMM_WORLD);
   const Grid grid(MPI_COMM_WORLD, shape.options);
@@ -233,6 +234,9 @@ class Run {
         changes_ += text(n == 0 ? "" : "; ", changes[n]);
       if (changes.size() > most_changes_shown)
         changes_ += text("; and ", changes.size() - most_changes_shown, " more");
+      if (!changes.empty() && parts_.time.is_steady)
+        fail("a steady run cannot go on from another one: ", changes_,
+             ". Start anew with --overwrite");
       if (changes.empty() || line_.allow_changes) return;
       fail(
           "this is not the run that wrote ", quoted(checkpoint), ": ", changes_,

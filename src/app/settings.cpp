@@ -173,7 +173,7 @@ void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm) {
                     " that the job's nodes have left, so use fewer cells or more nodes"));
 }
 
-TimeSettings read_time(const Table& table) {
+TimeSettings read_time(const Table& table, bool is_steady) {
   table.alternatives({"steps", "end"});
   TimeSettings time;
   if (table.has("steps")) time.steps = table.count("steps", 0);
@@ -185,6 +185,11 @@ TimeSettings read_time(const Table& table) {
   time.check_every = table.count("check_every", time.check_every);
   time.finish_every = table.count("finish_every", time.finish_every);
   table.refuse_unknown_keys();
+  if (is_steady) {
+    time.steps = 0;
+    time.end.reset();
+  }
+  time.is_steady = is_steady;
   if (time.steps && time.end) table.refuse("end", "and time.steps are both given; keep one");
   if (!time.steps && !time.end) table.refuse("steps", "or time.end is missing");
   if (time.end && *time.end < 0) table.refuse("end", text("must be 0 or more, but is ", *time.end));

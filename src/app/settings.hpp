@@ -37,6 +37,7 @@ struct TimeSettings {
   std::int64_t check_every = 100;
   std::int64_t finish_every = 1;
   bool tiling = true;
+  bool is_steady = false;  ///< the run takes no step
 };
 
 struct ProbeSettings {
@@ -66,7 +67,7 @@ std::string share_file(MPI_Comm comm, const std::filesystem::path& path, Index l
 GridSettings read_grid(const Table& table);
 /// Refuses a grid that is far too large for the memory, before anything is allocated. Collective.
 void require_room_for(const Table& table, const Index3& cells, MPI_Comm comm);
-TimeSettings read_time(const Table& table);
+TimeSettings read_time(const Table& table, bool is_steady = false);
 
 // The next two leave out the choice of fields, which are known only once the simulation is made.
 

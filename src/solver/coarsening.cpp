@@ -11,8 +11,6 @@ namespace {
 /// Pairs up to this many times as wide as the narrowest are joined. Below 1.5, the cell that an odd
 /// count leaves over could keep all others from pairing. No usual grid lands exactly on this ratio.
 constexpr double widest_pair = 1.57;
-/// A smaller block spends more time on messages than on its cells.
-constexpr Index fewest_cells = 1024;
 
 std::vector<Index> pairs_along(const std::vector<double>& faces, double limit, bool downward) {
   const auto cells = std::ssize(faces) - 1;

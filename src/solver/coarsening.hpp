@@ -12,6 +12,9 @@
 
 namespace halocart::detail {
 
+/// A smaller block spends more time on messages than on its cells.
+inline constexpr Index fewest_cells = 1024;
+
 /// By axis and side: whether the wall is a Dirichlet one. Never so on a periodic axis.
 using FixedWalls = std::array<std::array<bool, 2>, 3>;
 
@@ -22,7 +25,8 @@ using Groups = std::array<std::vector<Index>, 3>;
 /// along the axes on which a cell is narrow. The grid must have more than one cell.
 Groups pair_up(const Axes& axes, int depth);
 
-/// A coarse cell is in the block that has its first fine cell. No block may be thinner than 2.
+/// A coarse cell is in the block that has its first fine cell. One thinner than 2 may be left
+/// empty.
 Geometry coarsened(const Geometry& fine, const Groups& groups);
 
 /// Some of the cuts, where blocks are too thin to coarsen or too small to be worth their messages.

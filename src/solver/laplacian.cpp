@@ -2,7 +2,7 @@
 
 namespace halocart::detail {
 
-void LaplacianTables::fill(const Axes& axes, const FixedWalls& walls) {
+void LaplacianTables::fill(const Axes& axes, const FixedWalls& walls, double beta) {
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& along = axes[axis];
     const Index cells = along.cells();
@@ -14,8 +14,8 @@ void LaplacianTables::fill(const Axes& axes, const FixedWalls& walls) {
     std::vector<double>& table = tables_[axis].values;
     table.resize(3 * cells);
     for (Index i = 0; i < cells; ++i) {
-      const double lower = 1 / (along.width(false, i) * along.gap(false, i));
-      const double upper = 1 / (along.width(false, i) * along.gap(false, i + 1));
+      const double lower = beta / (along.width(false, i) * along.gap(false, i));
+      const double upper = beta / (along.width(false, i) * along.gap(false, i + 1));
       table[i] = lower;
       table[cells + i] = upper;
       table[2 * cells + i] =
@@ -25,9 +25,9 @@ void LaplacianTables::fill(const Axes& axes, const FixedWalls& walls) {
   }
 }
 
-Laplacian LaplacianTables::with_shift(double shift) const {
+Laplacian LaplacianTables::with_shift(double shift, bool for_host) const {
   const auto along = [&](int axis) {
-    const double* table = tables_[axis].device();
+    const double* table = for_host ? tables_[axis].values.data() : tables_[axis].device();
     const Index cells = std::ssize(tables_[axis].values) / 3;
     return Laplacian::Along{table, table + cells, table + 2 * cells};
   };

@@ -3,6 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include <halocart/program/program.hpp>
+
 #include "solver/laplacian.hpp"
 #include "solver/merger.hpp"
 #include "solver/transfer.hpp"
@@ -15,8 +17,11 @@ class Level {
  public:
   /// `depth` counts the coarsenings so far.
   Level(const Grid& grid, int depth);
+  Level(const Level&) = delete;
+  Level& operator=(const Level&) = delete;
+  ~Level() = default;
 
-  void set_walls(const FixedWalls& walls);
+  void prepare(const FixedWalls& walls, double beta);
   /// One V-cycle from 0, for `rhs`, into `solution`. It overwrites `scratch`.
   void cycle(double shift);
 
@@ -31,12 +36,11 @@ class Level {
 
   LaplacianTables tables_;
   std::optional<Merger> merger_;
+  double shift_ = 0;
+  std::optional<Program> before_, after_;  ///< the smoothing around the visit to the next level
   Groups groups_;
   Transfer transfer_;
   std::unique_ptr<Level> next_;  ///< null on the last level, and on ranks that a merger leaves out
 };
-
-/// Gives the field walls of these kinds, with values of 0.
-void set_plain_walls(const Field<double>& field, const FixedWalls& walls);
 
 }  // namespace halocart::detail

@@ -1,25 +1,15 @@
-// Conjugate gradients for (shift - laplacian) u = -f. Products are means by volume.
+// Conjugate gradients for (sigma + shift - div beta grad) u = -f. Products are means by volume.
 
 #include <cmath>
 
 #include <halocart/solver/poisson.hpp>
 #include <halocart/stencil/apply.hpp>
 
-#include "field/walls.hpp"
-#include "solver/level.hpp"
+#include "solver/levels.hpp"
 #include "solver/wall_values.hpp"
 
 namespace halocart {
 namespace detail {
-
-struct SolverState {
-  explicit SolverState(const Grid& grid) : finest(grid, 0), direction(grid, "solver direction") {}
-
-  Level finest;
-  Field<double> direction;
-  std::optional<FixedWalls> walls;  ///< those that the levels are set up for
-};
-
 namespace {
 
 /// The products of smaller residuals would underflow.
@@ -44,102 +34,103 @@ struct Share {
 
 /// What the walls' values add to the operator along one axis, where `u` is the constant `level`.
 struct WallTerm {
-  WallTerm(const Grid& grid, const FixedWalls& walls, int axis, double level)
-      : first(grid.periodic()[axis] ? -1 : 0),
-        last(grid.periodic()[axis] ? -1 : grid.cells()[axis] - 1),
-        lower_sign(walls[axis][0] ? -1 : 1),
-        upper_sign(walls[axis][1] ? -1 : 1),
-        lower_offset(walls[axis][0] ? 2 * level : 0),
-        upper_offset(walls[axis][1] ? 2 * level : 0) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Laplacian::Along& a, Index i, double below,
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Index i, double lower, double upper, double below,
                                                 double value, double above) const {
-    return (i == first ? 1 : 0) * a.lower[i] * (lower_sign * value - below + lower_offset) +
-           (i == last ? 1 : 0) * a.upper[i] * (upper_sign * value - above + upper_offset);
+    return (i == first ? 1 : 0) * lower * ((1 - lower_leak) * value - below + lower_leak * level) +
+           (i == last ? 1 : 0) * upper * ((1 - upper_leak) * value - above + upper_leak * level);
   }
-  Index first, last;
-  double lower_sign, upper_sign;
-  double lower_offset, upper_offset;
+  Index first, last;  ///< -1 for a wall that does not count
+  double lower_leak, upper_leak, level;
 };
 
-struct Start {
-  double residual;  ///< of the guess
-  double of_level;
+/// The residual of the constant `level`, with the opposite sign, in four parts.
+struct ConstantsResidual {
+  ConstantsResidual(const Grid& grid, const WallLeaks& leaks, double constant,
+                    bool with_dirichlet_walls)
+      : level(constant) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto counts = [&](int side) {
+        return !grid.periodic()[axis] && (with_dirichlet_walls || leaks[axis][side] < 2);
+      };
+      walls[axis] = {counts(0) ? 0 : -1, counts(1) ? grid.cells()[axis] - 1 : -1, leaks[axis][0],
+                     leaks[axis][1], level};
+    }
+  }
+
+  /// The ghosts of any `v` tell the walls' values.
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 4> operator()(const Couplings& a,
+                                                                  const In<double>& v, double f,
+                                                                  const Position& p) const {
+    return {{f + a.shift * level,
+             walls[0](p.i, a.lower[0], a.upper[0], v(-1, 0, 0), v(), v(1, 0, 0)),
+             walls[1](p.j, a.lower[1], a.upper[1], v(0, -1, 0), v(), v(0, 1, 0)),
+             walls[2](p.k, a.lower[2], a.upper[2], v(0, 0, -1), v(), v(0, 0, 1))}};
+  }
+
+  Kokkos::Array<WallTerm, 3> walls{};
+  double level;
 };
 
-/// The terms of those walls only that are not `fixed`.
-std::array<WallTerm, 3> neumann_fluxes(const Grid& grid, const FixedWalls& fixed) {
-  std::array fluxes{WallTerm(grid, {}, 0, 0), WallTerm(grid, {}, 1, 0), WallTerm(grid, {}, 2, 0)};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (fixed[axis][0]) fluxes[axis].first = -1;
-    if (fixed[axis][1]) fluxes[axis].last = -1;
-  }
-  return fluxes;
-}
-
-/// The means of what drives the equation where no wall fixes `u`: `f`, less the flux through the
-/// walls.
+/// The means of what drives the equation: `f`, less the flux through the walls.
 struct Balance {
   double net;
   double gross;  ///< with all parts counted as positive
 };
 
-/// `added` counts as a part of `f`.
-Balance balance_of(const Laplacian& a, const std::array<WallTerm, 3>& fluxes, double added,
-                   const Field<double>& u, const Field<double>& f) {
+template <class Operator>
+Balance balance_of(const Operator& a, const ConstantsResidual& parts, const Field<double>& u,
+                   const Field<double>& f) {
   const Share share(u.grid());
-  const WallTerm x = fluxes[0];
-  const WallTerm y = fluxes[1];
-  const WallTerm z = fluxes[2];
   Balance balance{};
   reduce(
       "halocart balance", read(u, star(1)), read(f), position(), sum_into(balance.net),
       sum_into(balance.gross),
       KOKKOS_LAMBDA(In<double> v, In<double> given, Position p, Out<double> net,
                     Out<double> gross) {
-        const double along_x = x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0));
-        const double along_y = y(a.y, p.j, v(0, -1, 0), v(), v(0, 1, 0));
-        const double along_z = z(a.z, p.k, v(0, 0, -1), v(), v(0, 0, 1));
-        net() = (given() + added + along_x + along_y + along_z) * share(p);
-        gross() =
-            (fabs(given() + added) + fabs(along_x) + fabs(along_y) + fabs(along_z)) * share(p);
+        const Kokkos::Array<double, 4> b = parts(a.couplings(p), v, given(), p);
+        net() = (b[0] + b[1] + b[2] + b[3]) * share(p);
+        gross() = (fabs(b[0]) + fabs(b[1]) + fabs(b[2]) + fabs(b[3])) * share(p);
       });
   return balance;
 }
 
-/// For walls of which none is Dirichlet. Throws Error where the equation has no solution.
-double mean_of_solution(const Laplacian& a, const Field<double>& u, const Field<double>& f,
-                        const SolveOptions& options) {
-  if (options.shift == 0 && options.remove_imbalance) return 0;
-  const auto [net, gross] = balance_of(a, neumann_fluxes(u.grid(), {}), 0, u, f);
-  if (options.shift > 0) return 0 - net / options.shift;
-  if (std::abs(net) > std::max(tolerated_imbalance * gross, options.absolute_tolerance)) {
-    fail("cannot solve for '", u.name(),
-         "': with no Dirichlet wall and no shift, the integral of '", f.name(),
-         "' must equal the flux through the walls, but its mean is off by ", net,
-         "; set a dirichlet wall, or pass {.remove_imbalance = true} to take that constant off '",
-         f.name(), "'");
+/// For walls of which none is Dirichlet: the constant whose residual has the mean 0. Throws Error
+/// where the equation has no solution.
+double balancing_constant(const Balance& balance, double absorption, const Field<double>& u,
+                          const Field<double>& f, const SolveOptions& options) {
+  if (absorption > 0) return 0 - balance.net / absorption;
+  if (std::abs(balance.net) >
+      std::max(tolerated_imbalance * balance.gross, options.absolute_tolerance)) {
+    throw Unbalanced(
+        text("cannot solve for '", u.name(),
+             "': with no Dirichlet wall and no shift, the integral of '", f.name(),
+             "' must equal the flux through the walls, but its mean is off by ", balance.net,
+             "; set a dirichlet wall, or pass {.remove_imbalance = true} to take that constant off "
+             "'",
+             f.name(), "'"),
+        balance.net);
   }
   return 0;
 }
 
-Start first_residual(const Laplacian& a, const FixedWalls& walls, double level, double shift,
-                     const Field<double>& u, const Field<double>& f,
-                     const Field<double>& residual) {
+struct Start {
+  double residual;  ///< of the guess
+  double of_level;
+};
+
+template <class Operator>
+Start first_residual(const Operator& a, const ConstantsResidual& parts, const Field<double>& u,
+                     const Field<double>& f, const Field<double>& residual) {
   const Share share(u.grid());
-  const WallTerm x(u.grid(), walls, 0, level);
-  const WallTerm y(u.grid(), walls, 1, level);
-  const WallTerm z(u.grid(), walls, 2, level);
   Start squares{};
   reduce(
       "halocart first residual", read(u, star(1)), read(f), write(residual), position(),
       sum_into(squares.residual), sum_into(squares.of_level),
       KOKKOS_LAMBDA(In<double> v, In<double> given, Out<double> r, Position p, Out<double> rr,
                     Out<double> bb) {
-        const double b = given() + shift * level + x(a.x, p.i, v(-1, 0, 0), v(), v(1, 0, 0)) +
-                         y(a.y, p.j, v(0, -1, 0), v(), v(0, 1, 0)) +
-                         z(a.z, p.k, v(0, 0, -1), v(), v(0, 0, 1));
-        const double left = -given() - a(v, p);
+        const Kokkos::Array<double, 4> terms = parts(a.couplings(p), v, given(), p);
+        const double b = terms[0] + terms[1] + terms[2] + terms[3];
+        const double left = -given() - a.couplings(p)(v);
         r() = left;
         rr() = left * left * share(p);
         bb() = b * b * share(p);
@@ -147,17 +138,14 @@ Start first_residual(const Laplacian& a, const FixedWalls& walls, double level, 
   return {std::sqrt(squares.residual), std::sqrt(squares.of_level)};
 }
 
-/// The size of the equation's terms inside the domain: f, the fluxes through Neumann walls, and the
-/// curvature that the spread of the wall values would have over the domain's length.
-double inner_scale(const Laplacian& a, const WallValues& fixed, double shift,
-                   const FixedWalls& walls, const Field<double>& u, const Field<double>& f) {
+/// The size of the operator for a solution that varies by 1 over the domain's length.
+double curvature_of(const Grid& grid, const WallLeaks& leaks, double beta, double shift) {
   double curvature = shift;
   for (int axis = 0; axis < 3; ++axis) {
-    const double length = u.grid().upper()[axis] - u.grid().lower()[axis];
-    if (walls[axis][0] || walls[axis][1]) curvature += 1 / (length * length);
+    const double length = grid.upper()[axis] - grid.lower()[axis];
+    if (leaks[axis][0] > 0 || leaks[axis][1] > 0) curvature += beta / (length * length);
   }
-  return balance_of(a, neumann_fluxes(u.grid(), walls), shift * fixed.middle, u, f).gross +
-         fixed.spread * curvature;
+  return curvature;
 }
 
 double mean_of(const Field<double>& field) {
@@ -191,13 +179,14 @@ void turn(const Field<double>& direction, const Field<double>& toward, double ke
 }
 
 /// Returns the product of the direction and its image.
-double take_image(const Laplacian& a, const Field<double>& direction, const Field<double>& image) {
+template <class Operator>
+double take_image(const Operator& a, const Field<double>& direction, const Field<double>& image) {
   const Share share(direction.grid());
   double total = 0;
   reduce(
       "halocart operator", read(direction, star(1)), write(image), position(), sum_into(total),
       KOKKOS_LAMBDA(In<double> d, Out<double> out, Position p, Out<double> term) {
-        const double value = a(d, p);
+        const double value = a.couplings(p)(d);
         out() = value;
         term() = d() * value * share(p);
       });
@@ -226,7 +215,8 @@ void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
               const SolveOptions& options) {
   state_of(grid).check_call("solve", u.name(), f.name(), options.shift, options.tolerance,
                             options.absolute_tolerance, options.max_iterations,
-                            options.remove_imbalance);
+                            options.remove_imbalance, options.beta.index(),
+                            options.sigma.has_value());
   if (u == f) fail("the solver needs two fields, but got '", u.name(), "' twice");
   for (const AnyField& field : {u, f}) {
     if (field.grid() != grid)
@@ -236,55 +226,48 @@ void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
            field.components(), " at ", name_of(field.location()));
     }
   }
-  for (const auto& [name, value] :
-       {std::pair("shift", options.shift), std::pair("tolerance", options.tolerance),
-        std::pair("absolute_tolerance", options.absolute_tolerance)}) {
+  for (const auto& [name, value] : {std::pair("tolerance", options.tolerance),
+                                    std::pair("absolute_tolerance", options.absolute_tolerance)}) {
     if (!std::isfinite(value) || value < 0)
       fail("the solver's ", name, " must be finite and 0 or more, but is ", value);
   }
 }
 
-FixedWalls walls_of(const Field<double>& u) {
-  FixedWalls walls{};
-  for (int wall = 0; wall < 6; ++wall) {
-    if (u.grid().periodic()[wall / 2]) continue;
-    const WallKind kind = state_of(u).walls->conditions[0][wall / 2][wall % 2].kind;
-    if (kind != WallKind::dirichlet && kind != WallKind::neumann) {
-      fail("the solver needs dirichlet or neumann on every wall, but field '", u.name(),
-           "' has neither at the ", wall % 2 == 0 ? "lower " : "upper ", axis_names[wall / 2],
-           " wall");
-    }
-    walls[wall / 2][wall % 2] = kind == WallKind::dirichlet;
-  }
-  return walls;
-}
-
-Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<double>& u,
-                    const Field<double>& f, const SolveOptions& options) {
-  Level& level = state.finest;
-  const Field<double>& residual = level.rhs;
-  const Laplacian a = level.laplacian(options.shift);
-  const bool singular = options.shift == 0 && walls == FixedWalls{};
+/// `absorption` is the mean of what `a` makes of the constant 1, if no wall is Dirichlet.
+template <class Operator>
+Convergence iterate(Levels& levels, const Operator& a, double least_beta, double absorption,
+                    const Field<double>& u, const Field<double>& f, const SolveOptions& options) {
+  const Field<double>& residual = levels.rhs();
+  const Field<double>& direction = levels.direction();
+  const auto residual_of = [&](double constant, bool with_dirichlet_walls = true) {
+    return ConstantsResidual(u.grid(), levels.leaks, constant, with_dirichlet_walls);
+  };
   // Progress is measured against the residual of a constant near the solution. That one moves with
   // the solution when a constant is added to it, so the number of iterations does not.
   const std::optional<WallValues> fixed = range_of_wall_values(state_of(u));
-  const double constant = fixed ? fixed->middle : mean_of_solution(a, u, f, options);
+  const bool singular = !fixed && absorption == 0;
+  double constant = fixed ? fixed->middle : 0;
+  if (!fixed && !(singular && options.remove_imbalance))
+    constant = balancing_constant(balance_of(a, residual_of(0), u, f), absorption, u, f, options);
 
   // A large part of the guess that is not in the solution would leave its rounding errors there.
   if (singular) subtract(u, mean_of(u));
-  Start start = first_residual(a, walls, constant, options.shift, u, f, residual);
+  Start start = first_residual(a, residual_of(constant), u, f, residual);
   if (!std::isfinite(start.residual) || !std::isfinite(start.of_level)) {
     fail("cannot solve for '", u.name(), "': it, its walls or '", f.name(),
          "' hold NaN, or numbers whose squares are infinite");
   }
   if (start.residual > start.of_level || start.of_level == 0) {
     u.fill(constant);
-    start = first_residual(a, walls, constant, options.shift, u, f, residual);
+    start = first_residual(a, residual_of(constant), u, f, residual);
   }
   if (start.of_level == 0) return {};
-  if (fixed && fixed->spread > 0)
-    start.of_level = std::min(
-        start.of_level, most_wall_weight * inner_scale(a, *fixed, options.shift, walls, u, f));
+  if (fixed && fixed->spread > 0) {
+    const double inside =
+        balance_of(a, residual_of(constant, false), u, f).gross +
+        fixed->spread * curvature_of(u.grid(), levels.leaks, least_beta, options.shift);
+    start.of_level = std::min(start.of_level, most_wall_weight * inside);
+  }
   Convergence result{.residual = start.residual};
   if (singular) {
     result.imbalance = -mean_of(residual);
@@ -303,16 +286,16 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
            " iterations: the relative residual is ", result.relative_residual, ", and should be ",
            goal / start.of_level, "; raise max_iterations or the tolerance");
     }
-    level.cycle(options.shift);
-    const double alignment = product(residual, level.solution);
+    levels.cycle();
+    const double alignment = product(residual, levels.solution());
     if (result.iterations == 0) {
-      swap_values(state.direction, level.solution);
+      swap_values(direction, levels.solution());
     } else {
-      turn(state.direction, level.solution, alignment / last_alignment);
+      turn(direction, levels.solution(), alignment / last_alignment);
     }
     last_alignment = alignment;
-    const double length = alignment / take_image(a, state.direction, level.scratch);
-    result.residual = take_step(length, state.direction, level.scratch, u, residual);
+    const double length = alignment / take_image(a, direction, levels.scratch());
+    result.residual = take_step(length, direction, levels.scratch(), u, residual);
   }
   if (singular) subtract(u, mean_of(u));
   return result;
@@ -321,20 +304,19 @@ Convergence iterate(SolverState& state, const FixedWalls& walls, const Field<dou
 }  // namespace
 }  // namespace detail
 
-PoissonSolver::PoissonSolver(const Grid& grid)
-    : state_(std::make_shared<detail::SolverState>(grid)) {}
+PoissonSolver::PoissonSolver(const Grid& grid) : levels_(std::make_shared<detail::Levels>(grid)) {}
 
 Convergence PoissonSolver::solve(const Field<double>& u, const Field<double>& f,
                                  const SolveOptions& options) const {
   const detail::ProfiledRegion region("halocart solver");
-  detail::validate(state_->direction.grid(), u, f, options);
-  const detail::FixedWalls walls = detail::walls_of(u);
-  if (state_->walls != walls) {
-    state_->finest.set_walls(walls);
-    detail::set_plain_walls(state_->direction, walls);
-    state_->walls = walls;
-  }
-  return detail::iterate(*state_, walls, u, f, options);
+  detail::validate(levels_->grid, u, f, options);
+  detail::Levels& levels = *levels_;
+  levels.prepare(u, 0, {options.beta, options.sigma, options.shift});
+  if (const std::optional<detail::Medium>& medium = levels.medium)
+    return detail::iterate(levels, medium->conduction(), medium->least_beta(), medium->absorption(),
+                           u, f, options);
+  return detail::iterate(levels, levels.uniform.value().laplacian(options.shift),
+                         std::get<double>(options.beta), options.shift, u, f, options);
 }
 
 }  // namespace halocart

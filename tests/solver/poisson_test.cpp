@@ -259,7 +259,7 @@ MPI_TEST(Poisson, RefusesWhatItCannotSolve, {2, 1, 1}) {
   u.set_boundary(
       hc::custom(KOKKOS_LAMBDA(hc::Inner<double> inner, int, hc::Position) { return inner(); }),
       hc::Wall::y_upper);
-  EXPECT_ERROR("neither at the upper y wall", solver.solve(u, f));
+  EXPECT_ERROR("none of them at the upper y wall", solver.solve(u, f));
 }
 
 }  // namespace

@@ -144,6 +144,9 @@ struct App {
   /// Reads the app's keys and makes its fields.
   std::function<std::unique_ptr<Simulation>(const Setup&)> make{};
   Interpolation interpolation = Interpolation::linear;  ///< the probes' default
+  /// Whether the app's own table asks for no steps, since `initialise` finds the result. The run
+  /// then needs no [time], and writes step 0.
+  std::function<bool(const Table&)> is_steady{};
 };
 
 /// The whole program, on MPI_COMM_WORLD. Returns the exit status: 0, 1 after an error, 2 for a

@@ -2,16 +2,20 @@
 
 #include <memory>
 
-#include <halocart/field/field.hpp>
+#include <halocart/base/error.hpp>
+#include <halocart/solver/coefficients.hpp>
 
 namespace halocart {
 
 namespace detail {
-struct SolverState;
+class Levels;
 }
 
 struct SolveOptions {
-  double shift = 0;  ///< 0 or more; above 0 it is the Helmholtz equation
+  // As in Coefficients.
+  Conductivity beta = 1.0;
+  std::optional<Field<double>> sigma{};
+  double shift = 0;
   /// The solve ends when the residual is at most this fraction of the one that a constant `u`
   /// leaves, or at most `absolute_tolerance`. That constant lies amid the values on the Dirichlet
   /// walls; without such walls it is the solution's mean. A residual is the root mean square by
@@ -19,9 +23,9 @@ struct SolveOptions {
   double tolerance = 1e-10;
   double absolute_tolerance = 0;
   int max_iterations = 100;
-  /// With no Dirichlet wall and no shift, `f` must balance the flux through the walls. An imbalance
-  /// of up to 1% is put down to the discretisation, and taken off `f`. A larger one is an Error,
-  /// unless this is set.
+  /// With only Neumann walls, and no sigma or shift, `f` must balance the flux through the walls.
+  /// An imbalance of up to 1% is put down to the discretisation, and taken off `f`. A larger one is
+  /// an Error, unless this is set.
   bool remove_imbalance = false;
 };
 
@@ -32,9 +36,17 @@ struct Convergence {
   double imbalance = 0;          ///< the constant that was taken off `f`; see `remove_imbalance`
 };
 
-/// Solves laplacian(u) - shift * u = f at cell centres, to second order, by conjugate gradients
-/// with a multigrid preconditioner. The result has the same bits on every split. It is a handle:
-/// copies share their work fields.
+/// The equation has no solution; see `remove_imbalance`.
+class Unbalanced : public Error {
+ public:
+  Unbalanced(const std::string& message, double excess) : Error(message), imbalance(excess) {}
+
+  double imbalance;  ///< the constant that would have to be taken off `f`
+};
+
+/// Solves div(beta grad u) - (sigma + shift) u = f at cell centres, to second order, by conjugate
+/// gradients with a multigrid preconditioner. The result has the same bits on every split. It is a
+/// handle: copies share their work fields.
 class PoissonSolver {
  public:
   /// Collective.
@@ -48,7 +60,7 @@ class PoissonSolver {
                     const SolveOptions& options = {}) const;
 
  private:
-  std::shared_ptr<detail::SolverState> state_;
+  std::shared_ptr<detail::Levels> levels_;
 };
 
 }  // namespace halocart
