@@ -108,9 +108,8 @@ def turbulence(programs: Programs, left: Axes, right: Axes) -> None:
         output = programs.flow("taylor_green.toml", f"grid.cells={[cells] * 3}", *eighth, *quiet)
         _, time, energy, dissipation = rows_of(output / "history.csv").T[:4]
         peak = dissipation.argmax()
-        print(
-            f"Re 1600, {2 * cells}^3: energy {energy[-1]:.5f}, peak {dissipation[peak]:.5f} at t = {time[peak]:.2f}"
-        )
+        print(f"Re 1600, {2 * cells}^3: energy {energy[-1]:.5f} at the end;", end=" ")
+        print(f"dissipation {dissipation[peak]:.5f} at t = {time[peak]:.2f}", flush=True)
         left.plot(time, energy, label=f"{2 * cells}³")
         right.plot(time, dissipation, label=f"{2 * cells}³")
     left.plot(10, 0.07448, "k*", label="spectral")

@@ -118,6 +118,10 @@ struct CursorWithoutField {
 
   template <int W>
   void end_chunk(Index /*n*/, const Stage<W>& /*stage*/) const {}
+
+ private:
+  friend Self;
+  CursorWithoutField() = default;
 };
 
 template <>
