@@ -104,7 +104,7 @@ def turbulence(programs: Programs, left: Axes, right: Axes) -> None:
         "probes={}",
         "flow.tolerance=1e-6",
     ]
-    for cells in (32, 48, 64, 96):
+    for cells in (32, 48, 64, 96, 128):
         output = programs.flow("taylor_green.toml", f"grid.cells={[cells] * 3}", *eighth, *quiet)
         _, time, energy, dissipation = rows_of(output / "history.csv").T[:4]
         peak = dissipation.argmax()

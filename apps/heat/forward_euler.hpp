@@ -74,12 +74,14 @@ inline double largest_eigenvalue(const hc::Field<double>& field) {
 
 /// What the Laplacian takes from a cell's own value, along one axis. A Dirichlet wall lies half as
 /// far away as a neighbour, a Neumann wall takes nothing, and a Robin wall is between the two.
+/// Without `walls`, each counts as a neighbour, and twice the result bounds the eigenvalues.
 struct OwnPart {
-  OwnPart(const hc::Grid& grid, const app::Walls& walls, int axis) : last(grid.cells()[axis] - 1) {
+  OwnPart(const hc::Grid& grid, const app::Walls* walls, int axis) : last(grid.cells()[axis] - 1) {
     const auto at_end = [&](int side) {
       if (grid.periodic()[axis]) return last == 0 ? 0.0 : 1.0;
       const auto wall = static_cast<hc::Wall>(2 * axis + side);
-      return walls.is_dirichlet(wall) || walls.is_robin(wall) ? 2.0 : 0.0;
+      if (walls == nullptr) return 1.0;
+      return walls->is_dirichlet(wall) || walls->is_robin(wall) ? 2.0 : 0.0;
     };
     lower = at_end(0);
     upper = at_end(1);
@@ -94,7 +96,7 @@ struct OwnPart {
 
 /// A step of at most 1 / (diffusivity * this) mixes values with weights of 0 or more, and so makes
 /// no new extremum.
-inline double largest_own_part(const hc::Field<double>& field, const app::Walls& walls) {
+inline double largest_own_part(const hc::Field<double>& field, const app::Walls* walls) {
   const OwnPart x(field.grid(), walls, 0);
   const OwnPart y(field.grid(), walls, 1);
   const OwnPart z(field.grid(), walls, 2);
@@ -108,9 +110,8 @@ inline double largest_own_part(const hc::Field<double>& field, const app::Walls&
   return largest;
 }
 
-/// The same with a diffusivity on each face, which is in the result. Twice that bounds the
-/// eigenvalues.
-inline double largest_own_part(const hc::Field<double>& field, const app::Walls& walls,
+/// The same with a diffusivity on each face, which is in the result.
+inline double largest_own_part(const hc::Field<double>& field, const app::Walls* walls,
                                const hc::FaceFields& faces) {
   const OwnPart x(field.grid(), walls, 0);
   const OwnPart y(field.grid(), walls, 1);

@@ -1,5 +1,7 @@
 // The heat equation dT/dt = div(diffusivity grad T) + source.
 
+#include <cmath>
+#include <cstdio>
 #include <numbers>
 
 #include "forward_euler.hpp"
@@ -66,13 +68,16 @@ class ExplicitHeat : public Heat {
 
   [[nodiscard]] app::TimeStep time_step() const override {
     if (!material_.uniform) {
-      const double limit = 1 / largest_own_part(temperature_, walls_, material_.faces.value());
-      return {.preferred = 0.9 * limit, .limit = limit};
+      const double limit = 1 / largest_own_part(temperature_, nullptr, material_.faces.value());
+      return {.preferred = std::min(
+                  0.9 * limit,
+                  (1 - 1e-12) / largest_own_part(temperature_, &walls_, material_.faces.value())),
+              .limit = limit};
     }
     const double diffusivity = *material_.uniform;
     const double limit = 2 / (diffusivity * largest_eigenvalue(temperature_));
     return {.preferred = std::min(
-                0.9 * limit, (1 - 1e-12) / (diffusivity * largest_own_part(temperature_, walls_))),
+                0.9 * limit, (1 - 1e-12) / (diffusivity * largest_own_part(temperature_, &walls_))),
             .limit = limit};
   }
 
@@ -150,9 +155,11 @@ class ImplicitHeat : public Heat {
     walls_.update(temperature_, time);
     blend(-1 / dt, start_, 0, rhs_);
     if (material_.source) blend(-1, *material_.source, 1, rhs_);
-    solver_.solve(
-        temperature_, rhs_,
-        {.beta = material_.conductivity(), .shift = 1 / dt, .max_iterations = most_iterations});
+    solver_.solve(temperature_, rhs_,
+                  {.beta = material_.conductivity(),
+                   .shift = 1 / dt,
+                   .max_iterations = most_iterations,
+                   .min_iterations = 2});
   }
 
   Field start_;
@@ -182,9 +189,13 @@ class SteadyHeat : public Heat {
       is_held |= walls_.is_dirichlet(static_cast<hc::Wall>(wall)) ||
                  walls_.is_robin(static_cast<hc::Wall>(wall));
     try {
-      hc::PoissonSolver(rhs.grid())
-          .solve(temperature_, rhs,
-                 {.beta = material_.conductivity(), .max_iterations = most_iterations});
+      const hc::Convergence result =
+          hc::PoissonSolver(rhs.grid())
+              .solve(temperature_, rhs,
+                     {.beta = material_.conductivity(), .max_iterations = most_iterations});
+      if (rhs.grid().rank() == 0 && std::abs(result.imbalance) > 1e4 * result.residual)
+        std::printf("To balance the source and the walls, %g was added to the source.\n",
+                    result.imbalance);
     } catch (const hc::Unbalanced& error) {
       config_.refuse(
           "scheme",

@@ -9,7 +9,8 @@
 namespace halocart::detail {
 namespace {
 
-/// An edge joins two groups of nodes if it has this part of the strongest edge of one of them.
+/// An edge joins two groups of nodes if it has this part of the strongest edge or ground of one of
+/// them.
 constexpr double strong = 0.1;
 
 /// Cuts the nodes of one coarse cell into groups.
@@ -19,11 +20,17 @@ class Grouping {
     leaders_.clear();
     strongest_.clear();
     joints_.clear();
+    pinned_ = -1;
   }
 
-  void add_node(double strongest_edge) {
-    leaders_.push_back(static_cast<int>(leaders_.size()));
-    strongest_.push_back(strongest_edge);
+  /// Nodes that their ground pins need no correction, so all of them make one group.
+  void add_node(double strongest_edge, double ground) {
+    const auto node = static_cast<int>(leaders_.size());
+    const bool is_pinned = strongest_edge < strong * ground;
+    if (is_pinned && pinned_ < 0) pinned_ = node;
+    leaders_.push_back(is_pinned ? pinned_ : node);
+    strongest_.push_back(std::max(strongest_edge, ground));
+    strongest_[leaders_.back()] = std::max(strongest_[leaders_.back()], ground);
   }
   void add_edge(int a, int b, double weight) { joints_.push_back({weight, a, b}); }
 
@@ -58,6 +65,7 @@ class Grouping {
   std::vector<int> leaders_;
   std::vector<double> strongest_;
   std::vector<Joint> joints_;
+  int pinned_ = -1;  ///< the first such node
 };
 
 /// Sorts the numbers from 0 up into bins, and leaves out those whose bin is negative.
@@ -171,13 +179,13 @@ class Aggregator {
     };
     grouping_.clear();
     for (int m = 0; m < count; ++m) {
-      read(members[m]);
+      const double ground = read(members[m]);
       double strongest = 0;
       for (const Edge& edge : edges_) {
         strongest = std::max(strongest, edge.weight);
         if (const int other = place_of(edge); other > m) grouping_.add_edge(m, other, edge.weight);
       }
-      grouping_.add_node(strongest);
+      grouping_.add_node(strongest, ground);
     }
     grouping_.join();
     std::vector<NodeKey>& keys = result_.coarse.keys;

@@ -9,6 +9,7 @@
 
 #include "solver/levels.hpp"
 #include "solver/vectors.hpp"
+#include "solver/wall_values.hpp"
 
 namespace halocart {
 namespace detail {
@@ -49,6 +50,7 @@ class KrylovSolve {
 
   Convergence run() {
     const double of_zero = take_residual(direction_);
+    const double of_start = choose_start();
     clear_wall_values(direction_);
     for (const Field<double>& field : direction_) field.fill(0);
     a_(direction_, image_);
@@ -56,22 +58,25 @@ class KrylovSolve {
       refuse(
           "the operator is not linear, since it makes something of 0; move such terms, and the "
           "values of custom walls, to the right side");
-    goal_ = std::max(options_.tolerance * of_zero, options_.absolute_tolerance);
-    if (of_zero == 0) {
-      for (const Field<double>& field : x_) field.fill(0);
-      return {};
-    }
+    if (of_start == 0) return {};
+    // Against 0, a large constant in the solution would hide the rest. But it does tell what
+    // rounding allows.
+    const double rounding = std::min(options_.tolerance, 1e-15) * of_zero;
+    goal_ = std::max({options_.tolerance * of_start, options_.absolute_tolerance, rounding});
     if (!options_.preconditioners.empty()) improved_ = work("correction");
     for (double before = HUGE_VAL;; before = result_.residual) {
       result_.residual = take_residual(x_);
-      result_.relative_residual = result_.residual / of_zero;
-      if (result_.residual <= goal_) return result_;
+      result_.relative_residual = result_.residual / of_start;
+      const bool has_stalled = has_reached_goal_ && result_.residual > before / 2;
+      if (result_.residual <= goal_ ||
+          (has_stalled && result_.residual <= options_.tolerance * of_zero))
+        return result_;
       const std::string state = text("the relative residual is ", result_.relative_residual,
-                                     ", and should be ", goal_ / of_zero);
+                                     ", and should be ", goal_ / of_start);
       if (result_.iterations >= options_.max_iterations)
         refuse("it has not converged after ", result_.iterations, " iterations: ", state,
                "; use a preconditioner, or raise max_iterations");
-      if (has_reached_goal_ && result_.residual > before / 2)
+      if (has_stalled)
         refuse("it has stalled after ", result_.iterations, " iterations: ", state,
                "; rounding allows no more, or the operator is not linear");
       has_reached_goal_ = false;
@@ -104,6 +109,21 @@ class KrylovSolve {
     a_(of, residual_);
     combine(1, b_, -1, residual_);
     return std::sqrt(finite_product(residual_, residual_));
+  }
+
+  /// Replaces the guess by constants amid the walls' values, or else 0, if those are better.
+  /// Returns the size of the residual. `direction_` must be 0, with the walls of `x_`.
+  double choose_start() {
+    for (const Field<double>& field : direction_) {
+      for (int c = 0; c < field.components(); ++c) {
+        if (const std::optional<WallValues> values = range_of_wall_values(state_of(field), c))
+          field.fill(values->middle, c);
+      }
+    }
+    const double of_constants = take_residual(direction_);
+    const double of_guess = take_residual(x_);
+    if (of_constants < of_guess) combine(1, direction_, 0, x_);
+    return std::min(of_constants, of_guess);
   }
 
   const FieldVector& preconditioned(const FieldVector& vector) {

@@ -45,12 +45,14 @@ struct WallTerm {
 
 /// The residual of the constant `level`, with the opposite sign, in four parts.
 struct ConstantsResidual {
-  ConstantsResidual(const Grid& grid, const WallLeaks& leaks, double constant,
-                    bool with_dirichlet_walls)
+  ConstantsResidual(const Field<double>& u, const WallLeaks& leaks, double constant,
+                    bool with_holding_walls)
       : level(constant) {
+    const Grid& grid = u.grid();
     for (int axis = 0; axis < 3; ++axis) {
       const auto counts = [&](int side) {
-        return !grid.periodic()[axis] && (with_dirichlet_walls || leaks[axis][side] < 2);
+        return !grid.periodic()[axis] &&
+               (with_holding_walls || !is_holding(state_of(u), 0, 2 * axis + side));
       };
       walls[axis] = {counts(0) ? 0 : -1, counts(1) ? grid.cells()[axis] - 1 : -1, leaks[axis][0],
                      leaks[axis][1], level};
@@ -74,12 +76,14 @@ struct ConstantsResidual {
 /// The means of what drives the equation: `f`, less the flux through the walls.
 struct Balance {
   double net;
-  double gross;  ///< with all parts counted as positive
+  /// With all parts counted as positive. Where a huge sigma pins the solution, f counts only for
+  /// what that passes on.
+  double gross;
 };
 
 template <class Operator>
-Balance balance_of(const Operator& a, const ConstantsResidual& parts, const Field<double>& u,
-                   const Field<double>& f) {
+Balance balance_of(const Operator& a, double shift, const ConstantsResidual& parts,
+                   const Field<double>& u, const Field<double>& f) {
   const Share share(u.grid());
   Balance balance{};
   reduce(
@@ -87,14 +91,19 @@ Balance balance_of(const Operator& a, const ConstantsResidual& parts, const Fiel
       sum_into(balance.gross),
       KOKKOS_LAMBDA(In<double> v, In<double> given, Position p, Out<double> net,
                     Out<double> gross) {
-        const Kokkos::Array<double, 4> b = parts(a.couplings(p), v, given(), p);
+        const Couplings c = a.couplings(p);
+        const Kokkos::Array<double, 4> b = parts(c, v, given(), p);
+        const double around =
+            c.lower[0] + c.upper[0] + c.lower[1] + c.upper[1] + c.lower[2] + c.upper[2];
         net() = (b[0] + b[1] + b[2] + b[3]) * share(p);
-        gross() = (fabs(b[0]) + fabs(b[1]) + fabs(b[2]) + fabs(b[3])) * share(p);
+        gross() = (fabs(b[0]) * (around / (around + (c.shift - shift))) + fabs(b[1]) + fabs(b[2]) +
+                   fabs(b[3])) *
+                  share(p);
       });
   return balance;
 }
 
-/// For walls of which none is Dirichlet: the constant whose residual has the mean 0. Throws Error
+/// For walls of which none holds a value: the constant whose residual has the mean 0. Throws Error
 /// where the equation has no solution.
 double balancing_constant(const Balance& balance, double absorption, const Field<double>& u,
                           const Field<double>& f, const SolveOptions& options) {
@@ -215,7 +224,7 @@ void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
               const SolveOptions& options) {
   state_of(grid).check_call("solve", u.name(), f.name(), options.shift, options.tolerance,
                             options.absolute_tolerance, options.max_iterations,
-                            options.remove_imbalance, options.beta.index(),
+                            options.min_iterations, options.remove_imbalance, options.beta.index(),
                             options.sigma.has_value());
   if (u == f) fail("the solver needs two fields, but got '", u.name(), "' twice");
   for (const AnyField& field : {u, f}) {
@@ -233,14 +242,14 @@ void validate(const Grid& grid, const Field<double>& u, const Field<double>& f,
   }
 }
 
-/// `absorption` is the mean of what `a` makes of the constant 1, if no wall is Dirichlet.
+/// `absorption` is the mean of what `a` makes of the constant 1, if no wall holds a value.
 template <class Operator>
 Convergence iterate(Levels& levels, const Operator& a, double least_beta, double absorption,
                     const Field<double>& u, const Field<double>& f, const SolveOptions& options) {
   const Field<double>& residual = levels.rhs();
   const Field<double>& direction = levels.direction();
-  const auto residual_of = [&](double constant, bool with_dirichlet_walls = true) {
-    return ConstantsResidual(u.grid(), levels.leaks, constant, with_dirichlet_walls);
+  const auto residual_of = [&](double constant, bool with_holding_walls = true) {
+    return ConstantsResidual(u, levels.leaks, constant, with_holding_walls);
   };
   // Progress is measured against the residual of a constant near the solution. That one moves with
   // the solution when a constant is added to it, so the number of iterations does not.
@@ -248,7 +257,8 @@ Convergence iterate(Levels& levels, const Operator& a, double least_beta, double
   const bool singular = !fixed && absorption == 0;
   double constant = fixed ? fixed->middle : 0;
   if (!fixed && !(singular && options.remove_imbalance))
-    constant = balancing_constant(balance_of(a, residual_of(0), u, f), absorption, u, f, options);
+    constant = balancing_constant(balance_of(a, options.shift, residual_of(0), u, f), absorption, u,
+                                  f, options);
 
   // A large part of the guess that is not in the solution would leave its rounding errors there.
   if (singular) subtract(u, mean_of(u));
@@ -262,10 +272,9 @@ Convergence iterate(Levels& levels, const Operator& a, double least_beta, double
     start = first_residual(a, residual_of(constant), u, f, residual);
   }
   if (start.of_level == 0) return {};
-  if (fixed && fixed->spread > 0) {
-    const double inside =
-        balance_of(a, residual_of(constant, false), u, f).gross +
-        fixed->spread * curvature_of(u.grid(), levels.leaks, least_beta, options.shift);
+  if (const double spread = fixed ? fixed->spread : 0; spread > 0 || options.sigma) {
+    const double inside = balance_of(a, options.shift, residual_of(constant, false), u, f).gross +
+                          spread * curvature_of(u.grid(), levels.leaks, least_beta, options.shift);
     start.of_level = std::min(start.of_level, most_wall_weight * inside);
   }
   Convergence result{.residual = start.residual};
@@ -280,8 +289,9 @@ Convergence iterate(Levels& levels, const Operator& a, double least_beta, double
   double last_alignment = 0;
   for (;; ++result.iterations) {
     result.relative_residual = result.residual / start.of_level;
-    if (result.residual <= goal) break;
-    if (result.iterations >= options.max_iterations || !std::isfinite(result.residual)) {
+    if (result.residual <= (result.iterations < options.min_iterations ? negligible : goal)) break;
+    if (result.iterations >= std::max(options.min_iterations, options.max_iterations) ||
+        !std::isfinite(result.residual)) {
       fail("the solver for '", u.name(), "' has not converged after ", result.iterations,
            " iterations: the relative residual is ", result.relative_residual, ", and should be ",
            goal / start.of_level, "; raise max_iterations or the tolerance");

@@ -52,6 +52,20 @@ def test_what_a_source_brings_leaves_through_a_cooled_wall(bar):
     assert row["minimum"] > 300
 
 
+def test_strong_robin_walls_are_solved_as_well_as_dirichlet_ones(bar):
+    walls = "boundary={x_lower.robin={a=1, b=1e-9, g=301}, x_upper.robin={a=1, b=1e-9, g=300}}"
+    row = last_row(bar.run(walls, "heat.diffusivity=random() < 0.2 ? 1e6 : 1"))
+    assert row["flux_x_lower"] == pytest.approx(-row["flux_x_upper"], rel=1e-5)
+
+
+def test_very_short_implicit_steps_still_move_the_heat(bar):
+    changes = ["boundary={}", "heat.initial=cos(pi*x)", "time={steps=10, dt=1e-12}", "--overwrite"]
+    peaks = [
+        last_row(bar.run(*changes, f"heat.scheme={s}"))["maximum"] for s in ("explicit", "implicit")
+    ]
+    assert peaks[1] == pytest.approx(peaks[0], abs=1e-12)
+
+
 def test_an_insulated_body_keeps_its_heat_or_has_no_steady_state(bar):
     insulated = ["boundary={}", "heat.initial=x"]
     assert last_row(bar.run(*insulated, "heat.source=y - 0.5"))["mean"] == pytest.approx(1)

@@ -71,6 +71,28 @@ MPI_TEST(Krylov, FindsAKnownSolutionWithTheSameBitsOnEverySplit, {2, 2, 1}) {
   }
 }
 
+MPI_TEST(Krylov, ALargeConstantInTheSolutionHidesNothing, {2, 1, 1}) {
+  const hc::Grid grid(comm, {.cells = {12, 6, 6}, .ranks = ranks});
+  const Unknown b(grid, "b");
+  const auto rise_over = [&](double level) {
+    const Unknown x(grid, "x");
+    x.set_boundary(hc::dirichlet(level));
+    b.fill(1);
+    hc::solve(Transport{0}, x, b);
+    return hc::max(x) - level;
+  };
+  EXPECT_NEAR(rise_over(1e5), rise_over(0), 1e-8);
+
+  // A backward Euler step of 1e-5 for a faint cosine, which is an eigenvector.
+  const Unknown x(grid, "x");
+  const double angle = std::acos(-1.0) / 12;
+  x.fill_from_host([&](hc::Position p) { return 300 + 0.01 * std::cos(12 * angle * p.x); });
+  b.fill_from_host([&](hc::Position p) { return 1e5 * (300 + 0.01 * std::cos(12 * angle * p.x)); });
+  hc::solve(Transport{1e5}, x, b);
+  EXPECT_NEAR(hc::max(x) - 300, 0.01 * std::cos(angle / 2) / (1 + 288e-5 * (1 - std::cos(angle))),
+              1e-11);
+}
+
 /// out += factor * in
 void add_multiple(double factor, const Unknown& in, const Unknown& out) {
   hc::apply(

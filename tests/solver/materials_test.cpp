@@ -89,6 +89,31 @@ MPI_TEST(PoissonLarge, SpheresOfAnyContrastTakeFewIterations, {1, 1, 2}) {
   }
 }
 
+MPI_TEST(Materials, AVoxelOnAWallPinsNoGrainBesideItAndAHugeSigmaHidesNothing, {1, 2, 1}) {
+  const hc::Grid grid(comm, {.cells = {16, 16, 16}, .ranks = ranks});
+  const hc::PoissonSolver solver(grid);
+  const Scalars u(grid, "u");
+  const Scalars f(grid, "f");
+  const Scalars field(grid, "field");
+  u.set_boundary(hc::dirichlet(300.0));
+  f.fill(-1);
+  field.fill(KOKKOS_LAMBDA(hc::Position p) { return noise_at(p.i, p.j, p.k) > 0.6 ? 1e8 : 1; });
+  EXPECT_LE(solver.solve(u, f, {.beta = field}).iterations, 50);
+
+  field.fill(KOKKOS_LAMBDA(hc::Position p) {
+    return p.i / 4 == 1 && p.j / 4 == 1 && p.k / 4 == 1 ? 1e12 : 0;
+  });
+  f.fill(KOKKOS_LAMBDA(hc::Position p) {
+    return p.i / 4 == 1 && p.j / 4 == 1 && p.k / 4 == 1 ? -301e12 : 0;
+  });
+  const auto total_at = [&](double tolerance) {
+    u.fill(0);
+    solver.solve(u, f, {.sigma = field, .tolerance = tolerance});
+    return hc::sum(u);
+  };
+  EXPECT_NEAR(total_at(1e-10), total_at(1e-20), 1e-4);
+}
+
 MPI_TEST(Materials, AThinWallOnFacesHoldsItsJump, {2, 1, 1}) {
   const hc::Grid grid(comm, {.cells = {20, 9, 8}, .ranks = ranks});
   const Scalars u(grid, "u");

@@ -43,9 +43,9 @@ struct KrylovOptions {
   Krylov method = Krylov::bicgstab;
   /// None, or one for each field, which may be empty. Each comes near the operator's inverse.
   std::vector<FieldOperator> preconditioners{};
-  /// The solve ends when the residual, computed from the solution, is at most this fraction of the
-  /// one that 0 leaves, or at most `absolute_tolerance`. A residual is the root mean square by
-  /// volume.
+  /// The solve ends when the residual, computed from the solution, has fallen by this factor, or is
+  /// at most `absolute_tolerance`. Where rounding stops it sooner, this fraction of the residual of
+  /// 0 is enough. A residual is the root mean square by volume.
   double tolerance = 1e-8;
   double absolute_tolerance = 0;
   int max_iterations = 1000;

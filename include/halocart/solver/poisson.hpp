@@ -27,6 +27,8 @@ struct SolveOptions {
   /// An imbalance of up to 1% is put down to the discretisation, and taken off `f`. A larger one is
   /// an Error, unless this is set.
   bool remove_imbalance = false;
+  /// For short time steps, whose guess meets the tolerance and would never change.
+  int min_iterations = 0;
 };
 
 struct Convergence {
