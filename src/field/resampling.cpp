@@ -70,9 +70,10 @@ class Resampling {
     SpreadArray array = loaded(component);
     // With the axes that shrink first, no array in between is larger than both fields.
     std::array axes{0, 1, 2};
-    std::ranges::stable_sort(axes, {}, [&](int axis) {
-      return static_cast<double>(new_axis(axis).cells()) /
-             static_cast<double>(old_.axes[axis].cells());
+    std::ranges::sort(axes, {}, [&](int axis) {
+      return std::pair{static_cast<double>(new_axis(axis).cells()) /
+                           static_cast<double>(old_.axes[axis].cells()),
+                       axis};
     });
     for (const int axis : axes) {
       if (!have_same_cells(old_.axes[axis], new_axis(axis))) array = remapped(array, axis);

@@ -106,8 +106,8 @@ class Hdf5ProbeLog : public Log {
       if (found != identity_) fail("it has other probes than this run would add");
       const auto steps = h5::read_all<std::int64_t>(file, "step");
       const auto times = h5::read_all<double>(file, "time");
-      std::vector<Moment> rows;
-      for (std::size_t n = 0; n < steps.size(); ++n) rows.push_back({steps[n], times.at(n)});
+      std::vector<Moment> rows(steps.size());
+      for (std::size_t n = 0; n < steps.size(); ++n) rows[n] = {steps[n], times.at(n)};
       return rows;
     } catch (const Error& error) {
       fail("cannot continue ", quoted(path_), ": ", error.what(),

@@ -34,8 +34,8 @@ std::vector<FileSlab> cut_into_slabs(const DatasetBytes& dataset, std::span<cons
   // In this order, values travel only among the ranks that have the same planes.
   std::vector<int> ranks(shares.size());
   std::iota(ranks.begin(), ranks.end(), 0);
-  std::ranges::stable_sort(ranks, {}, [&](int rank) {
-    return offset_of(shares[rank].lower, dense_strides(dataset.count));
+  std::ranges::sort(ranks, {}, [&](int rank) {
+    return std::pair{offset_of(shares[rank].lower, dense_strides(dataset.count)), rank};
   });
 
   std::vector<FileSlab> slabs{{0, head, 0}};

@@ -1,5 +1,7 @@
 #include "io/stored_probe_log.hpp"
 
+#include "halocart/base/error.hpp"
+
 namespace halocart::detail {
 
 StoredProbeLog::StoredProbeLog(const Path& path)

@@ -126,7 +126,7 @@ class KrylovSolve {
     return std::min(of_constants, of_guess);
   }
 
-  const FieldVector& preconditioned(const FieldVector& vector) {
+  const FieldVector& preconditioned(FieldVector& vector) {
     if (improved_.empty()) return vector;
     for (std::size_t n = 0; n < vector.size(); ++n) {
       const FieldOperator& improve = options_.preconditioners[n];

@@ -17,7 +17,7 @@ void Levels::set_walls(const Field<double>& field) const {
 
 void Levels::prepare(const Field<double>& u, int component, const Coefficients& coefficients) {
   const auto* beta = std::get_if<double>(&coefficients.beta);
-  if (beta != nullptr && !(std::isfinite(*beta) && *beta > 0))
+  if (beta != nullptr && (!std::isfinite(*beta) || *beta <= 0))
     fail("the solver's beta must be finite and above 0, but is ", *beta);
   if (!std::isfinite(coefficients.shift) || coefficients.shift < 0)
     fail("the solver's shift must be finite and 0 or more, but is ", coefficients.shift);

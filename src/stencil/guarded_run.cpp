@@ -71,7 +71,8 @@ Index GuardedRun::prepare(std::span<const Argument> arguments, const CompiledKer
 
 void GuardedRun::make_guards() {
   Index bytes = 0;
-  for (const Argument& argument : arguments_) bytes += std::ssize(argument.shapes) * sizeof(Guard);
+  for (const Argument& argument : arguments_)
+    bytes += std::ssize(argument.shapes) * Index{sizeof(Guard)};
   component_guards_.reserve("halocart guards", bytes);
   guards_.clear();
   Index made = 0;

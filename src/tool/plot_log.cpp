@@ -67,7 +67,8 @@ void for_each_row(const Path& path,
     if (number > 1 &&
         (file.eof() || start == std::string::npos || line[start] < '0' || line[start] > '9'))
       continue;
-    if (!parser.take(line += '\n') || !parser.has_ended_row()) cells.clear();
+    line += '\n';
+    if (!parser.take(line) || !parser.has_ended_row()) cells.clear();
     if (!visit(cells, number)) return;
   }
 }
