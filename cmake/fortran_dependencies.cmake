@@ -11,9 +11,9 @@ endif()
 
 # It must be the MPI that was found for C++.
 find_package(MPI QUIET COMPONENTS CXX Fortran)
-if(NOT MPI_Fortran_FOUND OR NOT MPI_Fortran_HAVE_F08_MODULE)
+if(NOT MPI_Fortran_FOUND)
   string(CONCAT halocart_fortran_problem
-         "halocart::fortran needs an MPI whose module mpi_f08 was made by this compiler, "
+         "halocart::fortran needs an MPI with Fortran bindings that this compiler can use, "
          "${CMAKE_Fortran_COMPILER}. On Debian: apt-get install gfortran libopenmpi-dev.")
   return()
 endif()

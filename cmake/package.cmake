@@ -27,6 +27,6 @@ if(halocart_with_driver AND NOT BUILD_SHARED_LIBS)
   list(APPEND needs libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev libcsv-dev)
 endif()
 list(JOIN needs ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, gfortran, make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, gfortran, make, pkgconf")
 
 include(CPack)

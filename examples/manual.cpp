@@ -143,6 +143,8 @@ double probe(const hc::Grid& grid, const hc::Field<double>& u) {
   hc::Probes probes(grid, {{0.5, 0.5, 0.5}, {0.1, 0.2, 0.3}},
                     {.interpolation = hc::Interpolation::cubic});
   std::vector<double> values = probes.sample(u);
+  hc::ProbeLog log("probes.csv", probes, u, {.names = {"centre", "corner"}, .overwrite = true});
+  log.write(/*step=*/0, /*time=*/0.0);
   probes.inject(u, {1.0, -1.0});  // a source at the first point, and a sink at the second
   return values[0];
 }

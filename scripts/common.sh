@@ -5,12 +5,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
-  build_packages=(g++ gfortran cmake make libtrilinos-kokkos-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+  build_packages=(g++ gfortran fypp cmake make libtrilinos-kokkos-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libmuparser-dev libcsv-dev libgd-dev zlib1g-dev)
   open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
-    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv locales iproute2)
+    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv locales iproute2 pkgconf)
   # From version 22, clang-tidy passes over system headers, where earlier ones spend most of their
   # time.
   lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 libomp-22-dev shellcheck git)

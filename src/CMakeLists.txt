@@ -1,8 +1,3 @@
-# The Fortran module's helpers need an MPI with Fortran support.
-if(halocart_with_fortran)
-  set(fortran_support bindings/fortran/support.cpp)
-endif()
-
 add_library(halocart)
 halocart_sources(halocart stencil_kernels
   stencil/device_totals.cpp
@@ -40,18 +35,32 @@ halocart_sources(halocart field_kernels
   field/wall_layer.cpp
   io/field_data.cpp
 )
-halocart_sources(halocart probes_and_bindings
+halocart_sources(halocart probes_and_programs
   probe/injection.cpp
   probe/interpolator.cpp
   probe/probes.cpp
   probe/query.cpp
   program/probe_stages.cpp
   program/program.cpp
+  io/probe_log.cpp
+)
+# The Fortran module's helpers need an MPI with Fortran support.
+if(halocart_with_fortran)
+  set(fortran_support bindings/fortran/shapes.cpp bindings/fortran/support.cpp
+                      bindings/fortran/wrapping.cpp)
+endif()
+halocart_sources(halocart bindings
   bindings/c_checkpoints.cpp
+  bindings/c_exchanges.cpp
   bindings/c_fields.cpp
   bindings/c_grids.cpp
   bindings/c_probes.cpp
+  bindings/c_series.cpp
+  bindings/c_solver.cpp
   bindings/c_status.cpp
+  bindings/c_totals.cpp
+  bindings/c_user_data.cpp
+  bindings/mirrors.cpp
   ${fortran_support}
 )
 halocart_sources(halocart particle_kernels
@@ -83,6 +92,7 @@ halocart_sources(halocart grid HOST_ONLY
   geometry/wall_weights.cpp
   geometry/weights.cpp
   runtime/agreement.cpp
+  runtime/at_mpi_end.cpp
   runtime/device_choice.cpp
   runtime/memory.cpp
   grid/grid.cpp

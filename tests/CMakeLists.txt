@@ -82,6 +82,7 @@ halocart_sources(mpi-tests probe_and_io
   io/checkpoint_test.cpp
   io/dataset_test.cpp
   io/format_test.cpp
+  io/probe_log_test.cpp
   io/replacing_test.cpp
   io/stored_test.cpp
   bindings/c_test.cpp
@@ -121,7 +122,8 @@ foreach(app euler flow heat wave)
   target_link_options(${app}-in-turn PRIVATE LINKER:--wrap=main)
 endforeach()
 if(halocart_with_fortran)
-  add_executable(fortran-tests bindings/fortran_test.f90)
+  add_executable(fortran-tests bindings/fortran_test.f90 bindings/arrays_test.f90 bindings/checks.f90
+                 bindings/files_test.f90 bindings/solver_test.f90)
   target_link_libraries(fortran-tests PRIVATE halocart::fortran)
   set_target_properties(fortran-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()

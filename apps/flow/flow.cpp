@@ -62,7 +62,7 @@ WallMotion set_walls(const Vector& velocity, const app::Table& boundary, double 
     const bool lower = static_cast<int>(wall) % 2 == 0;
     const double outward = lower ? -given[normal] : given[normal];
     motion.lets_out[static_cast<int>(wall)] = outward > 0;
-    const std::vector<double>& at = grid.faces(static_cast<hc::Axis>(normal));
+    const std::vector<double>& at = grid.faces(normal);
     // Beyond this, central differences make energy at the wall.
     if (outward * (lower ? at[1] - at[0] : at.back() - at[at.size() - 2]) > 2 * viscosity)
       too_fast = table;

@@ -36,7 +36,7 @@ class AbsorbingLayers {
   /// The name of a wall whose layer the point lies in, or else null.
   [[nodiscard]] const char* layer_at(const hc::Point& point, const hc::Grid& grid) const {
     for (int axis = 0; axis < 3; ++axis) {
-      const std::vector<double>& faces = grid.faces(static_cast<hc::Axis>(axis));
+      const std::vector<double>& faces = grid.faces(axis);
       const double slack = 1e-6 * (faces[1] - faces[0]);
       const auto [below, above] = cells_[axis];
       if (below > 0 && point[axis] < faces[below] - slack)

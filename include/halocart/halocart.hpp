@@ -9,6 +9,7 @@
 #include <halocart/grid/grid.hpp>
 #include <halocart/io/background_writer.hpp>
 #include <halocart/io/checkpoint.hpp>
+#include <halocart/io/probe_log.hpp>
 #include <halocart/io/read_field.hpp>
 #include <halocart/io/snapshots.hpp>
 #include <halocart/math.hpp>

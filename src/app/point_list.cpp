@@ -208,12 +208,6 @@ class PointReader {
 
 }  // namespace
 
-std::optional<std::string> flaw_of_probe_name(std::string_view name) {
-  if (std::ssize(name) > longest_probe_name)
-    return text("is longer than the limit of ", longest_probe_name, " bytes");
-  return flaw_of_name(name);
-}
-
 std::vector<ListedPoint> parse_point_list(std::string_view csv, const std::string& file,
                                           Index room) {
   if (csv.find('\0') != std::string_view::npos)

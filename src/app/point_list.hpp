@@ -11,10 +11,6 @@ namespace halocart::app::detail {
 
 inline constexpr Index max_point_list_bytes = Index{256} << 20U;
 inline constexpr Index max_probes = 10'000'000;
-inline constexpr Index longest_probe_name = 255;
-
-/// What is wrong with it, if anything, in words that follow the name's key.
-std::optional<std::string> flaw_of_probe_name(std::string_view name);
 
 struct ListedPoint {
   Point point;

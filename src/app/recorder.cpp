@@ -22,15 +22,6 @@ bool all_finite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
-std::vector<std::string> probe_columns(const std::vector<std::string>& series,
-                                       const std::vector<std::string>& probes) {
-  std::vector<std::string> columns;
-  for (const std::string& probe : probes) {
-    for (const std::string& name : series) columns.push_back(text(name, ":", probe));
-  }
-  return columns;
-}
-
 }  // namespace
 
 Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& clock,
@@ -49,10 +40,8 @@ Recorder::Recorder(const Grid& grid, const Simulation& simulation, const Clock& 
     sample_probes();  // shows at once whether the halos suffice
     probe_period_ = cadence;
     probes_checksum_ = static_cast<std::int64_t>(checksum_of(points, interpolation));
-    if (grid.rank() == 0) {
-      probe_log_ = hdf5 ? hdf5_probe_log(directory_.probes(true), {fields.series, names, points})
-                        : csv_log(directory_.probes(false), probe_columns(fields.series, names));
-    }
+    if (grid.rank() == 0)
+      probe_log_ = probe_log(directory_.probes(hdf5), {fields.series, names, points});
   }
   if (history_cadence_) {
     std::vector<std::string> columns;

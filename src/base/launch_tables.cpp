@@ -9,8 +9,16 @@ const std::byte* LaunchTables::publish() {
   auto found = std::ranges::find(known_, pending, &Table<std::byte>::values);
   const bool is_new = found == known_.end();
   if (is_new) {
-    if (known_.size() < most_known) known_.emplace_back();
-    found = std::prev(known_.end());
+    // A large table takes the place of any other large one, so that their memory stays bounded.
+    const auto is_large = [](const std::vector<std::byte>& bytes) {
+      return bytes.size() > 256U << 10U;
+    };
+    if (is_large(pending))
+      found = std::ranges::find_if(known_, is_large, &Table<std::byte>::values);
+    if (found == known_.end()) {
+      if (known_.size() < most_known) known_.emplace_back();
+      found = std::prev(known_.end());
+    }
     found->values = pending;
   }
   pending.clear();

@@ -7,7 +7,7 @@
 
 namespace halocart::detail {
 
-/// Keeps the tables of recent Batch launches on the device. A run repeats a few of them for good.
+/// Keeps the tables of recent launches on the device. A run repeats a few of them for good.
 class LaunchTables {
  public:
   /// The device's copy of `pending`, which is then cleared.

@@ -46,6 +46,12 @@ std::optional<std::string> flaw_of_name(std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<std::string> flaw_of_probe_name(std::string_view name) {
+  constexpr std::size_t longest = 255;
+  if (name.size() > longest) return text("is longer than the limit of ", longest, " bytes");
+  return flaw_of_name(name);
+}
+
 std::optional<std::string> flaw_of_component_names(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     std::optional<std::string> flaw = flaw_of_name(name);

@@ -13,6 +13,9 @@ namespace halocart::detail {
 /// character. The words follow the name in a message.
 std::optional<std::string> flaw_of_name(std::string_view name);
 
+/// The same for the name of a probe, whose length is limited.
+std::optional<std::string> flaw_of_probe_name(std::string_view name);
+
 inline constexpr std::size_t max_component_name_bytes = 64;
 
 /// The same for the names of a field's components, which must also differ, and be fit to name a

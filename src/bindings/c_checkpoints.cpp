@@ -1,125 +1,125 @@
-#include <algorithm>
-
 #include "bindings/handles.hpp"
+#include "bindings/mirrors.hpp"
+#include "io/hdf5.hpp"
 
 using namespace halocart;
 using namespace halocart::detail;
 
 namespace {
 
-const UserValue& entry_of(const halocart_user_data* data, const char* key) {
-  const UserData& entries = given(data, "user data")->entries;
-  const auto entry = entries.find(given(key, "key"));
-  if (entry == entries.end()) fail("the user data has no '", key, "'");
-  return entry->second;
+Metadata metadata_of(Index step, double time, const halocart_user_data* data) {
+  return {step, time, data != nullptr ? data->entries : UserData{}};
 }
 
-template <class T>
-halocart_status set_numbers(halocart_user_data* data, const char* key, Index count,
-                            const T* first) {
+halocart_status load_fields(const char* path, int field_count, halocart_field* const* handles,
+                            Index* step, double* time, halocart_user_data* data,
+                            const FileOptions& options) {
   return guarded([&] {
-    const std::span values = given_array(first, count, "array of values");
-    given(data, "user data")->entries[given(key, "key")] =
-        count == 1 ? UserValue(values[0]) : UserValue(std::vector<T>(values.begin(), values.end()));
-  });
-}
-
-template <class T>
-halocart_status get_numbers(const halocart_user_data* data, const char* key, Index count,
-                            T* values) {
-  return guarded([&] {
-    const UserValue& entry = entry_of(data, key);
-    std::span<const T> held;
-    if (const T* one = std::get_if<T>(&entry)) {
-      held = {one, 1};
-    } else if (const auto* several = std::get_if<std::vector<T>>(&entry)) {
-      held = *several;
-    } else {
-      fail("'", key, "' in the user data holds no ", std::is_integral_v<T> ? "integers" : "reals");
-    }
-    if (std::ssize(held) != count)
-      fail("'", key, "' in the user data has ", held.size(), " numbers, not ", count);
-    std::ranges::copy(held, given_array(values, count, "array of values").begin());
-  });
-}
-
-}  // namespace
-
-halocart_status halocart_write_checkpoint(const char* path, int field_count,
-                                          halocart_field* const* fields, int64_t step, double time,
-                                          const halocart_user_data* data) {
-  return guarded([&] {
-    Metadata metadata{step, time};
-    if (data != nullptr) metadata.user = data->entries;
-    write_checkpoint(given(path, "path"), fields_of(field_count, fields), metadata);
-  });
-}
-
-halocart_status halocart_read_checkpoint(const char* path, int field_count,
-                                         halocart_field* const* fields, int64_t* step, double* time,
-                                         halocart_user_data* data) {
-  return guarded([&] {
-    Metadata metadata = read_checkpoint(given(path, "path"), fields_of(field_count, fields));
+    const std::vector<AnyField> fields = fields_of(field_count, handles);
+    Metadata metadata = read_checkpoint(given(path, "path"), fields, options);
+    from_mirrors(fields);
+    ghosts_from_mirrors(fields);
     if (step != nullptr) *step = metadata.step;
     if (time != nullptr) *time = metadata.time;
     if (data != nullptr) data->entries = std::move(metadata.user);
   });
 }
 
-halocart_status halocart_user_data_create(halocart_user_data** data) {
+/// With what its pointers point to.
+struct OwnedMetadata : halocart_metadata {
+  explicit OwnedMetadata(FileInfo found) : halocart_metadata{}, file(std::move(found)) {
+    step = file.step;
+    time = file.time;
+    for (int axis = 0; axis < 3; ++axis) {
+      grid.cells[axis] = file.cells[axis];
+      grid.lower[axis] = file.faces[axis].front();
+      grid.upper[axis] = file.faces[axis].back();
+      grid.periodic[axis] = file.periodic[axis] ? 1 : 0;
+      grid.faces[axis] = file.faces[axis].data();
+    }
+    for (const FieldInfo& field : file.fields) {
+      names.push_back(field.name.c_str());
+      halocart_field_options& kind = kinds.emplace_back();
+      kind.type = number_of(field.type);
+      kind.location = static_cast<int>(field.location);
+      kind.components = field.components;
+    }
+    field_count = static_cast<int>(names.size());
+    field_names = names.data();
+    field_options = kinds.data();
+  }
+
+  FileInfo file;
+  std::vector<const char*> names;
+  std::vector<halocart_field_options> kinds;
+};
+
+}  // namespace
+
+void detail::start_hdf5() { h5::check(H5open()); }
+
+BackgroundWriter& detail::writer_of(int count, halocart_field* const* fields) {
+  common_grid("a write in the background", fields_of(count, fields));
+  SharedByHandles& shared = *fields[0]->shared;
+  if (!shared.writer_end) {
+    start_hdf5();
+    shared.writer_end.emplace([&shared] { shared.writer.wait(); });
+  }
+  return shared.writer;
+}
+
+halocart_status halocart_write_checkpoint(const char* path, int field_count,
+                                          halocart_field* const* fields, int64_t step, double time,
+                                          const halocart_user_data* data) {
   return guarded([&] {
-    halocart_user_data*& made = result(data);
-    made = new halocart_user_data;
+    write_checkpoint(given(path, "path"), fields_to_read(field_count, fields),
+                     metadata_of(step, time, data));
   });
 }
 
-halocart_status halocart_user_data_count(const halocart_user_data* data, const char* key,
-                                         int64_t* count) {
+halocart_status halocart_start_checkpoint(const char* path, int field_count,
+                                          halocart_field* const* fields, int64_t step, double time,
+                                          const halocart_user_data* data) {
   return guarded([&] {
-    *given(count, "count") = 0;
-    if (!given(data, "user data")->entries.contains(given(key, "key"))) return;
-    const UserValue& entry = entry_of(data, key);
-    *count = 1;
-    if (const auto* reals = std::get_if<std::vector<double>>(&entry)) *count = std::ssize(*reals);
-    if (const auto* integers = std::get_if<std::vector<int64_t>>(&entry))
-      *count = std::ssize(*integers);
+    writer_of(field_count, fields)
+        .write_checkpoint(given(path, "path"), fields_to_read(field_count, fields),
+                          metadata_of(step, time, data));
   });
 }
 
-halocart_status halocart_user_data_set_integers(halocart_user_data* data, const char* key,
-                                                int64_t count, const int64_t* values) {
-  return set_numbers(data, key, count, values);
-}
-
-halocart_status halocart_user_data_get_integers(const halocart_user_data* data, const char* key,
-                                                int64_t count, int64_t* values) {
-  return get_numbers(data, key, count, values);
-}
-
-halocart_status halocart_user_data_set_reals(halocart_user_data* data, const char* key,
-                                             int64_t count, const double* values) {
-  return set_numbers(data, key, count, values);
-}
-
-halocart_status halocart_user_data_get_reals(const halocart_user_data* data, const char* key,
-                                             int64_t count, double* values) {
-  return get_numbers(data, key, count, values);
-}
-
-halocart_status halocart_user_data_set_text(halocart_user_data* data, const char* key,
-                                            const char* text) {
+halocart_status halocart_poll_files(const halocart_grid* grid, int* done) {
   return guarded([&] {
-    given(data, "user data")->entries[given(key, "key")] = std::string(given(text, "text"));
+    const bool idle = given(grid, "grid")->shared->writer.poll();
+    if (done != nullptr) *done = idle ? 1 : 0;
   });
 }
 
-halocart_status halocart_user_data_get_text(const halocart_user_data* data, const char* key,
-                                            const char** text) {
+halocart_status halocart_wait_for_files(const halocart_grid* grid) {
+  return guarded([&] { given(grid, "grid")->shared->writer.wait(); });
+}
+
+halocart_status halocart_read_checkpoint(const char* path, int field_count,
+                                         halocart_field* const* fields, int64_t* step, double* time,
+                                         halocart_user_data* data) {
+  return load_fields(path, field_count, fields, step, time, data, {});
+}
+
+halocart_status halocart_resample_checkpoint(const char* path, int field_count,
+                                             halocart_field* const* fields, int64_t* step,
+                                             double* time, halocart_user_data* data) {
+  return load_fields(path, field_count, fields, step, time, data, {.resample = true});
+}
+
+halocart_status halocart_read_metadata(const char* path, halocart_metadata** metadata,
+                                       halocart_user_data* data) {
   return guarded([&] {
-    const auto* words = std::get_if<std::string>(&entry_of(data, key));
-    if (words == nullptr) fail("'", key, "' in the user data holds no text");
-    result(text) = words->c_str();
+    halocart_metadata*& made = result(metadata);
+    FileInfo file = read_metadata(given(path, "path"));
+    if (data != nullptr) data->entries = std::move(file.user);
+    made = new OwnedMetadata(std::move(file));
   });
 }
 
-void halocart_user_data_free(halocart_user_data* data) { delete data; }
+void halocart_metadata_free(halocart_metadata* metadata) {
+  delete static_cast<OwnedMetadata*>(metadata);
+}

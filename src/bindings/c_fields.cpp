@@ -1,7 +1,8 @@
 #include <halocart/detail/field/field_core.hpp>
+#include <halocart/field/resample.hpp>
 
 #include "bindings/handles.hpp"
-#include "field/field_state.hpp"
+#include "bindings/mirrors.hpp"
 
 using namespace halocart;
 using namespace halocart::detail;
@@ -14,17 +15,13 @@ struct FieldKind {
 };
 
 FieldKind kind_of(const Grid& grid, const halocart_field_options* options) {
-  constexpr std::array types{ValueType::float64,   ValueType::float32, ValueType::int8,
-                             ValueType::uint8,     ValueType::int32,   ValueType::uint32,
-                             ValueType::int64,     ValueType::uint64,  ValueType::complex64,
-                             ValueType::complex128};
   const auto [type, halo, location, components, strides, shared_faces, on_device] =
       options != nullptr ? *options : halocart_field_options{};
   agree(state_of(grid).graph, [&, t = type, l = location] {
-    if (t < 0 || t >= std::ssize(types)) fail("there is no field type ", t);
+    type_of(t);
     if (l < 0 || l > HALOCART_NODE) fail("there is no location ", l);
   });
-  FieldKind kind{types[type]};
+  FieldKind kind{type_of(type)};
   kind.options.halo = {halo[0], halo[1], halo[2]};
   kind.options.location = static_cast<Location>(location);
   kind.options.components = components == 0 ? 1 : components;
@@ -49,13 +46,32 @@ std::vector<AnyField> detail::fields_of(int count, halocart_field* const* fields
   return list;
 }
 
+std::vector<AnyField> detail::fields_to_read(int count, halocart_field* const* fields) {
+  std::vector<AnyField> list = fields_of(count, fields);
+  to_mirrors(list);
+  return list;
+}
+
+void detail::rebind_handle(const halocart_field& field, void* array) {
+  if (field.exchange)
+    fail("field '", field.name(),
+         "' cannot move to another array during an exchange; finish that first");
+  rebind_or_mirror(state_of(field), array);
+}
+
+int detail::grid_rank_of(const halocart_field& field, int callers_rank) {
+  const std::vector<int>& callers = field.shared->callers_ranks;
+  const auto found = std::ranges::find(callers, callers_rank);
+  return found == callers.end() ? callers_rank : static_cast<int>(found - callers.begin());
+}
+
 halocart_status halocart_field_wrap(const halocart_grid* grid, const char* name, void* array,
                                     const halocart_field_options* options, halocart_field** field) {
   return guarded([&] {
     halocart_field*& made = result(field);
     const FieldKind kind = kind_of(given(grid, "grid")->grid, options);
     made = new halocart_field(
-        wrap_array(grid->grid, given(name, "name"), kind.type, array, kind.options));
+        *grid, wrap_or_mirror(grid->grid, given(name, "name"), kind.type, array, kind.options));
   });
 }
 
@@ -66,13 +82,13 @@ halocart_status halocart_field_create(const halocart_grid* grid, const char* nam
     halocart_field*& made = result(field);
     const auto [type, wrap] = kind_of(given(grid, "grid")->grid, options);
     if (wrap.shared_faces) fail("only a field that wraps an array can have shared faces");
-    made = new halocart_field(grid->grid, given(name, "name"), type,
+    made = new halocart_field(*grid, given(name, "name"), type,
                               {wrap.halo, wrap.location, wrap.components});
   });
 }
 
 halocart_status halocart_field_rebind(const halocart_field* field, void* array) {
-  return guarded([&] { rebind(state_of(*given(field, "field")), array); });
+  return guarded([&] { rebind_handle(*given(field, "field"), array); });
 }
 
 halocart_status halocart_field_block(const halocart_field* field, int64_t* first, int64_t* count) {
@@ -88,18 +104,49 @@ halocart_status halocart_field_copy_from(const halocart_field* field, int64_t co
       require_whole_block(*field, count);
     });
     copy_in(state, values, {});
+    from_mirrors(*field);
   });
 }
 
 halocart_status halocart_field_copy_to(const halocart_field* field, int64_t count, void* values) {
   return guarded([&] {
     require_whole_block(*given(field, "field"), count);
+    to_mirrors(*field);
     copy_out(state_of(*field), given(values, "array"), {});
   });
 }
 
-halocart_status halocart_exchange_halos(int field_count, halocart_field* const* fields) {
-  return guarded([&] { exchange_halos(fields_of(field_count, fields)); });
+halocart_status halocart_field_gather(const halocart_field* field, int root, int64_t count,
+                                      void* values) {
+  return guarded([&] {
+    to_mirrors(*given(field, "field"));
+    gather(state_of(*field), field->domain(), grid_rank_of(*field, root), [&](Index needed) {
+      if (count != needed)
+        fail("gather: field '", field->name(), "' has ", needed,
+             " values, but the root's array has ", count);
+      return given(values, "array");
+    });
+  });
 }
 
-void halocart_field_free(halocart_field* field) { delete field; }
+halocart_status halocart_field_scatter(const halocart_field* field, int root, int64_t count,
+                                       const void* values) {
+  return guarded([&] {
+    FieldState& state = state_of(*given(field, "field"));
+    scatter(state, values, values == nullptr ? 0 : count, grid_rank_of(*field, root));
+    from_mirrors(*field);
+  });
+}
+
+halocart_status halocart_field_resample(const halocart_field* from, const halocart_field* to) {
+  return guarded([&] {
+    to_mirrors(*given(from, "field"));
+    resample(*from, *given(to, "field"));
+    from_mirrors(*to);
+  });
+}
+
+void halocart_field_free(halocart_field* field) {
+  if (field != nullptr) abandon_exchange(*field);
+  delete field;
+}

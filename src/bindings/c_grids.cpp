@@ -43,7 +43,9 @@ halocart_grid* detail::make_grid(MPI_Comm comm, const GridOptions& options, cons
   start_kokkos_until_mpi_ends(comm);
   const Grid grid =
       block != nullptr ? adopt_grid(comm, options, *block, counting) : Grid(comm, options);
-  return new halocart_grid{grid, std::make_shared<std::vector<int>>(ranks_in(comm, grid.comm()))};
+  const auto shared = std::make_shared<SharedByHandles>();
+  shared->callers_ranks = ranks_in(comm, grid.comm());
+  return new halocart_grid{grid, shared};
 }
 
 halocart_status halocart_grid_create(MPI_Comm comm, const halocart_grid_options* options,

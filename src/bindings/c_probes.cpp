@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "bindings/handles.hpp"
-#include "field/field_state.hpp"
+#include "bindings/mirrors.hpp"
 #include "probe/limits.hpp"
 
 using namespace halocart;
@@ -66,7 +66,7 @@ halocart_status halocart_probes_owners(const halocart_probes* probes, int64_t po
                                        int* ranks) {
   return guarded([&] {
     std::vector<int> owners = given(probes, "set of probes")->probes.owners(point);
-    if (const std::vector<int>& callers = *probes->grid.callers_ranks; !callers.empty()) {
+    if (const std::vector<int>& callers = probes->grid.shared->callers_ranks; !callers.empty()) {
       for (int& owner : owners) owner = callers[owner];
       std::ranges::sort(owners);
     }
@@ -88,7 +88,8 @@ halocart_status halocart_probes_sample(halocart_probes* probes, int field_count,
                                        halocart_field* const* fields, int64_t size,
                                        double* values) {
   return guarded([&] {
-    given(probes, "set of probes")->probes.sample(fields_of(field_count, fields), probes->values);
+    given(probes, "set of probes")
+        ->probes.sample(fields_to_read(field_count, fields), probes->values);
     deliver(probes->values, size, values);
   });
 }
@@ -98,7 +99,7 @@ halocart_status halocart_probes_sample_owned(halocart_probes* probes, int field_
                                              double* values) {
   return guarded([&] {
     given(probes, "set of probes")
-        ->probes.sample_owned(fields_of(field_count, fields), probes->values);
+        ->probes.sample_owned(fields_to_read(field_count, fields), probes->values);
     deliver(probes->values, size, values);
   });
 }
@@ -131,8 +132,10 @@ halocart_status halocart_probes_inject(const halocart_probes* probes, const halo
       fail("inject cannot add to field '", field->name(), "', which holds integers");
     if (size % info(type).scalars != 0)
       fail("inject got ", size, " numbers, but a complex amount is two");
+    to_mirrors(*field);
     inject(given(probes, "set of probes")->probes, *field,
            given_array(amounts, size, "array of amounts").data(), size / info(type).scalars);
+    from_mirrors(*field);
   });
 }
 
@@ -140,7 +143,7 @@ halocart_status halocart_query(int field_count, halocart_field* const* fields, i
                                const double* points, const halocart_probe_options* options,
                                int64_t size, double* values) {
   return guarded([&] {
-    const std::vector<AnyField> list = fields_of(field_count, fields);
+    const std::vector<AnyField> list = fields_to_read(field_count, fields);
     std::vector<Point> mine;
     agree(common_grid("query", list).graph, [&] { mine = points_of(point_count, points); });
     deliver(query(list, mine, options_of(options)), size, values);

@@ -7,24 +7,41 @@
 #include <vector>
 
 #include <halocart/halocart.h>
-#include <halocart/io/checkpoint.hpp>
+#include <halocart/io/background_writer.hpp>
 #include <halocart/probe/probes.hpp>
 
 #include "grid/grid_state.hpp"
+#include "runtime/at_mpi_end.hpp"
+
+namespace halocart::detail {
+
+struct Exchange;
+
+/// What the handles of a grid, and of all that was made on it, have in common.
+struct SharedByHandles {
+  /// For each rank of the grid, its number in the caller's communicator; empty where they agree.
+  std::vector<int> callers_ranks;
+  BackgroundWriter writer;
+  std::optional<AtMpiEnd> writer_end;
+};
+
+}  // namespace halocart::detail
 
 // NOLINTBEGIN(readability-identifier-naming): C names
 struct halocart_grid {
   halocart::Grid grid;
-  /// For each rank of the grid, its number in the caller's communicator; empty where they agree.
-  std::shared_ptr<const std::vector<int>> callers_ranks;
+  std::shared_ptr<halocart::detail::SharedByHandles> shared;
 };
 
 struct halocart_field : halocart::AnyField {
-  halocart_field(const halocart::Grid& on, const char* called, halocart::ValueType of,
+  halocart_field(const halocart_grid& on, const char* called, halocart::ValueType of,
                  const halocart::FieldOptions& options)
-      : AnyField(on, called, of, options) {}
-  explicit halocart_field(std::shared_ptr<halocart::detail::FieldState> state)
-      : AnyField(std::move(state)) {}
+      : AnyField(on.grid, called, of, options), shared(on.shared) {}
+  halocart_field(const halocart_grid& on, std::shared_ptr<halocart::detail::FieldState> state)
+      : AnyField(std::move(state)), shared(on.shared) {}
+
+  std::shared_ptr<halocart::detail::SharedByHandles> shared;
+  std::shared_ptr<halocart::detail::Exchange> exchange;  ///< while one is under way
 };
 
 struct halocart_probes {
@@ -68,7 +85,38 @@ inline void give_box(const Box& box, Index* first, Index* count) {
   std::ranges::copy(box.extents(), given(count, "count"));
 }
 
+/// By the numbers of the C interface.
+inline constexpr std::array c_types{ValueType::float64,   ValueType::float32, ValueType::int8,
+                                    ValueType::uint8,     ValueType::int32,   ValueType::uint32,
+                                    ValueType::int64,     ValueType::uint64,  ValueType::complex64,
+                                    ValueType::complex128};
+
+inline ValueType type_of(int number) {
+  if (number < 0 || number >= std::ssize(c_types)) fail("there is no field type ", number);
+  return c_types[number];
+}
+
+inline int number_of(ValueType type) {
+  return static_cast<int>(std::ranges::find(c_types, type) - c_types.begin());
+}
+
 std::vector<AnyField> fields_of(int count, halocart_field* const* fields);
+/// The same for a call that reads their values, so with their mirrors up to date.
+std::vector<AnyField> fields_to_read(int count, halocart_field* const* fields);
+void rebind_handle(const halocart_field& field, void* array);
+/// A rank of the caller's communicator, as one of the grid.
+int grid_rank_of(const halocart_field& field, int callers_rank);
+
+/// Fills all ghosts. Collective.
+void exchange_all(const FieldList& fields);
+/// Lets an exchange that the field is part of end without touching any array.
+void abandon_exchange(halocart_field& field);
+
+/// Starts HDF5, which ends itself in MPI_Finalize: before any AtMpiEnd that is older than its
+/// start.
+void start_hdf5();
+/// The one of the first field's grid, which completes its file when MPI ends.
+BackgroundWriter& writer_of(int count, halocart_field* const* fields);
 
 /// With a block, it is adopted. Collective.
 halocart_grid* make_grid(MPI_Comm comm, const GridOptions& options, const Box* block,

@@ -201,8 +201,8 @@ Box AnyField::domain() const { return state_->domain(); }
 Box AnyField::block() const { return state_->layout.block; }
 std::array<Index, 4> AnyField::strides() const { return state_->layout.strides; }
 
-std::vector<double> AnyField::coordinates(Axis axis) const {
-  const auto number = static_cast<int>(axis);
+std::vector<double> AnyField::coordinates(AnyAxis axis) const {
+  const int number = detail::checked_number("coordinates", axis);
   const bool staggered = detail::on_faces(location(), number);
   std::vector<double> all(domain().extent(number));
   for (Index n = 0; n < std::ssize(all); ++n)

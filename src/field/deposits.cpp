@@ -42,15 +42,20 @@ void visit_ghosts_of(const FieldState& field, int* found) {
       if (is_users_wall(field, c, axis, 0)) all.lower[axis] = 0;
       if (is_users_wall(field, c, axis, 1)) all.upper[axis] = layout.held.upper[axis];
     }
-    T* origin = reinterpret_cast<T*>(field.storage.origin) + c * component;
-    for (const Box& slab : around(layout.held, all))
-      for_each_point("halocart ghosts", slab, GhostAt<T>{origin, x, y, z, found});
+    // By parts, since a complex array from C or Fortran may be less aligned than Kokkos's type.
+    const Index parts = info(field.type).scalars;
+    for (Index part = 0; part < parts; ++part) {
+      T* origin = reinterpret_cast<T*>(field.storage.origin) + c * component * parts + part;
+      for (const Box& slab : around(layout.held, all))
+        for_each_point("halocart ghosts", slab,
+                       GhostAt<T>{origin, x * parts, y * parts, z * parts, found});
+    }
   }
 }
 
 /// Runs GhostAt on the ghosts that halocart fills.
 void visit_ghosts(const FieldState& field, int* found) {
-  with_type(field.type, [&]<class T>(T) { visit_ghosts_of<T>(field, found); });
+  with_type(field.type, [&]<class T>(T) { visit_ghosts_of<Scalar<T>>(field, found); });
 }
 
 }  // namespace

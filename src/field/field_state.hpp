@@ -59,6 +59,12 @@ struct Wrapped {
   std::optional<Widths> sides;
 };
 
+/// A host array that C or Fortran has wrapped in a GPU build; see bindings/mirrors.hpp.
+struct HostArray {
+  std::byte* corner;  ///< its lowest ghost
+  Layout layout;
+};
+
 struct FieldState : std::enable_shared_from_this<FieldState> {
   FieldState(const Grid& on, std::string field_name, ValueType value_type, FieldOptions chosen,
              const Layout& laid_out);
@@ -78,6 +84,7 @@ struct FieldState : std::enable_shared_from_this<FieldState> {
   /// The reaches for which the ghosts beyond walls are fresh. Alike on every rank.
   Coverage walled;
   std::optional<Wrapped> wrapped;
+  std::optional<HostArray> mirrored;
   /// The field that it last exchanged handles with, and the grid's count of
   /// `events` by then.
   std::weak_ptr<const FieldState> swapped_with;

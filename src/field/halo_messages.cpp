@@ -169,6 +169,10 @@ void HaloMessages::post() {
   });
 }
 
+void HaloMessages::post_unsent() {
+  if (grid_.workspace<Unsent>().messages == this) post();
+}
+
 void HaloMessages::begin_call() {
   struct Calls {
     std::int64_t count = 0;
@@ -198,7 +202,7 @@ void HaloMessages::poll() {
 }
 
 void HaloMessages::receive(FunctionRef<void(const HaloPart&, const Box&, const std::byte*)> use) {
-  if (grid_.workspace<Unsent>().messages == this) post();
+  post_unsent();
   for (std::size_t n = 0; n < requests_.size(); ++n) {
     MPI_Status status;
     MPI_Wait(&requests_[n], &status);

@@ -49,6 +49,8 @@ class HaloMessages {
   /// calls `local`. On a device the messages leave only in `receive`, so that the main stream can
   /// be given work first.
   void send(FunctionRef<void()> local);
+  /// Makes a device's messages leave now.
+  void post_unsent();
   /// Lets MPI move the messages on.
   void poll();
   /// Waits, then calls `use` with each box that arrived, and its values without gaps.

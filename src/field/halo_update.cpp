@@ -207,11 +207,23 @@ void HaloUpdate::poll() {
   if (pending_) work_->messages.poll();
 }
 
+void HaloUpdate::set_aside() {
+  if (!pending_) return;
+  work_->messages.post_unsent();
+  join_streams();
+  aside_ = true;
+}
+
+void HaloUpdate::abandon() {
+  if (std::exchange(pending_, false)) work_->messages.receive([](const auto&...) {});
+}
+
 void HaloUpdate::finish(FunctionRef<void()> rim) {
   if (!pending_) return rim();
   const Stopwatch stopwatch(grid_.halo_seconds, unfenced_clock);
   const ProfiledRegion profiled("halocart exchange");
   pending_ = false;
+  if (aside_) fork_streams();
   work_->messages.receive_ghosts([&] {
     fill_walls_by_neighbours();
     rim();

@@ -56,6 +56,10 @@ class HaloUpdate {
   /// How many layers on each side of the block read ghosts that have yet to arrive.
   [[nodiscard]] const Widths& waiting() const { return waiting_; }
   void poll();
+  /// After `start`, lets any other call on the grid come before `finish`.
+  void set_aside();
+  /// Instead of `finish`: waits for the messages, and drops them.
+  void abandon();
   /// On a device, what `rim` launches follows the ghosts, beside the work since `start`.
   void finish(FunctionRef<void()> rim);
   void finish() {
@@ -72,6 +76,7 @@ class HaloUpdate {
   HaloWorkspace::Loan work_;
   Widths waiting_{};
   bool pending_ = false;
+  bool aside_ = false;
 };
 
 /// With HALOCART_CHECK=1, throws Error where ghosts that count as fresh differ from their owners'

@@ -131,7 +131,7 @@ std::shared_ptr<FieldState> wrap_array(const Grid& on, const std::string& name, 
   if (fields_on_device() && wrap.layout.memory == Memory::host) {
     fail("field '", name,
          "' cannot wrap an array in host memory, since fields live on the GPU in "
-         "this build; wrap device memory, copy the values into a field, or use a CPU build");
+         "this build; wrap device memory, or copy the values into a field");
   }
   std::shared_ptr<FieldState> field;
   agree(grid.graph, [&] {

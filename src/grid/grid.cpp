@@ -134,8 +134,14 @@ std::array<bool, 3> Grid::periodic() const {
   return {x.periodic(), y.periodic(), z.periodic()};
 }
 
-const std::vector<double>& Grid::faces(Axis axis) const {
-  return state_->geometry.axes.at(static_cast<int>(axis)).faces();
+int detail::checked_number(const char* call, AnyAxis axis) {
+  if (axis.number < 0 || axis.number > 2)
+    fail(call, " needs the axis 0, 1 or 2, but got ", axis.number);
+  return axis.number;
+}
+
+const std::vector<double>& Grid::faces(AnyAxis axis) const {
+  return state_->geometry.axes[detail::checked_number("faces", axis)].faces();
 }
 
 Box Grid::block() const { return block(rank()); }

@@ -110,7 +110,8 @@ WriteJob checkpoint_job(const Path& path, const StateList& state, const Metadata
                {},
                {},
                options.hints};
-  const GridState& grid = state_of(job.grid);
+  GridState& grid = state_of(job.grid);
+  for (const auto& [log, flush] : grid.workspace<OpenLogs>().flushes) flush();
   for (const AnyField& field : state.fields) job.extracts.push_back(whole_of(field));
   for (const AnyParticles& set : state.particles) job.particles.emplace_back(set);
   if (!options.allow_non_finite)

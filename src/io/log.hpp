@@ -44,7 +44,7 @@ class Log {
 /// `columns` follow the step and the time. Numbers have the digits to give the same double back.
 std::unique_ptr<Log> csv_log(const Path& path, const std::vector<std::string>& columns);
 
-/// What an HDF5 probe log holds. A row has each point's numbers together, in the order of `series`.
+/// What a probe log holds. A row has each point's numbers together, in the order of `series`.
 struct ProbeColumns {
   std::vector<std::string> series;
   std::vector<std::string> names;
@@ -55,5 +55,7 @@ struct ProbeColumns {
 inline Path journal_of(const Path& log) { return log.string() + ".rows"; }
 
 std::unique_ptr<Log> hdf5_probe_log(const Path& path, ProbeColumns columns);
+/// That, where the path ends in ".h5", or else a CSV file.
+std::unique_ptr<Log> probe_log(const Path& path, ProbeColumns columns);
 
 }  // namespace halocart::detail

@@ -20,6 +20,11 @@ struct FileInFlight {
 /// So that a grid's files appear, and are read, in the order of the calls.
 void finish_file_in_flight(GridState& grid);
 
+/// In a grid's workspace: each ProbeLog, and what puts its rows on disk before a checkpoint.
+struct OpenLogs {
+  std::vector<std::pair<const void*, std::function<void()>>> flushes;
+};
+
 /// The state's grid, with no file under way. Throws Error unless the ranks agree on the call, and
 /// HDF5 takes the names.
 Grid agreed_grid(const char* call, const Path& path, const StateList& state);

@@ -8,6 +8,7 @@
 #include <halocart/runtime/runtime.hpp>
 
 #include "runtime/agreement.hpp"
+#include "runtime/at_mpi_end.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/device.hpp"
 #include "runtime/start_kokkos.hpp"
@@ -61,15 +62,9 @@ void detail::start_kokkos_until_mpi_ends(MPI_Comm comm) {
   char** argv = arguments.data();
   start_kokkos_together(comm, argc, argv);
   if (running) return;
-  // MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
-  const auto end_kokkos = [](MPI_Comm, int, void*, void*) -> int {
+  static const AtMpiEnd end_kokkos([] {
     if (Kokkos::is_initialized()) Kokkos::finalize();
-    return MPI_SUCCESS;
-  };
-  int key = 0;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_kokkos, &key, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
-  MPI_Comm_free_keyval(&key);
+  });
 }
 
 Runtime::Runtime(int& argc, char**& argv) : exceptions_at_start_(std::uncaught_exceptions()) {

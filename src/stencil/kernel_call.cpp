@@ -82,16 +82,18 @@ void KernelCall::bind_tables() const {
   const auto room_for = [](const Argument& argument) {
     return fields_on_device() ? round_up(std::ssize(argument.table), cache_line) : 0;
   };
-  Index bytes = 0;
-  for (const Argument& argument : stencil_.arguments) bytes += room_for(argument);
-  memory_.tables.reserve("halocart tables", bytes);
-  std::byte* copy = memory_.tables.data();
+  std::vector<std::byte>& all = memory_.tables.pending;
+  for (const Argument& argument : stencil_.arguments) {
+    const std::size_t start = all.size();
+    all.resize(start + room_for(argument));
+    if (fields_on_device()) std::ranges::copy(argument.table, all.data() + start);
+  }
+  const std::byte* copy = all.empty() ? nullptr : memory_.tables.publish();
   for (std::size_t n = 0; n < stencil_.arguments.size(); ++n) {
     const Argument& argument = stencil_.arguments[n];
     if (argument.role != Role::table) continue;
     Slot& slot = memory_.slots[n];
-    slot.base = fields_on_device() ? copy : const_cast<std::byte*>(argument.table.data());
-    if (fields_on_device()) send_to_device(copy, argument.table.data(), std::ssize(argument.table));
+    slot.base = const_cast<std::byte*>(fields_on_device() ? copy : argument.table.data());
     copy += room_for(argument);
     slot.components = static_cast<int>(argument.entries);
     const int axis = argument.kept_axis;

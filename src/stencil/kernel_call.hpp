@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/launch_tables.hpp"
 #include "field/field_state.hpp"
 #include "stencil/device_totals.hpp"
 #include "stencil/explanation.hpp"
@@ -37,7 +38,7 @@ struct KernelMemory {
   std::vector<Reducer> reducers;
   std::vector<Checker> checkers;
   DeviceTotals on_device;
-  Buffer tables;  ///< the device's copies
+  LaunchTables tables;
 };
 
 /// The ghosts of a `read` argument that a kernel needs at the points of `box`, in global indices.

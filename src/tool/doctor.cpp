@@ -69,7 +69,7 @@ Index wrong_owner_sums(const Grid& grid) {
   std::vector<Point> corners(grid.size());
   for (int rank = 0; rank < grid.size(); ++rank) {
     for (int axis = 0; axis < 3; ++axis)
-      corners[rank][axis] = grid.faces(static_cast<Axis>(axis))[grid.block(rank).lower[axis]];
+      corners[rank][axis] = grid.faces(axis)[grid.block(rank).lower[axis]];
   }
   const Probes probes(grid, corners);
   const std::vector<Index>& owned = probes.owned_indices();

@@ -3,6 +3,7 @@
 
 #include <halocart/halocart.h>
 
+#include "base/execution.hpp"
 #include "support/mpi_test.hpp"
 #include "support/scratch.hpp"
 
@@ -119,6 +120,64 @@ MPI_TEST(C, ACheckpointKeepsUserDataAndTellsDamageApart, {2, 1, 1}) {
             HALOCART_DAMAGED_FILE);
   halocart_user_data_free(data);
   halocart_field_free(field);
+}
+
+MPI_TEST(C, TotalsOfAnArrayAreThoseOfAFieldOfItsOwn, {2, 1, 1}) {
+  const Reversed setup(comm);
+  halocart_field_options options{};
+  options.type = HALOCART_UINT64;
+  options.components = 2;
+  std::vector<std::uint64_t> values(2 * setup.count[0], 3 + setup.rank);
+  if (setup.rank == 1) values.back() = std::uint64_t{1} << 63U;
+  std::array<halocart_field*, 3> fields{};
+  EXPECT_OK(halocart_field_create(setup.grid, "own", &options, fields.data()));
+  EXPECT_OK(halocart_field_copy_from(fields[0], std::ssize(values), values.data()));
+  EXPECT_OK(halocart_field_wrap(setup.grid, "host", values.data(), &options, &fields[1]));
+  options.on_device = hc::detail::fields_on_gpu() ? 0 : 1;
+  EXPECT_OK(halocart_field_wrap(setup.grid, "device", values.data(), &options, &fields[2]));
+  for (halocart_field* field : fields) {
+    halocart_total total{};
+    EXPECT_OK(halocart_field_reduce(field, HALOCART_SUM, HALOCART_ALL_COMPONENTS, &total));
+    EXPECT_EQ(static_cast<std::uint64_t>(total.integer), (std::uint64_t{1} << 63U) + 22);
+    EXPECT_OK(halocart_field_reduce(field, HALOCART_MAX, HALOCART_ALL_COMPONENTS, &total));
+    EXPECT_EQ(total.real, 0x1p63);
+    EXPECT_OK(halocart_field_reduce(field, HALOCART_MIN, 1, &total));
+    EXPECT_EQ(total.integer, 3);
+    EXPECT_REFUSED("no component 2", halocart_field_reduce(field, HALOCART_MIN, 2, &total));
+    halocart_field_free(field);
+  }
+}
+
+MPI_TEST(C, MetadataMakeTheGridAndFieldsOfAFileFromTheBackground, {2, 1, 1}) {
+  const Scratch scratch(comm);
+  const std::string path = scratch / "state.h5";
+  std::array<float, 10> all{1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+  halocart_field* field = nullptr;
+  {
+    const Reversed setup(comm);
+    halocart_field_options options{};
+    options.type = HALOCART_FLOAT;
+    options.location = HALOCART_X_FACE;
+    options.components = 2;
+    EXPECT_OK(halocart_field_create(setup.grid, "flux", &options, &field));
+    EXPECT_OK(halocart_field_scatter(field, 0, 10, setup.rank == 0 ? all.data() : nullptr));
+    EXPECT_OK(halocart_start_checkpoint(path.c_str(), 1, &field, 7, 0.25, nullptr));
+    halocart_field_free(field);
+  }
+  halocart_metadata* file = nullptr;
+  halocart_grid* grid = nullptr;
+  ASSERT_EQ(halocart_read_metadata(path.c_str(), &file, nullptr), HALOCART_OK);
+  EXPECT_EQ(std::tuple(file->step, file->field_count, file->grid.faces[0][3]), std::tuple(7, 1, 4));
+  EXPECT_OK(halocart_grid_create(comm, &file->grid, &grid));
+  EXPECT_OK(halocart_field_create(grid, file->field_names[0], file->field_options, &field));
+  halocart_metadata_free(file);
+  EXPECT_OK(halocart_read_checkpoint(path.c_str(), 1, &field, nullptr, nullptr, nullptr));
+  std::array<float, 10> gathered{};
+  EXPECT_REFUSED("the root's array has 9", halocart_field_gather(field, 1, 9, gathered.data()));
+  for (const int root : {0, 1}) EXPECT_OK(halocart_field_gather(field, root, 10, gathered.data()));
+  EXPECT_EQ(gathered, all);
+  halocart_field_free(field);
+  halocart_grid_free(grid);
 }
 
 MPI_TEST(C, MistakesGiveAStatusOnEveryRank, {2, 1, 1}) {

@@ -1,20 +1,14 @@
-! On 12 ranks: 20, 50 and 30 cells along x, two blocks along y, which is periodic, and two along z.
-! Cells are unit cubes, and x is the fastest in the order of the ranks, unlike in a Cartesian one.
+! Probes, checkpoints and mistakes; then the tests of the other files.
 program fortran_test
-  use, intrinsic :: iso_fortran_env, only: int64, real32, real64
-  use mpi_f08
-  use halocart
+  use checking
+  use arrays_test
+  use files_test
+  use solver_test
   implicit none
 
-  integer, parameter :: cells(3) = [100, 8, 6], cuts(0:3) = [0, 20, 70, 100]
-  ! Inside, on a face, on an edge, at a corner, and at a corner on the periodic seam.
-  real(real64), parameter :: points(3, 5) = reshape([real(real64) :: 10, 2, 1, 20, 2, 1, 70, 4, 1, &
-                                                     70, 4, 3, 20, 8, 3], [3, 5])
   ! The owners' ranks are 0; 0 1; 1 2 4 5; those and 7 8 10 11; 0 1 3 4 6 7 9 10.
   real(real64), parameter :: mean_ranks(5) = [0.0, 0.5, 3.0, 6.0, 5.0]
-  type(halocart_grid) :: grid
-  type(halocart_probes) :: probes
-  integer :: me, first(3), last(3), place(3), failures = 0, checks = 0
+  integer :: place(3)
   character(20) :: mode
 
   call MPI_Init()
@@ -36,6 +30,9 @@ program fortran_test
   call test_mistakes()
   call test_mistakes_of_one_rank()
   call test_periods()
+  call test_arrays()
+  call test_solver()
+  call test_files()
 
   call halocart_free(grid)
   call halocart_free(probes)
@@ -44,25 +41,6 @@ program fortran_test
   call MPI_Finalize()
 
 contains
-
-  subroutine check(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    checks = checks + 1
-    if (holds) return
-    failures = failures + 1
-    print "(a, i0, 4a)", "rank ", me, ": ", what, "; ", halocart_message()
-  end subroutine
-
-  logical function same(a, b)
-    real(real64), intent(in) :: a(:), b(:)
-    same = all(abs(a - b) <= 0)
-  end function
-
-  elemental real(real64) function label(i, j, k)
-    integer, intent(in) :: i, j, k
-    label = i + 1000*modulo(j - 1, 8) + 10000*k
-  end function
 
   subroutine test_owners()
     integer, allocatable :: mine(:)
@@ -215,12 +193,6 @@ contains
     call halocart_free(source)
     call halocart_free(field)
     call halocart_free(plane)
-  end subroutine
-
-  subroutine expect(stat, words)
-    integer, intent(in) :: stat
-    character(*), intent(in) :: words
-    call check(all([stat == halocart_error, index(halocart_message(), words) > 0]), words)
   end subroutine
 
   subroutine test_mistakes()

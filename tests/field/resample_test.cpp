@@ -13,7 +13,7 @@ namespace {
 double integral_of(const hc::Field<double>& u, int component = 0) {
   std::array<std::vector<double>, 3> widths;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::vector<double>& faces = u.grid().faces(static_cast<hc::Axis>(axis));
+    const std::vector<double>& faces = u.grid().faces(axis);
     const bool staggered = hc::detail::on_faces(u.location(), axis);
     widths[axis].resize(u.domain().extent(axis));
     for (std::size_t cell = 0; cell + 1 < faces.size(); ++cell) {

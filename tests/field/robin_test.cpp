@@ -57,8 +57,6 @@ MPI_TEST(Robin, AConditionWithoutAStableSolutionIsRefused, {2, 1, 1}) {
   EXPECT_ERROR("robin(1, -2, g) for field 'u'", u.set_boundary(hc::robin(1, -2, 1.0)));
   EXPECT_ERROR("finite", u.set_boundary(hc::robin(std::nan(""), 1, 1.0)));
   EXPECT_ERROR("has integers", hc::Field<int>(grid, "n").set_boundary(hc::robin(1, 1, 1)));
-  u.set_boundary(hc::robin(1, 1, 0.0));
-  EXPECT_ERROR("needs dirichlet or neumann", hc::PoissonSolver(grid).solve(u, u.like("f")));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::vector<hc::Point> awkward_points(const hc::Grid& grid) {
   std::vector<hc::Point> points(200);
   for (hc::Point& point : points) {
     for (int axis = 0; axis < 3; ++axis) {
-      const std::vector<double>& faces = grid.faces(static_cast<hc::Axis>(axis));
+      const std::vector<double>& faces = grid.faces(axis);
       point[axis] = random() % 2 == 0
                         ? faces[random() % faces.size()]
                         : std::uniform_real_distribution(faces.front(), faces.back())(random);

@@ -83,11 +83,32 @@ def test_fortran_and_c_build_with_cmake_or_without(prefix, tmp_path):
     project = shutil.copytree(prefix / "share/halocart/examples/existing_code", tmp_path / "code")
     build(project, f"-DCMAKE_PREFIX_PATH={prefix}")
     libraries = next(prefix.rglob("libhalocart.so")).parent
+    make = ["make", "FC=mpifort.openmpi", "CC=mpicc.openmpi", "diffusion", "diffusion-c"]
+    run(project, "env", f"PKG_CONFIG_PATH={libraries}/pkgconfig", *make)
     flags = [f"-I{prefix}/include/halocart/fortran", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
     run(project, "mpifort.openmpi", "diffusion.f90", *flags, "-lhalocart_fortran", "-o", "plain")
     mpi(project, 4, "build/diffusion", "10")
     assert mpi(project, 3, "build/diffusion-c", "20").startswith("11 ")
     assert mpi(project, 2, "./plain", "21").startswith("21 ")
+    assert mpi(project, 2, "./diffusion", "30").startswith("21 ")
+    assert mpi(project, 2, "./diffusion-c", "31").startswith("31 ")
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        ('apply("a", read(u), sum_into(x), [](In<double>, Out<double>) {})', "are for reduce"),
+        ('p.reduce("a", write(u), [](Out<double>) {})', "reduce needs sum_into"),
+    ],
+)
+def test_apply_and_reduce_refuse_each_others_arguments(prefix, tmp_path, call, words):
+    (tmp_path / "wrong.cpp").write_text(
+        "#include <halocart/halocart.hpp>\nusing namespace halocart;\n"
+        f"void f(Program& p, Field<double> u, double& x) {{ {call}; }}\n"
+    )
+    command = ["mpicxx.openmpi", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-fsyntax-only", "wrong.cpp"]
+    includes = [f"-I{prefix}/include", "-isystem/usr/include/trilinos"]
+    assert words in run(tmp_path, *command, *includes, succeeds=False)
 
 
 def test_the_library_needs_none_of_the_apps_libraries(prefix, tmp_path):

@@ -20,7 +20,7 @@ class CloudRun {
       hc::detail::state_of(u.grid()).thresholds.piece_bytes = 3000;
     for (hc::Point point : c.points) {
       for (int axis = 0; axis < 3; ++axis) {
-        const double corner = u.grid().faces(static_cast<hc::Axis>(axis))[1];
+        const double corner = u.grid().faces(axis)[1];
         const double lower = u.grid().lower()[axis];
         if (!c.grid.periodic[axis] || seed % 5 == 1)
           point[axis] = std::clamp(point[axis], lower, u.grid().upper()[axis]);

@@ -183,7 +183,7 @@ class World {
     std::vector<hc::Point> points(from(random_, 0, 40));
     for (hc::Point& point : points) {
       for (int axis = 0; axis < 3; ++axis) {
-        const std::vector<double>& faces = grid_.faces(static_cast<hc::Axis>(axis));
+        const std::vector<double>& faces = grid_.faces(axis);
         point[axis] = from(random_, 0, 3) == 0 ? faces[from(random_, 0, std::ssize(faces) - 1)]
                                                : from(random_, 0, 100) / 100.0;
       }

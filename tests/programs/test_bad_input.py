@@ -57,7 +57,7 @@ WRONG_CONFIGS = {
     "output.snapshot_stride=0": "snapshot_stride must be 1 or more",
     "output.snapshot_slice.w=0": "unknown key output.snapshot_slice.w",
     "output={snapshot_every=1, snapshot_slice={z=2}}": "the slice at z = 2 is outside",
-    "output.snapshot_fields=['T']": 'but the fields are "temperature"',
+    "output.snapshot_fields=['T']": "has no field 'T', only 'temperature'",
     "output.hints.cb_nodes=[1]": "output.hints.cb_nodes must be text",
     "probes.interpolation=quadratic": 'one of "nearest", "linear", "cubic"',
 }

@@ -112,7 +112,7 @@ def test_what_a_step_of_an_app_asks_of_the_device(
 
     each = np.round((counts(192) - counts(64)) / 128)
     most = [launches, fences, copies, 0]
-    assert all(each <= most) if name == "flow" else list(each) == most
+    assert all(each <= most) if name == "flow" else list(each) == most, each
 
 
 WAITS = re.findall(r"^  (\w+), +///<", (SOURCE / "src/base/streams.hpp").read_text(), re.MULTILINE)

@@ -80,8 +80,8 @@ MPI_TEST(Reduce, SeveralAtOnceOverABoxKeepingEachAxis, {1, 1, 1}, {3, 2, 2}) {
     std::vector<std::int64_t> lowest;
     double steepest = 0;
     hc::reduce(
-        "profile", box, hc::read(u, hc::star(1)), hc::sum_into(sums, static_cast<hc::Axis>(axis)),
-        hc::max_into(steepest), hc::min_into(lowest, static_cast<hc::Axis>(axis)),
+        "profile", box, hc::read(u, hc::star(1)), hc::sum_into(sums, axis), hc::max_into(steepest),
+        hc::min_into(lowest, axis),
         KOKKOS_LAMBDA(hc::In<double> in, hc::Out<double> sum, hc::Out<double> slope,
                       hc::Out<std::int64_t> low) {
           sum() = in(0, 0, 1);

@@ -25,7 +25,7 @@ class RandomCase {
     points.resize(count);
     for (hc::Point& point : points) {
       for (int axis = 0; axis < 3; ++axis)
-        point[axis] = coordinate(whole.faces(static_cast<hc::Axis>(axis)), grid.periodic[axis]);
+        point[axis] = coordinate(whole.faces(axis), grid.periodic[axis]);
     }
     amounts.resize(points.size() * field.components);
     for (double& amount : amounts) amount = fraction() - 0.5;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include <halocart/base/axis.hpp>
+
 namespace halocart {
 
 using Index = std::int64_t;
@@ -12,15 +14,13 @@ using Index3 = std::array<Index, 3>;
 /// Coordinates x, y and z.
 using Point = std::array<double, 3>;
 
-enum class Axis : std::uint8_t { x, y, z };
-
 /// The indices from `lower` up to, but not including, `upper`.
 struct Box {
   Index3 lower{};
   Index3 upper{};
 
-  [[nodiscard]] constexpr Index extent(int axis) const {
-    return std::max<Index>(upper[axis] - lower[axis], 0);
+  [[nodiscard]] constexpr Index extent(AnyAxis axis) const {
+    return std::max<Index>(upper[axis.number] - lower[axis.number], 0);
   }
   [[nodiscard]] constexpr Index3 extents() const { return {extent(0), extent(1), extent(2)}; }
   [[nodiscard]] constexpr Index count() const { return extent(0) * extent(1) * extent(2); }

@@ -29,7 +29,7 @@ FieldState& state_of(const AnyField& field);
 struct Halo {
   constexpr Halo(int width) : widths{width, width, width} {}
   constexpr Halo(int x, int y, int z) : widths{x, y, z} {}
-  constexpr int operator[](int axis) const { return widths[axis]; }
+  constexpr int operator[](AnyAxis axis) const { return widths[axis.number]; }
   friend constexpr bool operator==(const Halo&, const Halo&) = default;
 
   std::array<int, 3> widths;
@@ -87,7 +87,7 @@ class AnyField {
   /// The global indices of the values that this rank stores.
   [[nodiscard]] Box block() const;
   /// Those of all its values along one axis, by global index.
-  [[nodiscard]] std::vector<double> coordinates(Axis axis) const;
+  [[nodiscard]] std::vector<double> coordinates(AnyAxis axis) const;
   /// Distances in memory, in values, along x, y, z and the component. Unless the field is
   /// wrapped, that of x is 1, and that of a periodic y or z axis with one cell is 0.
   [[nodiscard]] std::array<Index, 4> strides() const;

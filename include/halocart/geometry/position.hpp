@@ -21,10 +21,10 @@ struct Position {
     Index index;
     double coordinate, width, lower, upper;
   };
-  /// For kernels that serve any axis; x is 0.
-  [[nodiscard]] HALOCART_EVERYWHERE Along along(int axis) const {
-    if (axis == 0) return {i, x, dx, dx_lower, dx_upper};
-    if (axis == 1) return {j, y, dy, dy_lower, dy_upper};
+  /// For kernels that serve any axis.
+  [[nodiscard]] HALOCART_EVERYWHERE Along along(AnyAxis axis) const {
+    if (axis.number == 0) return {i, x, dx, dx_lower, dx_upper};
+    if (axis.number == 1) return {j, y, dy, dy_lower, dy_upper};
     return {k, z, dz, dz_lower, dz_upper};
   }
 };

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <halocart/detail/base/axis_number.hpp>
+#include <halocart/base/box.hpp>
 
 namespace halocart {
 
@@ -24,7 +24,7 @@ constexpr Shape star(const std::array<int, 3>& lower, const std::array<int, 3>& 
 }
 
 /// The offsets from `lower` to `upper` along one axis.
-constexpr Shape along(detail::AxisNumber axis, int lower, int upper) {
+constexpr Shape along(AnyAxis axis, int lower, int upper) {
   Shape shape;
   shape.lower.at(axis.number) = lower;
   shape.upper.at(axis.number) = upper;

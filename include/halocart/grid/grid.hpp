@@ -45,7 +45,7 @@ class Grid {
   [[nodiscard]] Point upper() const;
   [[nodiscard]] std::array<bool, 3> periodic() const;
   /// The coordinates of the `cells + 1` faces.
-  [[nodiscard]] const std::vector<double>& faces(Axis axis) const;
+  [[nodiscard]] const std::vector<double>& faces(AnyAxis axis) const;
 
   /// The cells of this rank, or of another.
   [[nodiscard]] Box block() const;

@@ -20,9 +20,9 @@ class Particle {
         step_(columns.step),
         count_(columns.properties) {}
 
-  /// The coordinate along the axis 0, 1 or 2.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double& along(int axis) const {
-    return axis == 0 ? x : axis == 1 ? y : z;
+  /// The coordinate along an axis.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double& along(AnyAxis axis) const {
+    return axis.number == 0 ? x : axis.number == 1 ? y : z;
   }
 
   /// A property, by its number. One that the set does not have aborts the job.

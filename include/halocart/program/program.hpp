@@ -63,12 +63,12 @@ class Program {
   /// `apply(label, arguments..., kernel)`, with `every` at the end if you wish.
   template <class... Given>
   void apply(std::string_view label, const Given&... given) {
-    add(label, nullptr, detail::stencil_parts(given...), detail::last_of(Every{}, given...));
+    add_stencil<false>(label, nullptr, given...);
   }
   /// The same, at the points in a box of global indices only.
   template <class... Given>
   void apply(std::string_view label, const Box& box, const Given&... given) {
-    add(label, &box, detail::stencil_parts(given...), detail::last_of(Every{}, given...));
+    add_stencil<false>(label, &box, given...);
   }
 
   /// `reduce(label, arguments..., kernel, callback)`. Just before `callback(n)`, the variables of
@@ -76,11 +76,11 @@ class Program {
   /// runs.
   template <class... Given>
   void reduce(std::string_view label, const Given&... given) {
-    this->apply(label, given...);
+    add_stencil<true>(label, nullptr, given...);
   }
   template <class... Given>
   void reduce(std::string_view label, const Box& box, const Given&... given) {
-    this->apply(label, box, given...);
+    add_stencil<true>(label, &box, given...);
   }
 
   void swap_values(const AnyField& a, const AnyField& b, Every when = {});
@@ -112,6 +112,12 @@ class Program {
 
  private:
   struct State;
+
+  template <bool Reduces, class... Given>
+  void add_stencil(std::string_view label, const Box* box, const Given&... given) {
+    detail::require_terms<Reduces, Given...>();
+    add(label, box, detail::stencil_parts(given...), detail::last_of(Every{}, given...));
+  }
 
   std::unique_ptr<State> state_;
 };

@@ -27,7 +27,7 @@ class In {
     return point_[di + dj * steps_.y + dk * steps_.z];
   }
   /// The value `n` indices away along one axis.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T along(detail::AxisNumber given, int n) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T along(AnyAxis given, int n) const {
     const int axis = given.number;
     if (guard_ != nullptr && (axis < 0 || axis > 2))
       Kokkos::abort("halocart: a kernel reads along an axis other than 0, 1 or 2\n");

@@ -11,13 +11,14 @@ namespace halocart {
 namespace detail {
 
 /// `given` has the arguments, and then the kernel.
-template <class... Given, std::size_t... I>
+template <bool Reduces, class... Given, std::size_t... I>
 void run_last(std::string_view label, const Box* box, const std::tuple<const Given&...>& given,
               std::index_sequence<I...> /*arguments*/) {
   static_assert(
       (std::derived_from<std::tuple_element_t<I, std::tuple<Given...>>, Argument> && ...),
       "before the kernel come read, write, update, position, table and reductions; per_round "
       "and every are for a Program");
+  require_terms<Reduces, Given...>();
   const std::array<Argument, sizeof...(I)> arguments{std::get<I>(given)...};
   sweep({label, box, arguments, compile(std::get<sizeof...(I)>(given), std::get<I>(given)...)});
 }
@@ -31,13 +32,15 @@ void run_last(std::string_view label, const Box* box, const std::tuple<const Giv
 /// job in a later one. Collective; after the first call it waits for neighbours only.
 template <std::derived_from<detail::Argument> First, class... Rest>
 void apply(std::string_view label, const First& first, const Rest&... rest) {
-  detail::run_last(label, nullptr, std::tie(first, rest...), std::index_sequence_for<Rest...>{});
+  detail::run_last<false>(label, nullptr, std::tie(first, rest...),
+                          std::index_sequence_for<Rest...>{});
 }
 
 /// The same, at the points in a box of global indices only.
 template <class First, class... Rest>
 void apply(std::string_view label, const Box& box, const First& first, const Rest&... rest) {
-  detail::run_last(label, &box, std::tie(first, rest...), std::index_sequence_for<Rest...>{});
+  detail::run_last<false>(label, &box, std::tie(first, rest...),
+                          std::index_sequence_for<Rest...>{});
 }
 
 /// As `apply`, with `sum_into`, `min_into` or `max_into` among the arguments. Where no field is
@@ -45,13 +48,14 @@ void apply(std::string_view label, const Box& box, const First& first, const Res
 /// propagates. Every rank gets the results. Collective.
 template <std::derived_from<detail::Argument> First, class... Rest>
 void reduce(std::string_view label, const First& first, const Rest&... rest) {
-  halocart::apply(label, first, rest...);
+  detail::run_last<true>(label, nullptr, std::tie(first, rest...),
+                         std::index_sequence_for<Rest...>{});
 }
 
 /// The same, over a box of global indices.
 template <class First, class... Rest>
 void reduce(std::string_view label, const Box& box, const First& first, const Rest&... rest) {
-  halocart::apply(label, box, first, rest...);
+  detail::run_last<true>(label, &box, std::tie(first, rest...), std::index_sequence_for<Rest...>{});
 }
 
 }  // namespace halocart

@@ -29,6 +29,19 @@ enum class Use : std::uint8_t {
 template <class Parameter, Use = Use::plain>
 struct Typed : Argument {};
 
+template <class Given>
+inline constexpr bool is_term = false;
+template <class Parameter>
+inline constexpr bool is_term<Typed<Parameter, Use::term>> = true;
+
+/// Keeps `apply`, which waits for neighbours only, apart from `reduce`, which waits for all ranks.
+template <bool Reduces, class... Given>
+constexpr void require_terms() {
+  constexpr bool any = (is_term<Given> || ...);
+  static_assert(Reduces || !any, "sum_into, min_into and max_into are for reduce");
+  static_assert(!Reduces || any, "reduce needs sum_into, min_into or max_into; or use apply");
+}
+
 /// The `Parameter` of `per_round`, for which the kernel gets a T.
 template <class T>
 struct RoundValue {};
@@ -101,9 +114,8 @@ detail::Typed<Lookup<typename Values::value_type>> table(const Values& values) {
 /// A T: the entry for the point's global index along `axis`. The list has one for each such index.
 template <detail::List Values>
 detail::Typed<detail::ProfileValue<typename Values::value_type>> table(const Values& values,
-                                                                       detail::AxisNumber axis) {
-  if (axis.number < 0 || axis.number > 2) throw Error("table needs the axis 0, 1 or 2");
-  return {detail::table_of(values, axis.number)};
+                                                                       AnyAxis axis) {
+  return {detail::table_of(values, detail::checked_number("table", axis))};
 }
 
 // Each of these gives an `Out<double>` or `Out<std::int64_t>`, for the point's term.
@@ -123,16 +135,19 @@ detail::Typed<Out<T>, detail::Use::term> max_into(T& result) {
   return detail::reduction<T>(detail::Role::max, &result, -1);
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>, detail::Use::term> sum_into(std::vector<T>& profile, Axis kept) {
-  return detail::reduction<T>(detail::Role::sum, &profile, static_cast<int>(kept));
+detail::Typed<Out<T>, detail::Use::term> sum_into(std::vector<T>& profile, AnyAxis kept) {
+  return detail::reduction<T>(detail::Role::sum, &profile,
+                              detail::checked_number("sum_into", kept));
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>, detail::Use::term> min_into(std::vector<T>& profile, Axis kept) {
-  return detail::reduction<T>(detail::Role::min, &profile, static_cast<int>(kept));
+detail::Typed<Out<T>, detail::Use::term> min_into(std::vector<T>& profile, AnyAxis kept) {
+  return detail::reduction<T>(detail::Role::min, &profile,
+                              detail::checked_number("min_into", kept));
 }
 template <detail::Reducible T>
-detail::Typed<Out<T>, detail::Use::term> max_into(std::vector<T>& profile, Axis kept) {
-  return detail::reduction<T>(detail::Role::max, &profile, static_cast<int>(kept));
+detail::Typed<Out<T>, detail::Use::term> max_into(std::vector<T>& profile, AnyAxis kept) {
+  return detail::reduction<T>(detail::Role::max, &profile,
+                              detail::checked_number("max_into", kept));
 }
 
 }  // namespace halocart

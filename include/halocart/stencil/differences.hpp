@@ -55,7 +55,7 @@ class Difference {
 
   /// Reads `f` within the shape `along(axis, First, Last)`.
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Value operator()(const In<Value>& f, detail::AxisNumber axis) const {
+  KOKKOS_FORCEINLINE_FUNCTION Value operator()(const In<Value>& f, AnyAxis axis) const {
     Value sum = f.along(axis, First) * weights_[0];
     for (int n = First + 1; n <= Last; ++n) sum += f.along(axis, n) * weights_[n - First];
     return sum;
