@@ -5,7 +5,7 @@
 function(halocart_add_link_words)
   foreach(item IN LISTS ARGN)
     string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" item "${item}")
-    if(item MATCHES "^MPI::|^::@|[<>]")  # the wrapper brings MPI, and the others are CMake's own
+    if(item MATCHES "^MPI::|^-D|^::@|[<>]")  # the wrapper brings MPI, and no linker needs the others
       continue()
     elseif(TARGET ${item})
       get_target_property(type ${item} TYPE)

@@ -37,7 +37,7 @@ program overlap
   inquire (file="out/state.h5", exist=saved)
   if (saved) call halocart_read_checkpoint("out/state.h5", [field, mask], step=step)
 
-  call halocart_create_log(log, "out/probes.csv", probes, field)
+  call halocart_create_log(log, "out/probes.csv", probes, field, overwrite=.true.)
   call halocart_create_snapshots(series, "out")
   do step = step + 1, step + 40
     call halocart_start_exchange(field, faces_only=.true.)

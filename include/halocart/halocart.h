@@ -166,8 +166,9 @@ HALOCART_MUST_USE halocart_status halocart_exchange_halos(int field_count,
 HALOCART_MUST_USE halocart_status halocart_exchange_faces(int field_count,
                                                           halocart_field* const fields[]);
 
-/// Sends the values as they are now. Until the exchange is finished, you may read and write them
-/// and make other calls, but not use the ghosts or rebind the fields. Freeing one gives it up.
+/// Sends the values as they are now. Until the exchange is finished, you may read and write them,
+/// but not the ghosts. Calls that change or probe these fields are refused meanwhile, and freeing
+/// one of them gives the exchange up.
 HALOCART_MUST_USE halocart_status halocart_start_exchange(int field_count,
                                                           halocart_field* const fields[],
                                                           int faces_only);
@@ -179,7 +180,7 @@ HALOCART_MUST_USE halocart_status halocart_finish_exchange(int field_count,
                                                            halocart_field* const fields[]);
 
 // Totals over the grid, with the same bits on every rank and for every split. A sum is exact, then
-// rounded. NaN propagates. Collective.
+// rounded; one of integers wraps around at 64 bits. NaN propagates. Collective.
 
 enum { HALOCART_SUM, HALOCART_MIN, HALOCART_MAX };
 enum { HALOCART_ALL_COMPONENTS = -1 };
@@ -190,7 +191,8 @@ typedef struct halocart_total {
   int64_t integer;  ///< of integers, which `real` has too, as nearly as it can
 } halocart_total;
 
-/// Over a field's values, without ghosts, and with one copy of each shared face.
+/// Over a field's values, without ghosts, and with one copy of each shared face. Each component's
+/// sum is rounded by itself.
 HALOCART_MUST_USE halocart_status halocart_field_reduce(const halocart_field* field, int operation,
                                                         int component, halocart_total* total);
 /// Over any number of terms from each rank, of one of the fields' types, in host memory.

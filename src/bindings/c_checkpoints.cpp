@@ -15,7 +15,7 @@ halocart_status load_fields(const char* path, int field_count, halocart_field* c
                             Index* step, double* time, halocart_user_data* data,
                             const FileOptions& options) {
   return guarded([&] {
-    const std::vector<AnyField> fields = fields_of(field_count, handles);
+    const std::vector<AnyField> fields = fields_to_change(field_count, handles);
     Metadata metadata = read_checkpoint(given(path, "path"), fields, options);
     from_mirrors(fields);
     ghosts_from_mirrors(fields);

@@ -1,6 +1,7 @@
 #include "bindings/handles.hpp"
 #include "bindings/mirrors.hpp"
 #include "field/halo_update.hpp"
+#include "geometry/staggering.hpp"
 
 using namespace halocart;
 using namespace halocart::detail;
@@ -21,14 +22,23 @@ struct detail::Exchange {
 
 namespace {
 
+/// Along an axis of one periodic cell, the upper face is kept as a ghost, so its own ghosts are
+/// edges.
+bool has_flat_shared_face(const FieldState& field) {
+  const auto along = [&](int axis) {
+    return field.grid.geometry.is_flat(axis) && on_faces(field.options.location, axis) &&
+           field.whole_halo().widths[axis][1] > 0;
+  };
+  return field.shared_faces() && (along(1) || along(2));
+}
+
 void start_exchange(int count, halocart_field* const* handles, bool faces_only) {
-  const std::vector<AnyField> fields = fields_of(count, handles);
+  const std::vector<AnyField> fields = fields_to_change(count, handles);
   GridState& grid = common_grid("start_exchange", fields);
   const std::span list(handles, fields.size());
-  for (const halocart_field* field : list) {
-    grid.check_call("start_exchange", field->name(), faces_only);
-    if (field->exchange)
-      fail("an exchange of field '", field->name(), "' is under way; finish that first");
+  for (const AnyField& field : fields) {
+    grid.check_call("start_exchange", field.name(), faces_only);
+    if (has_flat_shared_face(state_of(field))) faces_only = false;
   }
   // A field with storage of its own trusts its ghosts from the start of an exchange on.
   for (const AnyField& field : fields) {
@@ -83,7 +93,7 @@ void detail::abandon_exchange(halocart_field& field) {
 }
 
 halocart_status halocart_exchange_halos(int field_count, halocart_field* const* fields) {
-  return guarded([&] { exchange_all(fields_of(field_count, fields)); });
+  return guarded([&] { exchange_all(fields_to_change(field_count, fields)); });
 }
 
 halocart_status halocart_exchange_faces(int field_count, halocart_field* const* fields) {

@@ -52,11 +52,21 @@ std::vector<AnyField> detail::fields_to_read(int count, halocart_field* const* f
   return list;
 }
 
-void detail::rebind_handle(const halocart_field& field, void* array) {
-  if (field.exchange)
-    fail("field '", field.name(),
-         "' cannot move to another array during an exchange; finish that first");
-  rebind_or_mirror(state_of(field), array);
+const halocart_field& detail::idle(const halocart_field* field) {
+  if (given(field, "field")->exchange)
+    fail("an exchange of field '", field->name(), "' is under way; finish that first");
+  return *field;
+}
+
+std::vector<AnyField> detail::fields_to_change(int count, halocart_field* const* fields) {
+  for (const halocart_field* field : given_array(fields, count, "list of fields")) idle(field);
+  return fields_of(count, fields);
+}
+
+std::vector<AnyField> detail::fields_to_probe(int count, halocart_field* const* fields) {
+  std::vector<AnyField> list = fields_to_change(count, fields);
+  to_mirrors(list);
+  return list;
 }
 
 int detail::grid_rank_of(const halocart_field& field, int callers_rank) {
@@ -88,7 +98,7 @@ halocart_status halocart_field_create(const halocart_grid* grid, const char* nam
 }
 
 halocart_status halocart_field_rebind(const halocart_field* field, void* array) {
-  return guarded([&] { rebind_handle(*given(field, "field"), array); });
+  return guarded([&] { rebind_or_mirror(state_of(idle(field)), array); });
 }
 
 halocart_status halocart_field_block(const halocart_field* field, int64_t* first, int64_t* count) {
@@ -98,7 +108,7 @@ halocart_status halocart_field_block(const halocart_field* field, int64_t* first
 halocart_status halocart_field_copy_from(const halocart_field* field, int64_t count,
                                          const void* values) {
   return guarded([&] {
-    FieldState& state = state_of(*given(field, "field"));
+    FieldState& state = state_of(idle(field));
     agree(state.grid.graph, [&] {
       given(values, "array");
       require_whole_block(*field, count);
@@ -132,7 +142,7 @@ halocart_status halocart_field_gather(const halocart_field* field, int root, int
 halocart_status halocart_field_scatter(const halocart_field* field, int root, int64_t count,
                                        const void* values) {
   return guarded([&] {
-    FieldState& state = state_of(*given(field, "field"));
+    FieldState& state = state_of(idle(field));
     scatter(state, values, values == nullptr ? 0 : count, grid_rank_of(*field, root));
     from_mirrors(*field);
   });
@@ -141,7 +151,7 @@ halocart_status halocart_field_scatter(const halocart_field* field, int root, in
 halocart_status halocart_field_resample(const halocart_field* from, const halocart_field* to) {
   return guarded([&] {
     to_mirrors(*given(from, "field"));
-    resample(*from, *given(to, "field"));
+    resample(*from, idle(to));
     from_mirrors(*to);
   });
 }

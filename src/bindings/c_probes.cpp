@@ -89,7 +89,7 @@ halocart_status halocart_probes_sample(halocart_probes* probes, int field_count,
                                        double* values) {
   return guarded([&] {
     given(probes, "set of probes")
-        ->probes.sample(fields_to_read(field_count, fields), probes->values);
+        ->probes.sample(fields_to_probe(field_count, fields), probes->values);
     deliver(probes->values, size, values);
   });
 }
@@ -99,7 +99,7 @@ halocart_status halocart_probes_sample_owned(halocart_probes* probes, int field_
                                              double* values) {
   return guarded([&] {
     given(probes, "set of probes")
-        ->probes.sample_owned(fields_to_read(field_count, fields), probes->values);
+        ->probes.sample_owned(fields_to_probe(field_count, fields), probes->values);
     deliver(probes->values, size, values);
   });
 }
@@ -127,7 +127,7 @@ halocart_status halocart_probes_max(const halocart_probes* probes, int width, in
 halocart_status halocart_probes_inject(const halocart_probes* probes, const halocart_field* field,
                                        int64_t size, const double* amounts) {
   return guarded([&] {
-    const ValueType type = given(field, "field")->type();
+    const ValueType type = idle(field).type();
     if (type < ValueType::float32)
       fail("inject cannot add to field '", field->name(), "', which holds integers");
     if (size % info(type).scalars != 0)
@@ -143,7 +143,7 @@ halocart_status halocart_query(int field_count, halocart_field* const* fields, i
                                const double* points, const halocart_probe_options* options,
                                int64_t size, double* values) {
   return guarded([&] {
-    const std::vector<AnyField> list = fields_to_read(field_count, fields);
+    const std::vector<AnyField> list = fields_to_probe(field_count, fields);
     std::vector<Point> mine;
     agree(common_grid("query", list).graph, [&] { mine = points_of(point_count, points); });
     deliver(query(list, mine, options_of(options)), size, values);

@@ -14,7 +14,7 @@ struct halocart_snapshots {
 };
 
 struct halocart_log {
-  std::vector<AnyField> fields;
+  std::vector<std::weak_ptr<halocart_field*>> fields;
   ProbeLog file;
   AtMpiEnd end{[this] { file.close(); }};
 };
@@ -64,16 +64,23 @@ halocart_status halocart_log_create(const char* path, const halocart_probes* pro
       for (const char* name : given_array(options->names, options->name_count, "list of names"))
         chosen.names.emplace_back(given(name, "name"));
     }
-    const std::vector<AnyField> list = fields_of(field_count, fields);
+    const std::vector<AnyField> list = fields_to_change(field_count, fields);
+    std::vector<std::weak_ptr<halocart_field*>> handles(list.size());
+    for (int n = 0; n < field_count; ++n) handles[n] = fields[n]->self;
     start_hdf5();
     made = new halocart_log{
-        list, ProbeLog(given(path, "path"), given(probes, "set of probes")->probes, list, chosen)};
+        handles,
+        ProbeLog(given(path, "path"), given(probes, "set of probes")->probes, list, chosen)};
   });
 }
 
 halocart_status halocart_log_write(halocart_log* log, int64_t step, double time) {
   return guarded([&] {
-    to_mirrors(given(log, "log")->fields);
+    for (const std::weak_ptr<halocart_field*>& field : given(log, "log")->fields) {
+      if (field.expired())
+        fail("a field of the log has been freed; to change its array, rebind it instead");
+      to_mirrors(idle(*field.lock()));
+    }
     log->file.write(step, time);
   });
 }

@@ -142,7 +142,7 @@ halocart_status halocart_solver_solve(halocart_solver* solver, const halocart_fi
   return guarded([&] {
     const SolveOptions chosen = solve_options_of(
         *given(solver, "solver"), options != nullptr ? *options : halocart_solve_options{});
-    take_values(*given(u, "field"), solver->u);
+    take_values(idle(u), solver->u);
     take_values(*given(f, "field"), solver->f);
     const Convergence found = solver->solver.solve(solver->u, solver->f, chosen);
     give_values(solver->u, *u);

@@ -42,6 +42,8 @@ struct halocart_field : halocart::AnyField {
 
   std::shared_ptr<halocart::detail::SharedByHandles> shared;
   std::shared_ptr<halocart::detail::Exchange> exchange;  ///< while one is under way
+  /// Tells a log whether the handle, and so perhaps its array, is still there.
+  std::shared_ptr<halocart_field*> self = std::make_shared<halocart_field*>(this);
 };
 
 struct halocart_probes {
@@ -103,7 +105,13 @@ inline int number_of(ValueType type) {
 std::vector<AnyField> fields_of(int count, halocart_field* const* fields);
 /// The same for a call that reads their values, so with their mirrors up to date.
 std::vector<AnyField> fields_to_read(int count, halocart_field* const* fields);
-void rebind_handle(const halocart_field& field, void* array);
+/// Throws Error during an exchange of the field. Some of its ghosts are filled at the start of that
+/// and others at its end, so a call that changes ghosts in between would show the split.
+const halocart_field& idle(const halocart_field* field);
+/// Idle fields.
+std::vector<AnyField> fields_to_change(int count, halocart_field* const* fields);
+/// Idle fields, with their mirrors up to date.
+std::vector<AnyField> fields_to_probe(int count, halocart_field* const* fields);
 /// A rank of the caller's communicator, as one of the grid.
 int grid_rank_of(const halocart_field& field, int callers_rank);
 

@@ -88,7 +88,10 @@ struct ProbeLog::State {
 
   void append(std::int64_t step, double time) {
     if (failure) fail(*std::exchange(failure, std::nullopt));
-    if (!file) open(step);
+    // A run that goes on after a refusal must not pass for a restart at its next step.
+    if (!first_step) first_step = step;
+    if (!file) open(*first_step);
+    first_step.reset();
     if (const auto news = file->follow()) std::fprintf(stderr, "halocart: %s\n", news->c_str());
     file->append(step, time, values);
   }
@@ -117,6 +120,7 @@ struct ProbeLog::State {
   bool overwrite;
   std::vector<double> values;
   std::int64_t last_step = -1;
+  std::optional<std::int64_t> first_step;  ///< of the tries to open the file
   std::unique_ptr<detail::Log> file;
   std::optional<std::string> failure;
 };

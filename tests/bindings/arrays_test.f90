@@ -35,6 +35,7 @@ contains
     call test_sections()
     call test_halves()
     call test_shared_faces()
+    call test_flat_shared_face()
     call test_totals()
     call test_gather()
   end subroutine
@@ -173,6 +174,10 @@ contains
   end subroutine
 
   subroutine test_sections()
+    type :: pair
+      real(real64) :: a, b
+    end type
+    type(pair), allocatable :: pairs(:, :, :)
     real(real64), allocatable, target :: wide(:, :, :, :), copies(:, :, :)
     real(real64) :: values(3, 10), total, expected
     type(halocart_field) :: field
@@ -198,6 +203,16 @@ contains
     call halocart_sum(field, total)
     call halocart_sum(grid, copies(1::2, :, 2::2), expected)
     call check(same([total, expected], spread(2*4800*38550.5_real64, 1, 2)), "copies and sums of sections")
+    associate (named => copies(2::2, :, 1::2))
+      call halocart_copy_to(field, named)
+      call halocart_sum(grid, named, total)
+    end associate
+    call check(same([total], [expected]) .and. all(abs(copies(2::2, :, 1::2) - copies(1::2, :, 2::2)) <= 0), &
+               "a section with an associate name")
+    allocate (pairs(size(copies, 1)/2, 4, 3), source=pair(1, 2))
+    call halocart_copy_to(field, pairs%b)
+    call halocart_sum(grid, pairs%b, total)
+    call check(same([total], [expected]) .and. all(nint(pairs%a) == 1), "a component of a derived type")
     call halocart_rebind(field, wide(1::2, 2::3, 1, 1:5))
     call halocart_max(field, total)
     call check(nint(total) == -7, "another section of the same strides")
@@ -231,7 +246,15 @@ contains
     call halocart_start_exchange(fields(2:), stat=stat)
     call expect(stat, "an exchange of field 'v' is under way")
     call halocart_rebind(fields(1), w, stat)
-    call expect(stat, "during an exchange")
+    call expect(stat, "'u' is under way")
+    call halocart_exchange_halos(fields(1), stat)
+    call expect(stat, "'u' is under way")
+    call halocart_read_checkpoint("between.h5", fields(1), stat=stat)
+    call expect(stat, "'u' is under way")
+    call halocart_query(fields(2), points, values, stat=stat)
+    call expect(stat, "'v' is under way")
+    call halocart_copy_from(fields(2), pack(w, inside), stat)
+    call expect(stat, "'v' is under way")
     call halocart_finish_exchange(fields(2:1:-1))
     call check(holds(merge(u/2, u, inside), filled) .and. holds(v, across_faces), "the values at the start")
     call check(same([values(1), total], [16510.5_real64, 2*4800*38550.5_real64]), "calls in between")
@@ -284,6 +307,20 @@ contains
     call halocart_free(field)
   end subroutine
 
+  subroutine test_flat_shared_face()
+    real(real64), allocatable, target :: u(:, :, :)
+    type(halocart_grid) :: ring
+    type(halocart_field) :: field
+    call halocart_create_grid(ring, MPI_COMM_WORLD, [12, 1, 1], periodic=[.true., .true., .true.])
+    allocate (u(0:2, 2, 1), source=-1.0_real64)
+    u(1, :, :) = me
+    call halocart_wrap(field, ring, "u", u, location=halocart_y_face, shared_faces=.true., first=1)
+    call halocart_exchange_halos(field, faces_only=.true.)
+    call check(all(nint(u(2, :, 1)) == mod(me + 1, 12)), "both faces of an axis with one cell")
+    call halocart_free(field)
+    call halocart_free(ring)
+  end subroutine
+
   subroutine test_totals()
     use, intrinsic :: ieee_arithmetic, only: ieee_is_nan, ieee_quiet_nan, ieee_value
     real(real64) :: total, terms(3)
@@ -297,6 +334,9 @@ contains
     call check(count == 66_int64*huge(0), "integers, and a rank without terms")
     call halocart_sum(grid, pack(terms, terms > 0.5 .and. terms < 2 .and. me > 8), total)
     call check(nint(total) == 3, "the terms under a mask")
+    call halocart_max(grid, pack([1, 2], .false.), stat)
+    call halocart_sum(grid, terms > 0, count)
+    call check(stat <= -huge(0) .and. count == 30, "no terms, and a count")
     call halocart_min(grid, real(me - 3), single)
     call halocart_max(grid, int(-me - 1, int8), count)
     call check(nint(single) == -3 .and. count == -1, "extremes")

@@ -37,7 +37,7 @@ contains
     call halocart_free(data)
   end subroutine
 
-  !> It frees neither a log nor the field, and leaves a checkpoint under way, for MPI_Finalize.
+  !> It leaves two logs open and a checkpoint under way, for MPI_Finalize.
   subroutine test_output()
     real(real64), allocatable, target, save :: u(:, :, :)
     type(halocart_field) :: field
@@ -64,6 +64,8 @@ contains
     call halocart_create_log(table, "logs/probes.csv", probes, field, names=["a,b", "c  ", "p2 ", "d  ", "e  "])
     call halocart_write_log(table, 1, 0.5, stat)
     call expect(stat, "would drop them all")
+    call halocart_free(table)
+    call halocart_create_log(table, "logs/probes.csv", probes, field, names=["a,b", "c  ", "p2 ", "d  ", "e  "])
     call halocart_write_log(table, 3, 1.5)
 
     call halocart_write_checkpoint("background.h5", field, step=1, background=.true.)
@@ -79,6 +81,9 @@ contains
     call check(step == 2, "a file after waiting")
     u(:, :, :) = 3
     call halocart_write_checkpoint("background.h5", field, step=3, background=.true.)
+    call halocart_free(field)
     deallocate (u)
+    call halocart_write_log(log, 5, 2.5, stat)
+    call expect(stat, "has been freed")
   end subroutine
 end module

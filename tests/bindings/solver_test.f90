@@ -40,7 +40,7 @@ contains
     call halocart_set_wall(solver, halocart_x_lower, halocart_dirichlet, 5.0)
     call halocart_set_wall(solver, halocart_x_upper, halocart_neumann, z(last(1), :, :) - 2)
     call halocart_set_wall(solver, halocart_z_lower, halocart_dirichlet, saddle(x(:, :, first(3)), 0.0_real64))
-    call halocart_set_wall(solver, halocart_z_upper, halocart_robin(2.0_real64, 3.0_real64), &
+    call halocart_set_wall(solver, halocart_z_upper, halocart_robin(2.0, 3.0), &
                            2*saddle(x(:, :, last(3)), 6.0_real64) + 3*x(:, :, last(3)))
     call halocart_solve(solver, u_field, f_field, shift=0.25, max_iterations=1, stat=stat)
     call expect(stat, "converge")

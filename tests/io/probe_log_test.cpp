@@ -21,7 +21,8 @@ MPI_TEST(ProbeLog, ARestartContinuesItAndAFreshRunDoesNotDestroyIt, {2, 1, 1}) {
   };
   for (const char* name : {"log.csv", "log.h5"}) {
     run(name, 0, 5, 9);
-    EXPECT_ERROR("has rows from step 0 to 5", run(name, 0, 3, 1));
+    hc::ProbeLog again(scratch / name, probes, q, {.names = {"centre"}});
+    for (const int step : {0, 1}) EXPECT_ERROR("has rows from step 0 to 5", again.write(step, 0));
     run(name, 0, 3, 1, true);
     run(name, 2, 2, 7);
   }

@@ -10,9 +10,10 @@ extern "C" {
 /// The state of a grid, whose ranks agree on errors.
 typedef struct halocart_fortran_ranks halocart_fortran_ranks;
 
-/// A Fortran array, by its own dimensions. Only one that is to be wrapped has bounds and strides.
+/// A Fortran array, by its own dimensions. Only one that is to be wrapped has a base, bounds and
+/// strides.
 typedef struct halocart_fortran_array {
-  void* base;  ///< null where an array to be wrapped is not allocated
+  void* base;  ///< null where it is not allocated
   int type;
   int rank;
   int misplaced;  ///< the compiler has given two different addresses for one element

@@ -185,6 +185,7 @@ halocart_status halocart_fortran_rebind(const halocart_field* field,
          !std::ranges::equal(array->strides, old.strides)))
       fail("field '", field->name(),
            "' can move only to an array of the same kind, shape and strides");
-    rebind_handle(*field, static_cast<std::byte*>(array->base) + wrapping->corner);
+    rebind_or_mirror(state_of(idle(field)),
+                     static_cast<std::byte*>(array->base) + wrapping->corner);
   });
 }
