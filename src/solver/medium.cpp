@@ -256,9 +256,11 @@ void Medium::prepare(const Coefficients& given, const WallLeaks& leaks) {
 }
 
 Conduction Medium::conduction() const {
+  // Not a conditional expression, on which nvcc 12 crashes here.
+  Conduction::Values sigma{zeros_.device(), 0, 0, 0};
+  if (sigma_) sigma = values_of(*sigma_);
   return {tables_.with_shift(shift_), values_of(faces_[0]), values_of(faces_[1]),
-          values_of(faces_[2]),
-          sigma_ ? values_of(*sigma_) : Conduction::Values{zeros_.device(), 0, 0, 0}};
+          values_of(faces_[2]), sigma};
 }
 
 void Medium::make_levels() {
@@ -272,12 +274,12 @@ void Medium::make_levels() {
   for (const GridAxis& axis : axes) absorption_ /= axis.upper() - axis.lower();
 
   std::array<std::vector<double>, 4> copies;
-  const CellNodes nodes(
-      grid,
-      {tables_.with_shift(shift_, true), values_of(faces_[0], copies[0]),
-       values_of(faces_[1], copies[1]), values_of(faces_[2], copies[2]),
-       sigma_ ? values_of(*sigma_, copies[3]) : Conduction::Values{zeros_.values.data(), 0, 0, 0}},
-      ends);
+  Conduction::Values sigma{zeros_.values.data(), 0, 0, 0};
+  if (sigma_) sigma = values_of(*sigma_, copies[3]);
+  const CellNodes nodes(grid,
+                        {tables_.with_shift(shift_, true), values_of(faces_[0], copies[0]),
+                         values_of(faces_[1], copies[1]), values_of(faces_[2], copies[2]), sigma},
+                        ends);
   const auto read = [&](std::int32_t node, std::vector<Edge>& edges) {
     return nodes.read(node, edges);
   };

@@ -11,7 +11,10 @@ using Unknown = hc::Field<double>;
 struct Transport {
   double shift = 1, drift = 0;
 
-  void operator()(const Unknown& in, const Unknown& out) const {
+  void operator()(const Unknown& in, const Unknown& out) const { run(in, out); }
+
+  // nvcc takes no device lambda inside an operator().
+  void run(const Unknown& in, const Unknown& out) const {
     const Transport self = *this;
     const int components = in.components();
     hc::apply(
