@@ -11,19 +11,22 @@ program fortran_halos
 
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-  if (rank == 0) print "(a)", "cells   array, us   field, us   ratio  quartiles"
-  call compare(32, 2000)
-  call compare(128, 100)
-  call compare(256, 20)
-  call compare(384, 8)
+  if (rank == 0) print "(a)", "cells components   array, us   field, us   ratio  quartiles"
+  call compare(32, 1, 2000)
+  call compare(128, 1, 100)
+  call compare(256, 1, 20)
+  call compare(384, 1, 8)
+  call compare(32, 5, 400)
+  call compare(128, 5, 20)
   call MPI_Finalize()
 
 contains
 
-  subroutine compare(n, repeats)
-    integer, intent(in) :: n, repeats
+  !> The array has its components first, unlike a field.
+  subroutine compare(n, components, repeats)
+    integer, intent(in) :: n, components, repeats
     integer, parameter :: rounds = 21
-    real(real64), allocatable, target :: u(:, :, :)
+    real(real64), allocatable, target :: u(:, :, :, :)
     real(real64) :: seconds(0:rounds, 2), ratios(rounds)
     type(halocart_grid) :: grid
     type(halocart_field) :: fields(2)
@@ -31,10 +34,10 @@ contains
 
     call halocart_create_grid(grid, MPI_COMM_WORLD, [n, n, n], periodic=[.true., .true., .true.])
     call halocart_block(grid, first, last)
-    allocate (u(first(1) - 1:last(1) + 1, first(2) - 1:last(2) + 1, first(3) - 1:last(3) + 1), &
+    allocate (u(components, first(1) - 1:last(1) + 1, first(2) - 1:last(2) + 1, first(3) - 1:last(3) + 1), &
               source=1.0_real64)
-    call halocart_wrap(fields(1), grid, "array", u)
-    call halocart_create_field(fields(2), grid, "field")
+    call halocart_wrap(fields(1), grid, "array", u, components_first=.true.)
+    call halocart_create_field(fields(2), grid, "field", components=components)
     do round = 0, rounds  ! the first warms up
       do which = 1, 2
         call MPI_Barrier(MPI_COMM_WORLD)
@@ -47,7 +50,8 @@ contains
       end do
     end do
     ratios = seconds(1:, 2)/seconds(1:, 1)
-    if (rank == 0) print "(i5, 2f12.1, f8.2, 2f6.2)", n, 1e6_real64*ranked(seconds(1:, 1), 11), &
+    if (rank == 0) print "(i5, i11, 2f12.1, f8.2, 2f6.2)", n, components, &
+      1e6_real64*ranked(seconds(1:, 1), 11), &
       1e6_real64*ranked(seconds(1:, 2), 11), ranked(ratios, 11), ranked(ratios, 6), ranked(ratios, 16)
     call halocart_free(fields(1))
     call halocart_free(fields(2))

@@ -8,32 +8,29 @@ namespace {
 using Unknown = hc::Field<double>;
 
 /// shift * u - laplacian(u) + drift * du/dx, for each component.
+void transport(double shift, double drift, const Unknown& in, const Unknown& out) {
+  const int components = in.components();
+  hc::apply(
+      "transport", hc::read(in, hc::star(1)), hc::write(out), hc::position(),
+      KOKKOS_LAMBDA(hc::In<double> all, hc::Out<double> result, hc::Position p) {
+        for (int c = 0; c < components; ++c) {
+          const hc::In<double> u = all[c];
+          double sum = shift * u() + drift * (u(1, 0, 0) - u(-1, 0, 0)) / (p.dx_lower + p.dx_upper);
+          for (int axis = 0; axis < 3; ++axis) {
+            const hc::Position::Along along = p.along(axis);
+            sum +=
+                ((u() - u.along(axis, 1)) / along.upper + (u() - u.along(axis, -1)) / along.lower) /
+                along.width;
+          }
+          result[c]() = sum;
+        }
+      });
+}
+
 struct Transport {
   double shift = 1, drift = 0;
 
-  void operator()(const Unknown& in, const Unknown& out) const { run(in, out); }
-
-  // nvcc takes no device lambda inside an operator().
-  void run(const Unknown& in, const Unknown& out) const {
-    const Transport self = *this;
-    const int components = in.components();
-    hc::apply(
-        "transport", hc::read(in, hc::star(1)), hc::write(out), hc::position(),
-        KOKKOS_LAMBDA(hc::In<double> all, hc::Out<double> result, hc::Position p) {
-          for (int c = 0; c < components; ++c) {
-            const hc::In<double> u = all[c];
-            double sum = self.shift * u() +
-                         self.drift * (u(1, 0, 0) - u(-1, 0, 0)) / (p.dx_lower + p.dx_upper);
-            for (int axis = 0; axis < 3; ++axis) {
-              const hc::Position::Along along = p.along(axis);
-              sum += ((u() - u.along(axis, 1)) / along.upper +
-                      (u() - u.along(axis, -1)) / along.lower) /
-                     along.width;
-            }
-            result[c]() = sum;
-          }
-        });
-  }
+  void operator()(const Unknown& in, const Unknown& out) const { transport(shift, drift, in, out); }
 };
 
 /// Makes the right side of a known solution, and returns what `solve` finds.
