@@ -1,6 +1,6 @@
 #include "io/stored_probe_log.hpp"
 
-#include "halocart/base/error.hpp"
+#include <halocart/base/error.hpp>
 
 namespace halocart::detail {
 
