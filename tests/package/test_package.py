@@ -195,7 +195,7 @@ def test_each_header_compiles_alone(prefix, tmp_path):
 
 def test_a_git_url_gives_the_libraries_alone(git_url, tmp_path):
     project = shutil.copytree(SOURCE / "examples/starter", tmp_path / "app")
-    shutil.copy(SOURCE / "apps/heat/heat.cpp", project)
+    shutil.copytree(SOURCE / "apps/heat", project, dirs_exist_ok=True)
     with (project / "CMakeLists.txt").open("a") as lists:
         lists.write("add_executable(heat heat.cpp)\ntarget_link_libraries(heat halocart::app)\n")
     build(
