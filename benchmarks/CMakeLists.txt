@@ -1,5 +1,11 @@
-foreach(benchmark background bandwidth checkpoint heat kernels overlap particles probes program resample
-                  scale sizes solver sum tuner)
+add_executable(benchmark-bandwidth bandwidth.cpp)
+target_link_libraries(benchmark-bandwidth PRIVATE halocart::halocart)
+if(NOT HALOCART_ALL_BENCHMARKS)
+  return()
+endif()
+
+foreach(benchmark background checkpoint heat kernels overlap particles probes program resample scale
+                  sizes solver sum tuner)
   add_executable(benchmark-${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark-${benchmark} PRIVATE halocart::halocart)
 endforeach()

@@ -10,7 +10,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
   open_mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   mpich_packages=(libmpich-dev mpich libhdf5-mpich-dev)
   test_packages=(ninja-build ccache libgtest-dev libgmock-dev librapidcheck-dev python3-pytest
-    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv locales iproute2 pkgconf)
+    python3-h5py python3-numpy python3-xarray python3-netcdf4 python3-venv python3-dev
+    python3-matplotlib python3-nbclient python3-ipykernel locales iproute2 pkgconf)
   # From version 22, clang-tidy passes over system headers, where earlier ones spend most of their
   # time.
   lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 libomp-22-dev shellcheck git)
@@ -57,11 +58,12 @@ install_missing() {
     "${missing[@]}" >/dev/null
 }
 
-# Makes a Python in $python_tools that has the system's packages, the linters, and a VTK with the
-# XDMF reader, which Debian's lacks.
+# Makes a Python in $python_tools that has the system's packages, the linters, nanobind, and a VTK
+# with the XDMF reader, which Debian's lacks.
 python_tools=$cache/python
 install_python_tools() {
-  local wanted=(ruff==0.8.4 mypy==1.14.1 mypy-extensions==1.0.0 typing-extensions==4.12.2 vtk==9.7.3)
+  local wanted=(ruff==0.8.4 mypy==1.14.1 mypy-extensions==1.0.0 typing-extensions==4.12.2 vtk==9.7.3
+    nanobind==3.1.0)
   [[ $(cat "$python_tools/.complete" 2>/dev/null) == "${wanted[*]}" ]] && return
   echo "Installing in $python_tools: ${wanted[*]}"
   /usr/bin/python3 -m venv --clear --system-site-packages "$python_tools"

@@ -37,7 +37,7 @@ check_format_and_scripts() {
 }
 
 tidy() {
-  cmake --preset lint --log-level=WARNING >/dev/null
+  cmake --preset lint -DPython_EXECUTABLE="$python_tools/bin/python" --log-level=WARNING >/dev/null
   # Only nvcc can read the cuBLAS example, and it takes every warning as an error.
   files '*.cpp' '*.c' ':!examples/cublas.cpp' | xargs -0 /usr/bin/python3 scripts/tidy.py build-lint
 }
@@ -45,4 +45,5 @@ tidy() {
 stage "lint: install" prepare
 stage "lint: format, shell and Python" check_format_and_scripts
 stage "lint: clang-tidy" tidy
+stage "lint: the manual's site" scripts/site.sh
 echo "Lint passed."

@@ -14,12 +14,12 @@ scripts/build-kokkos.sh "$cache/kokkos-openmp"
 amrex=$cache/amrex
 [[ -f $amrex/lib/libamrex_3d.so ]] || conda_create "$amrex" "$amrex_package"
 python=$cache/python-peers
-if ! "$python/bin/python" -c 'import devito, lbmpy' 2>/dev/null; then
+if ! "$python/bin/python" -c 'import devito, lbmpy, nanobind' 2>/dev/null; then
   /usr/bin/python3 -m venv "$python"
   "$python/bin/pip" install --quiet 'devito>=4.8,<4.9' 'codepy<2025' 'pystencils>=2.0,<2.1' \
-    'lbmpy>=2.0,<2.1' py-cpuinfo
+    'lbmpy>=2.0,<2.1' py-cpuinfo nanobind
 fi
-cmake --preset peers --log-level=WARNING >/dev/null
+cmake --preset peers -DPython_EXECUTABLE="$python/bin/python" --log-level=WARNING >/dev/null
 cmake --build build-peers --parallel "$(build_jobs)"
 
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi

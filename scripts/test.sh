@@ -7,7 +7,7 @@
 # checked (the default): Open MPI and Debian's Kokkos, with sanitizers.
 # openmp: MPICH and Kokkos with OpenMP, optimised.
 # cuda: MPICH and Kokkos with CUDA; only compiled and linked, since its programs need a GPU's driver.
-# package: makes the Debian package, and uses halocart from outside: the package, a git URL, the
+# package: makes the Debian package, and uses halocart from outside: the package, a git URL, pip, the
 #   quickstart and the library tutorial. The further arguments are for pytest.
 # newest: conda-forge's newest GCC, CMake, Open MPI, HDF5 and libraries, optimised.
 # kokkos: the Kokkos that is installed in PREFIX, with the compiler that built it, optimised. It builds
@@ -47,7 +47,7 @@ prepare() {
 
 build() {
   cmake --preset "$preset" -B "$directory" --log-level=WARNING \
-    -DHALOCART_PYTHON="$python_tools/bin/python" "$@"
+    -DPython_EXECUTABLE="$python_tools/bin/python" "$@"
   cmake --build "$directory" --parallel "$(build_jobs)"
 }
 
@@ -95,7 +95,7 @@ case $preset in
     ;;
   package)
     # MPICH and the second Kokkos serve as what does not fit.
-    stage "package: install" prepare "${mpich_packages[@]}" git
+    stage "package: install" prepare "${mpich_packages[@]}" git python3-mpi4py
     stage "package: build" scripts/package.sh
     PYTHONDONTWRITEBYTECODE=1 stage "package: test" \
       /usr/bin/python3 -m pytest -q -p no:cacheprovider --durations=5 tests/package "$@"

@@ -2,9 +2,10 @@
 
     tidy.py BUILD FILE...
 
-A pass is remembered under a checksum of all that clang-tidy sees: its version and settings, the
-compile command, the file, and every header that the file includes. Paths are taken relative to the
-checkout, so another checkout of the same sources gains too.
+It takes them in the groups that the build compiles as one, since most of its time goes into the
+headers that they share. A pass is remembered under a checksum of all that clang-tidy sees: its
+version and settings, the compile command, and every file that is included. Paths are taken relative
+to the checkout, so another checkout of the same sources gains too.
 """
 
 import functools
@@ -12,6 +13,7 @@ import hashlib
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -38,10 +40,18 @@ def checksum_of_lines(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(portable).encode()).hexdigest()
 
 
-def states(build: Path, files: list[Path]) -> dict[Path, str]:
-    """For each of the files that the build compiles, the checksum that stands for its state."""
+def members_of(unit: Path) -> list[Path]:
+    """The files of a group that cmake/sources.cmake has written, or else the file itself."""
+    if not unit.name.endswith("_group.cpp"):
+        return [unit]
+    folder = TOP.joinpath(*unit.parent.relative_to(TOP).parts[1:])
+    return [folder / name for name in re.findall(r'"(.*)"', unit.read_text())]
+
+
+def states(build: Path, files: set[Path]) -> dict[Path, str]:
+    """For each unit that compiles any of the files, the checksum that stands for its state."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if Path(entry["file"]) in files]
+    entries = [entry for entry in entries if files.intersection(members_of(Path(entry["file"])))]
     for entry in entries:
         entry["command"] += f" {IGNORE_GCC_FLAGS}"
     database = build / "tidy_commands.json"  # without Fortran, at which the scan would fail
@@ -75,20 +85,21 @@ def check(build: Path, file: Path) -> bool:
 
 
 def main(build: Path, files: list[Path]) -> int:
-    known = states(build, files)
-    if unbuilt := [str(file) for file in files if file not in known]:
+    known = states(build, set(files))
+    built = {file for unit in known for file in members_of(unit)}
+    if unbuilt := [str(file) for file in files if file not in built]:
         print("No target compiles", ", ".join(unbuilt))
         return 1
     PASSED.mkdir(parents=True, exist_ok=True)
-    due = [file for file in files if not (PASSED / known[file]).exists()]
-    print(f"clang-tidy: {len(due)} of {len(files)} files are new or changed", flush=True)
+    due = [unit for unit in known if not (PASSED / known[unit]).exists()]
+    print(f"clang-tidy: {len(due)} of {len(known)} units are new or changed", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(functools.partial(check, build), due))
     passed = list(itertools.compress(due, verdicts))
     # A file that was edited meanwhile may have been checked in either state.
     checksum_of.cache_clear()
-    for file, state in states(build, passed).items():
-        if state == known[file]:
+    for file, state in states(build, {f for unit in passed for f in members_of(unit)}).items():
+        if file in passed and state == known[file]:
             (PASSED / state).touch()
     return 0 if all(verdicts) else 1
 

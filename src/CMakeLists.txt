@@ -187,6 +187,9 @@ add_library(halocart::halocart ALIAS halocart)
 target_include_directories(halocart PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(halocart PUBLIC Kokkos::kokkos MPI::MPI_CXX
                       PRIVATE HDF5::HDF5 Threads::Threads ${CMAKE_DL_LIBS})
+# So that it can be part of a shared library, as it is of the Python module, and lose no inlining.
+set_target_properties(halocart PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(halocart PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_compile_features(halocart PUBLIC cxx_std_20)
 target_compile_options(halocart PUBLIC "$<BUILD_INTERFACE:${halocart_flags}>")
 target_compile_definitions(halocart PUBLIC $<$<BOOL:${HALOCART_DEVICE_PATHS}>:HALOCART_DEVICE_PATHS>)

@@ -1,6 +1,6 @@
 halocart_require(GTest "libgtest-dev libgmock-dev" CONFIG)
 halocart_require(rapidcheck librapidcheck-dev CONFIG)
-find_program(HALOCART_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py, xarray and VTK" REQUIRED)
+find_program(Python_EXECUTABLE python3 HINTS /usr/bin DOC "A Python with pytest, h5py, xarray and VTK" REQUIRED)
 
 function(halocart_test_program name)
   add_executable(${name} ${ARGN})
@@ -162,9 +162,23 @@ endif()
 file(GLOB scripts CONFIGURE_DEPENDS programs/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)[.]py" "programs/\\1" name ${script})
-  add_test(NAME ${name} COMMAND ${HALOCART_PYTHON} -m pytest -q -rfEs -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rfEs -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "${environment};${session_directory}/${name}")
 endforeach()
+
+if(HALOCART_PYTHON)
+  # One after the other, so that the later ones find the kernels of the first in their cache.
+  set(pytest ${Python_EXECUTABLE} -m pytest -q -rfEs -p no:cacheprovider)
+  set(python ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  foreach(ranks 1 4)
+    add_test(NAME python/${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${pytest} -x ${python}/ranks)
+  endforeach()
+  add_test(NAME python/jobs COMMAND ${pytest} ${python}/test_jobs.py)
+  list(APPEND environment PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/programs
+       HALOCART_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernels ${session_directory}/python)
+  set_tests_properties(python/1 python/4 python/jobs PROPERTIES TIMEOUT 900 COST 1000
+                       RESOURCE_LOCK kernels ENVIRONMENT "${environment}")
+endif()
 
 add_subdirectory(fuzz)

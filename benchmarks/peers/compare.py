@@ -76,12 +76,16 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
     problem = [work, precision, str(cells), str(STEPS[work])]
     cores = options.cores
 
-    def built(name: str, ranks: int) -> list[str]:
-        launcher = [options.mpiexec, "-n", str(ranks)] if ranks > 1 else []
-        return [*launcher, f"{options.build}/bin/peer-{name}", *problem]
+    def launched(ranks: int, *command: str) -> list[str]:
+        return [*([options.mpiexec, "-n", str(ranks)] if ranks > 1 else []), *command, *problem]
 
-    def script(name: str) -> list[str]:
-        return [options.python, "-B", str(Path(__file__).with_name(f"{name}_peer.py")), *problem]
+    def built(name: str, ranks: int) -> list[str]:
+        return launched(ranks, f"{options.build}/bin/peer-{name}")
+
+    def script(name: str, ranks: int = 1) -> list[str]:
+        return launched(
+            ranks, options.python, "-B", str(Path(__file__).with_name(f"{name}_peer.py"))
+        )
 
     with ExitStack() as stack:
         ours, copies = [], []
@@ -92,6 +96,10 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
                     copies.append(Entry(f"{setting}, {name}", program, number))
                 else:
                     ours.append(Entry(f"halocart {setting}, {name}", program, number))
+        if work == "heat":
+            program = Program(stack, script("halocart", cores), 1)
+            for number, setting in enumerate(program.settings):
+                ours.append(Entry(f"halocart {setting}, {cores} ranks", program, number))
         rivals = [
             ("Devito", script("devito"), cores),
             ("pystencils", script("pystencils"), cores),
@@ -137,6 +145,11 @@ def compare(options: argparse.Namespace, work: str, precision: str) -> None:
             if group and entry in ours
         ]
         print(f"  {entry.name:<36}{rate:<22}{'   '.join(ratios)}", flush=True)
+    named = {entry.name.removesuffix(f", {cores} ranks"): entry for entry in ours}
+    for python, cpp in (("Python call", "apply"), ("Python Program", "advance")):
+        if f"halocart {python}" in named:
+            ratio = speed_over(named[f"halocart {python}"], named[f"halocart {cpp}"])
+            print(f"  {python} over {cpp}: {ratio}")
 
 
 def cpu_name() -> str:
@@ -161,6 +174,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.cells < 104 or options.rounds < 2:
         parser.error("it needs 2 rounds, and 104 cells to keep the walls out of the first steps")
+    os.environ["PYTHONPATH"] = f"{options.build}/python"
     print(f"{options.cores} cores of {cpu_name()}")
     print(
         "Medians, and in brackets the quartiles. All contenders are checked to compute one field."

@@ -20,9 +20,6 @@
 
 namespace halocart::app::detail {
 
-/// The key in a file's metadata that names the interpolation of its run's probes.
-inline constexpr const char* interpolation_key = "halocart.interpolation";
-
 struct GridSettings {
   GridOptions options;
   std::optional<Point> spacing;

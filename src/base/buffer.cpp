@@ -41,6 +41,8 @@ void* allocate_in(Buffer::Place place, const char* label, std::size_t bytes) {
 }
 
 void free_in(Buffer::Place place, void* memory) {
+  if (!kokkos_running()) return;  // the process is ending, and takes the memory along
+  wait_for_device(Wait::release);
   if (fields_are_emulated()) return emulation::release(memory);
   if (place != Buffer::Place::device) return Kokkos::kokkos_free<PinnedSpace>(memory);
 #ifdef HALOCART_VENDOR
@@ -61,12 +63,6 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 
 }  // namespace
 
-void Buffer::Release::operator()(void* memory) const {
-  if (!kokkos_running()) return;  // the process is ending, and takes the memory along
-  wait_for_device(Wait::release);
-  free_in(place, memory);
-}
-
 void Buffer::reserve(const char* label, Index bytes) {
   if (bytes <= capacity_) return;
   memory_.reset();
@@ -74,7 +70,8 @@ void Buffer::reserve(const char* label, Index bytes) {
   capacity_ = 0;
   std::size_t room = static_cast<std::size_t>(bytes) + cache_line;
   try {
-    memory_.reset(allocate_in(memory_.get_deleter().place, label, room));
+    memory_.reset(allocate_in(place_, label, room),
+                  [place = place_](void* memory) { free_in(place, memory); });
   } catch (const std::exception&) {
     fail("there is no memory for '", label, "', which needs ",
          bytes_text(static_cast<double>(bytes)), " on one rank; use fewer cells or more nodes");

@@ -17,21 +17,22 @@ class Buffer {
  public:
   enum class Place : std::uint8_t { device, pinned_host };
 
-  explicit Buffer(Place place = Place::device) : memory_(nullptr, Release{place}) {}
+  explicit Buffer(Place place = Place::device) : place_(place) {}
+  Buffer(Buffer&&) = default;
+  Buffer& operator=(Buffer&&) = default;
+  ~Buffer() = default;
 
   /// Makes room for `bytes`. Growing loses the content. Throws Error where memory is short.
   void reserve(const char* label, Index bytes);
 
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] Index capacity() const { return capacity_; }
+  /// Keeps the present bytes allocated, also beyond the buffer's life.
+  [[nodiscard]] std::shared_ptr<const void> owner() const { return memory_; }
 
  private:
-  struct Release {
-    Place place;
-    void operator()(void* memory) const;
-  };
-
-  std::unique_ptr<void, Release> memory_;
+  Place place_;
+  std::shared_ptr<void> memory_;
   std::byte* data_ = nullptr;
   Index capacity_ = 0;
 };

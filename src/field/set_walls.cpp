@@ -79,16 +79,9 @@ void change_walls(FieldState& field, Wall wall, int component, const KeptForm& f
 
 void tabulate(const FieldState& field, int axis, int side, std::vector<std::byte>& table,
               FunctionRef<void(const Position&, void*)> evaluate) {
-  const Box plane = wall_plane(field, axis, side);
-  const GridAxis& along = field.grid.geometry.axes[axis];
-  const PositionTable positions = host_positions(field);
-  const auto normal = std::array{&Position::x, &Position::y, &Position::z}[axis];
-  table.resize(plane.count() * field.value_bytes);
-  if (plane.empty()) return;
+  table.resize(wall_plane(field, axis, side).count() * field.value_bytes);
   std::byte* g = table.data();
-  loop_over(plane, [&](Index i, Index j, Index k) {
-    Position position = positions.at_ghost(i, j, k);
-    position.*normal = side == 0 ? along.lower() : along.upper();
+  visit_wall_points(field, axis, side, [&](const Position& position) {
     evaluate(position, g);
     g += field.value_bytes;
   });
@@ -128,6 +121,20 @@ Box wall_plane(const FieldState& field, int axis, int side) {
   const Box& held = on_faces(field.options.location, axis) ? layout.allocated : layout.own;
   if (index < held.lower[axis] || index >= held.upper[axis]) return {};
   return with_range(layout.tabulated, axis, index, index + 1);
+}
+
+void visit_wall_points(const FieldState& field, int axis, int side,
+                       FunctionRef<void(const Position&)> visit) {
+  const Box plane = wall_plane(field, axis, side);
+  if (plane.empty()) return;
+  const GridAxis& along = field.grid.geometry.axes[axis];
+  const PositionTable positions = host_positions(field);
+  const auto normal = std::array{&Position::x, &Position::y, &Position::z}[axis];
+  loop_over(plane, [&](Index i, Index j, Index k) {
+    Position position = positions.at_ghost(i, j, k);
+    position.*normal = side == 0 ? along.lower() : along.upper();
+    visit(position);
+  });
 }
 
 void set_constant_wall(FieldState& field, Wall wall, int component, const WallForm& form,

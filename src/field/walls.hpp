@@ -66,6 +66,9 @@ double prescribed_at(const FieldState& field, int component, int wall, Index3 lo
 /// The local indices of the layer of values on or next to a wall, ghosts around it included. It is
 /// empty where this rank has no part in the wall.
 Box wall_plane(const FieldState& field, int axis, int side);
+/// The points of that layer, moved onto the wall: those at which a `g` that varies is evaluated.
+void visit_wall_points(const FieldState& field, int axis, int side,
+                       FunctionRef<void(const Position&)> visit);
 
 /// Makes the ghosts beyond walls stale, and sets the values stored on Dirichlet walls. Their ghosts
 /// on other ranks are set there, so no exchange follows from it.

@@ -27,13 +27,13 @@ using detail::Choice, detail::Descriptor, detail::Disposal, detail::Log, detail:
     detail::StoredProbeLog, detail::agreed_grid, detail::append_number, detail::checkpoint_kind,
     detail::checksum_of_metadata, detail::choose, detail::csv_cell, detail::csv_log,
     detail::datasets_of, detail::fail_on, detail::free_name_beside, detail::have_same_checksums,
-    detail::name_in_set, detail::probe_log, detail::infos_of, detail::is_probe_log,
-    detail::journal_of, detail::label_of, detail::make_directories, detail::numbered_name,
-    detail::numbered_steps, detail::numbers_per_point, detail::quoted, detail::read_file,
-    detail::remove_partial, detail::replace_file, detail::require_readable, detail::require_shared,
-    detail::sample_stored, detail::series_of, detail::set_aside, detail::snapshot_content,
-    detail::snapshot_kind, detail::unique_word, detail::validate_hints, detail::verify_probe_log,
-    detail::write_file;
+    detail::name_in_set, detail::probe_log, detail::infos_of, detail::interpolation_for,
+    detail::interpolation_key, detail::is_probe_log, detail::journal_of, detail::label_of,
+    detail::make_directories, detail::numbered_name, detail::numbered_steps,
+    detail::numbers_per_point, detail::quoted, detail::read_file, detail::remove_partial,
+    detail::replace_file, detail::require_readable, detail::require_shared, detail::sample_stored,
+    detail::series_of, detail::set_aside, detail::snapshot_content, detail::snapshot_kind,
+    detail::unique_word, detail::validate_hints, detail::verify_probe_log, detail::write_file;
 // NOLINTEND(misc-unused-using-decls)
 
 enum class Mismatch : std::uint8_t { none, cells, domain };

@@ -35,7 +35,40 @@ Index count_non_finite(const std::byte* bytes, Index count, Word exponent) {
   return found;
 }
 
+/// The checksum, and the count of numbers that are NaN or infinite.
+using Sums = std::array<std::uint64_t, 2>;
+
+Sums sums_of_share(const Path& path, hid_t dataset, const FieldInfo& field, Index piece_bytes,
+                   int share, int shares) {
+  const Index point_bytes = Index{field.components} * info(field.type).bytes;
+  const Pieces pieces = Pieces::of_at_most({{}, field.count}, piece_bytes / point_bytes);
+  std::vector<std::byte> values(pieces[0].count() * point_bytes);
+  Sums sums{};
+  const auto [first, last] = share_of(pieces.count(), share, shares);
+  for (Index n = first; n < last; ++n) {
+    read_stored_box(path, dataset, field, pieces[n], values.data());
+    sums[0] += checksum_of_box(field, pieces[n], values.data());
+    sums[1] += non_finite_among(field, pieces[n].count(), values.data());
+  }
+  return sums;
+}
+
+void require_checksum(const Path& path, const FieldInfo& field, std::uint64_t found) {
+  if (found != field.checksum)
+    fail_damaged(path, ": the values of field '", field.name, "' do not match their checksum");
+}
+
 }  // namespace
+
+void read_stored_box(const Path& path, hid_t dataset, const FieldInfo& field, const Box& box,
+                     void* values) {
+  try {
+    const auto [in_file, in_memory] = h5::select_box(dataset, box, field.components);
+    h5::check(H5Dread(dataset, h5::type_of(field.type), in_memory, in_file, H5P_DEFAULT, values));
+  } catch (const Error& error) {
+    fail_damaged(path, ": field '", field.name, "' cannot be read: ", error.what());
+  }
+}
 
 Index non_finite_among(const FieldInfo& field, Index points, const std::byte* values) {
   const Index count = points * field.components * info(field.type).scalars;
@@ -63,28 +96,17 @@ std::uint64_t checksum_of_box(const FieldInfo& field, const Box& box, const std:
 
 Index verify_values(MPI_Comm comm, const Path& path, hid_t dataset, const FieldInfo& field,
                     Index piece_bytes) {
-  const Index point_bytes = Index{field.components} * info(field.type).bytes;
-  const Pieces pieces = Pieces::of_at_most({{}, field.count}, piece_bytes / point_bytes);
-  std::array<std::uint64_t, 2> sums{};  // the checksum, and the count to return
+  Sums sums{};
   agree_on_damage(comm, [&] {
-    std::vector<std::byte> values(pieces[0].count() * point_bytes);
-    const auto [first, last] = share_of(pieces.count(), rank_in(comm), size_of(comm));
-    for (Index n = first; n < last; ++n) {
-      try {
-        const auto [in_file, in_memory] = h5::select_box(dataset, pieces[n], field.components);
-        h5::check(H5Dread(dataset, h5::type_of(field.type), in_memory, in_file, H5P_DEFAULT,
-                          values.data()));
-      } catch (const Error& error) {
-        fail_damaged(path, ": field '", field.name, "' cannot be read: ", error.what());
-      }
-      sums[0] += checksum_of_box(field, pieces[n], values.data());
-      sums[1] += non_finite_among(field, pieces[n].count(), values.data());
-    }
+    sums = sums_of_share(path, dataset, field, piece_bytes, rank_in(comm), size_of(comm));
   });
   MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_UINT64_T, MPI_SUM, comm);
-  if (sums[0] != field.checksum)
-    fail_damaged(path, ": the values of field '", field.name, "' do not match their checksum");
+  require_checksum(path, field, sums[0]);
   return static_cast<Index>(sums[1]);
+}
+
+void verify_values(const Path& path, hid_t dataset, const FieldInfo& field, Index piece_bytes) {
+  require_checksum(path, field, sums_of_share(path, dataset, field, piece_bytes, 0, 1)[0]);
 }
 
 void agree_on_damage(MPI_Comm comm, FunctionRef<void()> work) {

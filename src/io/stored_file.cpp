@@ -92,6 +92,21 @@ Index StoredFile::verify(MPI_Comm comm, const FieldInfo& field) const {
                        Thresholds{}.piece_bytes);
 }
 
+void StoredFile::verify_alone(const FieldInfo& field) const {
+  const h5::Quiet quiet;
+  const auto check = [&](const FieldInfo& dataset) {
+    verify_values(path_, h5::open_field(open_->file, dataset.name), dataset,
+                  Thresholds{}.piece_bytes);
+  };
+  for (const StoredWall& wall : walls(field)) check(wall.values);
+  check(field);
+}
+
+void StoredFile::read_into(const FieldInfo& field, void* values) const {
+  const h5::Quiet quiet;
+  read_stored_box(path_, h5::open_field(open_->file, field.name), field, {{}, field.count}, values);
+}
+
 std::vector<double> StoredFile::read(const FieldInfo& field, const Box& box) const {
   return open_->read<double>(path_, field, box);
 }

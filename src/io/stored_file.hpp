@@ -25,7 +25,8 @@ struct StoredNumber {
 
 /// A checkpoint or snapshot that this process reads by itself, with no grid and no Kokkos. Indices
 /// count the values that the file holds. A point has its components together, and a complex value
-/// is two numbers. Only the calls that verify are collective, and only they check values.
+/// is two numbers. Only the calls that verify check values, and only those with a communicator need
+/// MPI.
 class StoredFile {
  public:
   /// Throws Error unless the metadata are sound.
@@ -43,7 +44,11 @@ class StoredFile {
   // NOLINTNEXTLINE(modernize-use-nodiscard): a failure throws, so the count may be dropped
   Index verify(MPI_Comm comm, const FieldInfo& field) const;
   void verify_walls(MPI_Comm comm, const FieldInfo& field) const;
+  /// As `verify`, by this process alone.
+  void verify_alone(const FieldInfo& field) const;
 
+  /// All values, in the field's own type.
+  void read_into(const FieldInfo& field, void* values) const;
   [[nodiscard]] std::vector<double> read(const FieldInfo& field, const Box& box) const;
   /// The same without rounding 64-bit integers.
   [[nodiscard]] std::vector<StoredNumber> read_exactly(const FieldInfo& field,
@@ -61,6 +66,11 @@ class StoredFile {
 };
 
 int numbers_per_point(const FieldInfo& field);
+
+/// The user value in which an app notes how its probes interpolate.
+inline constexpr const char* interpolation_key = "halocart.interpolation";
+/// The method of that name. Without a name it is the one that the file notes, or else linear.
+Interpolation interpolation_for(const FileInfo& file, std::string name);
 
 /// What probes would give on the field that was saved, bit for bit. It reads only the values around
 /// the points. Throws Error where a point is outside, or a snapshot lacks a value that it needs.

@@ -17,6 +17,16 @@ StoredProbeLog::StoredProbeLog(const Path& path)
   for (std::size_t n = 0; n < count[0]; ++n) names_.emplace_back(&padded[n * (bytes + 1)]);
 }
 
+std::vector<std::int64_t> StoredProbeLog::steps() const {
+  return h5::read_all<std::int64_t>(file_, "step");
+}
+
+std::vector<double> StoredProbeLog::points() const { return h5::read_all<double>(file_, "points"); }
+
+std::vector<double> StoredProbeLog::values(const std::string& series) const {
+  return h5::read_all<double>(file_, ("fields/" + series).c_str());
+}
+
 std::vector<double> StoredProbeLog::values(const std::string& series, std::size_t probe) const {
   const h5::Handle dataset(H5Dopen2(file_, ("fields/" + series).c_str(), H5P_DEFAULT));
   if (h5::dimensions_of(dataset) != h5::Dimensions{times_.size(), names_.size()})

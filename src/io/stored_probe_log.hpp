@@ -16,6 +16,11 @@ class StoredProbeLog {
   [[nodiscard]] const std::vector<std::string>& series() const { return series_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const std::vector<double>& times() const { return times_; }
+  [[nodiscard]] std::vector<std::int64_t> steps() const;
+  /// Three numbers for each probe.
+  [[nodiscard]] std::vector<double> points() const;
+  /// For each time, one for each probe.
+  [[nodiscard]] std::vector<double> values(const std::string& series) const;
   /// One for each time.
   [[nodiscard]] std::vector<double> values(const std::string& series, std::size_t probe) const;
 

@@ -149,6 +149,16 @@ class StoredSampler {
 
 }  // namespace
 
+Interpolation interpolation_for(const FileInfo& file, std::string name) {
+  const auto noted = file.user.find(interpolation_key);
+  if (name.empty() && noted != file.user.end() &&
+      std::holds_alternative<std::string>(noted->second))
+    name = std::get<std::string>(noted->second);
+  const auto* const found = std::ranges::find(interpolation_names, name);
+  if (found == interpolation_names.end()) return Interpolation::linear;
+  return static_cast<Interpolation>(found - interpolation_names.begin());
+}
+
 std::vector<double> sample_stored(const StoredFile& file, const FieldInfo& field,
                                   std::span<const Point> points, Interpolation method) {
   StoredSampler sampler(file, field, method);

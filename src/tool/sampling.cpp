@@ -2,23 +2,9 @@
 
 #include <algorithm>
 
-#include "app/settings.hpp"
 #include "internal/grids.hpp"
 
 namespace halocart::tool {
-namespace {
-
-Interpolation method_of(std::string name, const FileInfo& file) {
-  const auto noted = file.user.find(app::detail::interpolation_key);
-  if (name.empty() && noted != file.user.end() &&
-      std::holds_alternative<std::string>(noted->second))
-    name = std::get<std::string>(noted->second);
-  const auto* const found = std::ranges::find(interpolation_names, name);
-  if (found == interpolation_names.end()) return Interpolation::linear;
-  return static_cast<Interpolation>(found - interpolation_names.begin());
-}
-
-}  // namespace
 
 Point point_in(const std::string& words, const char* option) {
   Point point{};
@@ -38,7 +24,7 @@ Point point_in(const std::string& words, const char* option) {
 std::vector<double> sample_together(const StoredFile& file, const FieldInfo& field,
                                     std::span<const Point> points,
                                     const std::string& interpolation) {
-  const Interpolation method = method_of(interpolation, file.info());
+  const Interpolation method = interpolation_for(file.info(), interpolation);
   const int width = numbers_per_point(field);
   require_probe_limit(std::ssize(points), width);
   std::vector<int> counts;

@@ -5,7 +5,7 @@ import os
 import h5py
 import numpy as np
 import pytest
-from launch import is_sound, launch, optimised_only
+from launch import built_with, is_sound, launch, optimised_only
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,7 @@ def test_a_metal_box_rings_at_its_resonances_on_any_split(tmp_path):
     assert split == alone
 
 
+@pytest.mark.skipif(not built_with("HALOCART_ALL_BENCHMARKS"), reason="it is not built")
 def test_the_benchmarks_loops_compute_what_halocart_does(tmp_path):
     result = launch(tmp_path, 2, "bin/benchmark-heat", "32", "1")
     assert result.returncode == 0 and "MDRangePolicy" in result.stdout, result.stderr

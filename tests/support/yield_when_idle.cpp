@@ -5,8 +5,8 @@
 #include <sched.h>
 
 extern "C" unsigned ucp_worker_progress(void* worker) {
-  static const auto original =
-      reinterpret_cast<unsigned (*)(void*)>(dlsym(RTLD_NEXT, "ucp_worker_progress"));
+  static const auto original = reinterpret_cast<unsigned (*)(void*)>(
+      dlsym(dlopen("libucp.so.0", RTLD_LAZY), "ucp_worker_progress"));
   const unsigned events = original(worker);
   if (events == 0) sched_yield();
   return events;
