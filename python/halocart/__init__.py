@@ -4,7 +4,7 @@ A *collective* call must be made by all ranks of its grid, in the same order and
 arguments. Call halocart from one thread.
 """
 
-from . import _core
+from . import _core, _numpy  # noqa: F401  (the second registers itself)
 from ._accessors import (
     Accessor,
     PerRound,

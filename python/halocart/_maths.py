@@ -3,8 +3,6 @@
 Outside a kernel these functions take real numbers and arrays, and compute in float64.
 """
 
-import builtins
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,10 +18,6 @@ from ._values import (
     current,
     lift,
     lift_real,
-    numpy_functions,
-    operate,
-    operator,
-    power,
 )
 
 
@@ -38,32 +32,89 @@ def call(name: str, *given: Any, least: str = FLOAT) -> Any:
     return result if result.ndim else float(result)
 
 
-def function_of_one(name: str, text: str) -> Callable[[Any], Any]:
-    def function(x: Any) -> Any:
-        return call(name, x)
-
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = text
-    return function
+def sqrt(x: Any) -> Any:
+    """The square root."""
+    return call("sqrt", x)
 
 
-sqrt = function_of_one("sqrt", "The square root.")
-cbrt = function_of_one("cbrt", "The cube root.")
-floor = function_of_one("floor", "Rounds down.")
-ceil = function_of_one("ceil", "Rounds up.")
-round = function_of_one("round", "Rounds to the nearest whole number, and a half away from 0.")
-expm1 = function_of_one("expm1", "`exp(x) - 1`, also for a small `x`.")
-log = function_of_one("log", "The natural logarithm.")
-log1p = function_of_one("log1p", "`log(1 + x)`, also for a small `x`.")
-sinh = function_of_one("sinh", "The hyperbolic sine.")
-cosh = function_of_one("cosh", "The hyperbolic cosine.")
-tanh = function_of_one("tanh", "The hyperbolic tangent.")
-sin = function_of_one("sin", "The sine, or NaN for an angle above 1e9 in size.")
-cos = function_of_one("cos", "The cosine, or NaN for an angle above 1e9 in size.")
-tan = function_of_one("tan", "The tangent, or NaN for an angle above 1e9 in size.")
-asin = function_of_one("asin", "The inverse sine.")
-acos = function_of_one("acos", "The inverse cosine.")
-atan = function_of_one("atan", "The inverse tangent.")
+def cbrt(x: Any) -> Any:
+    """The cube root."""
+    return call("cbrt", x)
+
+
+def floor(x: Any) -> Any:
+    """Rounds down."""
+    return call("floor", x)
+
+
+def ceil(x: Any) -> Any:
+    """Rounds up."""
+    return call("ceil", x)
+
+
+def round(x: Any) -> Any:
+    """Rounds to the nearest whole number, and a half away from 0."""
+    return call("round", x)
+
+
+def expm1(x: Any) -> Any:
+    """`exp(x) - 1`, also for a small `x`."""
+    return call("expm1", x)
+
+
+def log(x: Any) -> Any:
+    """The natural logarithm."""
+    return call("log", x)
+
+
+def log1p(x: Any) -> Any:
+    """`log(1 + x)`, also for a small `x`."""
+    return call("log1p", x)
+
+
+def sinh(x: Any) -> Any:
+    """The hyperbolic sine."""
+    return call("sinh", x)
+
+
+def cosh(x: Any) -> Any:
+    """The hyperbolic cosine."""
+    return call("cosh", x)
+
+
+def tanh(x: Any) -> Any:
+    """The hyperbolic tangent."""
+    return call("tanh", x)
+
+
+def sin(x: Any) -> Any:
+    """The sine, or NaN for an angle above 1e9 in size."""
+    return call("sin", x)
+
+
+def cos(x: Any) -> Any:
+    """The cosine, or NaN for an angle above 1e9 in size."""
+    return call("cos", x)
+
+
+def tan(x: Any) -> Any:
+    """The tangent, or NaN for an angle above 1e9 in size."""
+    return call("tan", x)
+
+
+def asin(x: Any) -> Any:
+    """The inverse sine."""
+    return call("asin", x)
+
+
+def acos(x: Any) -> Any:
+    """The inverse cosine."""
+    return call("acos", x)
+
+
+def atan(x: Any) -> Any:
+    """The inverse tangent."""
+    return call("atan", x)
 
 
 def exp(x: Any) -> Any:
@@ -121,32 +172,3 @@ def where(condition: Any, a: Any, b: Any) -> Any:
     if isinstance(x, Complex) or isinstance(y, Complex):
         return Complex(where(test, x.real, y.real), where(test, x.imag, y.imag))
     return combine(test.name + " ? {} : {}", x, y, least=common_type(x, y, least=BOOL))
-
-
-numpy_functions.update(
-    {name: globals()[name] for name in "sqrt cbrt floor ceil exp expm1 log log1p".split()},
-    **{name: globals()[name] for name in "sinh cosh tanh sin cos tan copysign where".split()},
-    **{f"arc{name[1:]}": globals()[name] for name in ("asin", "acos", "atan", "atan2")},
-    # Unlike ours, numpy's give NaN whichever operand is NaN.
-    minimum=lambda a, b: where(operate("!=", b, b), b, minimum(a, b)),
-    maximum=lambda a, b: where(operate("!=", b, b), b, maximum(a, b)),
-    clip=clip,
-    power=power,
-    square=lambda x: power(x, 2),
-    absolute=builtins.abs,
-    negative=lambda x: -x,
-    conjugate=lambda x: x.conjugate(),
-    real=lambda x: x.real,
-    imag=lambda x: x.imag,
-    isnan=lambda x: x != x,
-    sign=lambda x: where(x > 0, 1, where(x < 0, -1, x)),
-)
-numpy_functions.update(
-    (name, operator(symbol))
-    for name, symbol in map(
-        str.split,
-        "add +,subtract -,multiply *,divide /,floor_divide //,remainder %,less <,less_equal <=,"
-        "greater >,greater_equal >=,equal ==,not_equal !=,bitwise_and &,bitwise_or |,"
-        "bitwise_xor ^,left_shift <<,right_shift >>".split(","),
-    )
-)

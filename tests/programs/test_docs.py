@@ -17,7 +17,8 @@ def squeezed(text):
 def test_code_comes_from_files_that_are_built(page):
     files = [path for path in (SOURCE / "examples").rglob("*.*") if "build" not in path.parts[-3:]]
     built = [squeezed(path.read_text(errors="replace")) for path in files if path.is_file()]
-    for code in re.findall(r"```(?:cpp|c|fortran|cmake)\n(.*?)```", page.read_text(), re.DOTALL):
+    languages = "cpp|c|fortran|cmake" + "|python" * page.name.startswith("python")
+    for code in re.findall(rf"```(?:{languages})\n(.*?)```", page.read_text(), re.DOTALL):
         assert any(squeezed(code) in text for text in built), code
 
 
@@ -30,6 +31,17 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_gallery_has_each_config_and_its_quick_commands_draw(tmp_path):
+    page = (SOURCE / "docs/gallery.md").read_text()
+    commands = re.findall(r"```sh\nbuild/(\S+) (\S+) &&\n  build/(.*)", page)
+    assert sorted(SOURCE / c for _, c, _ in commands) == sorted(SOURCE.glob("configs/*.toml"))
+    for app, config, plot in commands:
+        assert f"](gallery/{plot.split()[-1]})" in page
+        if config == "configs/sod.toml":
+            assert launch(tmp_path, 1, app, SOURCE / config).returncode == 0
+            assert launch(tmp_path, 1, *plot.split()).returncode == 0
 
 
 def python_of(page):
