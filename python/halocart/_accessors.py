@@ -180,11 +180,11 @@ class Table:
 
 
 def table(values: ArrayLike, axis: Axis) -> Table:
-    """An argument of a kernel, which gets the entry for its point's global index along `axis`."""
+    """A copy of a list, for a kernel: it gets the entry for its global index along `axis`."""
     entries = converted("a table", values, np.float64)
     if entries.ndim != 1:
         raise Error(f"a table is a list of numbers, but got the shape {entries.shape}")
-    return Table(np.ascontiguousarray(entries), axis_number(axis))
+    return Table(entries.copy(), axis_number(axis))
 
 
 @dataclass(frozen=True, eq=False)

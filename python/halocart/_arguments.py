@@ -81,6 +81,8 @@ def texts(what: str, given: Iterable[str]) -> list[str]:
 
 def converted(what: str, given: ArrayLike, dtype: Any) -> Array:
     """It rounds real numbers, but refuses to drop a fraction, an imaginary part or upper bits."""
+    if given is None:
+        raise Error(f"{what} must be numbers, but got None; scatter() takes those of one rank")
     try:
         values = np.asarray(given)
     except ValueError as error:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import itertools
 import os
 import shlex
 import subprocess
@@ -29,7 +30,8 @@ def toolchain() -> tuple[str, str, list[str]]:
 
 
 def compiler() -> str:
-    return os.environ.get("HALOCART_CXX") or toolchain()[1]
+    chosen = os.environ.get("HALOCART_CXX") or toolchain()[1]
+    return os.path.abspath(chosen) if "/" in chosen else chosen
 
 
 @functools.cache
@@ -41,7 +43,7 @@ def build_checksum() -> bytes:
         checksum.update(path.read_bytes())
     if any(flag.endswith("=native") for flag in flags):
         with open("/proc/cpuinfo") as lines:
-            for line in iter(lines.readline, "\n"):
+            for line in itertools.takewhile(str.strip, lines):
                 if line.partition(":")[0].strip() in CPU_KEYS:
                     checksum.update(line.encode())
     return checksum.digest()
@@ -115,7 +117,8 @@ def library_for(grid: Grid, source: str) -> _core.Library:
     """
     if source in grid._libraries:
         return grid._libraries[source]
-    key, ranks = key_of(source), grid._handle
+    call = "the first call of a kernel"
+    key = grid._agree(call, lambda: key_of(source))
 
     def obtain() -> bytes:
         return key + obtained(source, key) if grid.rank == leader else b""
@@ -124,8 +127,8 @@ def library_for(grid: Grid, source: str) -> _core.Library:
         if key not in loaded and sent.startswith(key):
             loaded[key] = _core.Library(sent[len(key) :])
 
-    while (leader := ranks.first_rank_with(key not in loaded)) is not None:
-        sent = ranks.broadcast(grid.agree(obtain), leader)
-        grid.agree(load)
+    while (leader := grid._first_rank_with(call, key not in loaded)) is not None:
+        sent = grid._handle.broadcast(grid._agree(call, obtain), leader)
+        grid._agree(call, load)
     grid._libraries[source] = loaded[key]
     return loaded[key]

@@ -24,6 +24,7 @@ from ._arguments import (
 )
 from ._errors import Error, mistake
 from ._grid import Box, Corners, Grid, as_box
+from ._lending import lent
 
 if TYPE_CHECKING:
     from ._walls import Condition, Wall
@@ -74,6 +75,8 @@ class Field:
         """How many values each point has."""
         self.component_names: tuple[str, ...] = tuple(names)
         """Empty unless it was made with some."""
+        grid._meet("hc.Field")
+        self._compares_walls = True
         self._handle = _core.make_field(
             grid._handle,
             name,
@@ -93,6 +96,7 @@ class Field:
 
     def like(self, name: str) -> Field:
         """A new field with the same options and walls, and values of 0. Collective."""
+        self.grid._meet("like")
         other = Field.__new__(Field)
         vars(other).update(vars(self), name=name, _handle=self._handle.like(name))
         return other
@@ -133,9 +137,9 @@ class Field:
         on_device = _core.on_device()
         values = self._copy() if on_device else self._view(self._handle.writable_memory())
         try:
-            yield values
+            with lent(values) as array:
+                yield array
         finally:
-            read_only(values)
             del scope
             self._handle.copy_from(values) if on_device else self._handle.after_write()
 
@@ -153,23 +157,20 @@ class Field:
         """
         chosen = self._number_of(component)
         what = f"the values for '{self.name}'"
+        shape = self.shape if chosen < 0 else self.domain.shape
         if isinstance(given, Field):
-            shape = self.shape if chosen < 0 else self.domain.shape
-            if given.grid is not self.grid or (given.location, given.shape) != (
-                self.location,
-                shape,
-            ):
+            if (given.grid, given.location, given.shape) != (self.grid, self.location, shape):
                 raise Error(f"{what} need its grid, location and components, but got {given!r}")
-            values = self.grid.agree(lambda: converted(what, given.array, self.dtype))
+            values = self.grid._agree("fill", lambda: converted(what, given.array, self.dtype))
         elif callable(given):
             from ._kernel import fill_by_kernel
 
             return fill_by_kernel(self, given, chosen)
         else:
-            values = converted(what, given, self.dtype)
+            values = self.grid._agree("fill", lambda: converted(what, given, self.dtype))
+            self.grid._meet("fill", np.array(values.shape), values)
             if chosen < 0 and values.shape in ((), self.shape[3:]):
                 return self._handle.fill_with(np.array(spread(what, values, (self.components,))))
-            shape = self.shape if chosen < 0 else self.domain.shape
             if values.ndim not in (0, len(shape)):
                 raise Error(f"{what} must have the shape {shape}, but got {values.shape}")
             values = spread(what, values, shape)[self.block.slices]
@@ -192,6 +193,7 @@ class Field:
 
     def gather(self, box: Corners | None = None, root: int = 0) -> Array | None:
         """A copy of all values, or those in a box, on rank `root`. Others get None. Collective."""
+        self.grid._meet("gather")
         chosen = self.domain if box is None else as_box(box)
         values = self._handle.gather(chosen, small("root", root))
         if self.grid.rank != root:
@@ -211,7 +213,7 @@ class Field:
                 raise Error(f"{what} must have the shape {self.shape}, but got {array.shape}")
             return np.ascontiguousarray(np.moveaxis(array.reshape(*self.domain.shape, -1), -1, 0))
 
-        self._handle.scatter(self.grid.agree(by_component), small("root", root))
+        self._handle.scatter(self.grid._agree("scatter", by_component), small("root", root))
 
     def _shape_of(self, box: Box) -> tuple[int, ...]:
         return box.shape if self.components == 1 else (*box.shape, self.components)
@@ -240,6 +242,9 @@ class Field:
     def __call__(self, *offsets: int) -> NoReturn:
         raise mistake(f"a kernel can read field '{self.name}' only as one of its own arguments")
 
+    def __array__(self, *options: object, **named: object) -> NoReturn:
+        raise Error(f"field '{self.name}' is no array; use its .array or gather(), or hc.sum")
+
     def __reduce__(self) -> NoReturn:
         raise copy.Error(f"to copy field '{self.name}', make one with like() and fill() that")
 
@@ -256,6 +261,18 @@ def field_list(given: Field | Iterable[Field]) -> list[Field]:
 
 def handles(given: Field | Iterable[Field]) -> list[_core.Field]:
     return [field._handle for field in field_list(given)]
+
+
+def as_given(given: Field | Iterable[Field]) -> Field | list[Field]:
+    return given if isinstance(given, Field) else field_list(given)
+
+
+def met_for(call: str, given: Field | Iterable[Field]) -> list[_core.Field]:
+    """The handles, once all ranks are in the call."""
+    fields = field_list(given)
+    if fields:
+        fields[0].grid._meet(call)
+    return handles(fields)
 
 
 def handle_or_none(given: Field | None) -> _core.Field | None:
@@ -275,4 +292,5 @@ def resample(source: Field, target: Field) -> None:
 
     Both have the same type, location and components. Collective.
     """
-    source._handle.resample_into(target._handle)
+    old, new = met_for("hc.resample", [source, target])
+    old.resample_into(new)

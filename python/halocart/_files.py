@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from ._arguments import AXES, PathLike, converted, place_among, real, texts, three, whole
 from ._errors import Error
-from ._field import Component, Field, handles
+from ._field import Component, Field, met_for
 
 UserValue = int | float | str | Sequence[int] | Sequence[float]
 Fields = Field | Iterable[Field]
@@ -79,7 +79,13 @@ def write_checkpoint(
         hints: For MPI-IO, such as `{"striping_factor": 16}`.
     """
     metadata = moment(step, time, user)
-    _core.write_checkpoint(path, handles(fields), metadata, hints_of(hints), bool(allow_non_finite))
+    _core.write_checkpoint(
+        path,
+        met_for("hc.write_checkpoint", fields),
+        metadata,
+        hints_of(hints),
+        bool(allow_non_finite),
+    )
 
 
 def read_checkpoint(
@@ -94,7 +100,8 @@ def read_checkpoint(
     All is checked first, so after an `Error` the fields are as they were. With `resample`, the file
     may have other cells over the same domain.
     """
-    return Metadata(*_core.read_checkpoint(path, handles(fields), hints_of(hints), bool(resample)))
+    loaded = met_for("hc.read_checkpoint", fields)
+    return Metadata(*_core.read_checkpoint(path, loaded, hints_of(hints), bool(resample)))
 
 
 def read_dataset(
@@ -116,6 +123,7 @@ def read_dataset(
         check_coordinates: Whether the file's coordinates, if it has any, must be the grid's.
         resample: Whether the dataset may have another shape, over the same domain.
     """
+    field.grid._meet("hc.read_dataset")
     chosen = field._number_of(component)
     _core.read_dataset(
         path, dataset, field._handle, bool(check_coordinates), chosen, bool(resample)
@@ -160,4 +168,4 @@ class Snapshots:
         self, fields: Fields, step: int, time: float, *, user: Mapping[str, Any] | None = None
     ) -> Path:
         """Writes the snapshot of this step, renews the index, and returns the path. Collective."""
-        return self._handle.write(handles(fields), moment(step, time, user))
+        return self._handle.write(met_for("Snapshots.write", fields), moment(step, time, user))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import atexit
+import os
+import signal
 import sys
+import zlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -11,7 +14,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Doubles, PathLike, converted, flag, read_only, real, small, three, whole
+from ._arguments import (
+    Array,
+    Doubles,
+    PathLike,
+    converted,
+    flag,
+    read_only,
+    real,
+    small,
+    three,
+    whole,
+)
 from ._errors import Error
 
 if TYPE_CHECKING:
@@ -93,6 +107,7 @@ class Grid:
         self._handle = handle
         self._kinds: dict[tuple[Any, ...], object] = {}
         self._libraries: dict[str, _core.Library] = {}
+        self._checks_everything = handle.checks_everything()
         self.rank: int = handle.rank()
         """This process's number among the grid's ranks."""
         self.size: int = handle.size()
@@ -121,21 +136,34 @@ class Grid:
 
         Where it raises on some ranks, the others raise `Error` with the lowest one's message.
         """
+        return self._agree("grid.agree", work)
+
+    def _agree(self, call: str, work: Callable[[], T]) -> T:
         try:
             result = work()
         except Exception as error:
             kind = "" if isinstance(error, Error) else f"{type(error).__name__}: "
-            self._first_failure(f"{kind}{error}")
+            self._first_failure(call, f"{kind}{error}")
             raise
-        if (message := self._first_failure(None)) is not None:
+        if (message := self._first_failure(call, None)) is not None:
             raise Error(message)
         return result
 
-    def _first_failure(self, message: str | None) -> str | None:
-        first = self._handle.first_rank_with(message is not None)
+    def _first_failure(self, call: str, message: str | None) -> str | None:
+        first = self._first_rank_with(call, message is not None)
         if first is None:
             return None
         return self._handle.broadcast((message or "").encode(errors="replace"), first).decode()
+
+    def _first_rank_with(self, call: str, condition: bool) -> int | None:
+        return self._handle.meet(call, 0, condition)
+
+    def _meet(self, call: str, *contents: bytes | Array) -> None:
+        """Raises Error unless all ranks are in this call, with the same contents."""
+        checksum = 0
+        for content in contents if self.size > 1 else ():
+            checksum = zlib.crc32(np.ascontiguousarray(content).data, checksum)
+        self._handle.meet(call, checksum, False)
 
     def __repr__(self) -> str:
         return f"<halocart.Grid of {self.cells} cells on {self.ranks} ranks>"
@@ -177,5 +205,11 @@ def handle_of(comm: MPI.Intracomm | None) -> int | None:
 @atexit.register
 def note_an_uncaught_exception() -> None:
     """mpi4py ends MPI before the process's status is known."""
-    if hasattr(sys, "last_value"):
-        _core.note_failure()
+    if not hasattr(sys, "last_value"):
+        return
+    _core.note_failure()
+    if not _core.has_started() and os.environ.get("PMI_SIZE", "1") != "1":
+        # MPICH's launcher lets the other ranks wait for this one, unless a signal ends it.
+        sys.stdout.flush()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)

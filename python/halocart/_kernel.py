@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import struct
 import types
+import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,10 @@ from . import _core
 from ._accessors import Accessor, PerRound, Position, Table, position
 from ._arguments import real, whole
 from ._compiler import library_for
-from ._errors import Error, KernelError
+from ._errors import Error, KernelError, mistake
 from ._field import Field, field_list
 from ._grid import Corners, Grid, as_box
-from ._surroundings import Surroundings
+from ._surroundings import Surroundings, Wrapper
 from ._trace import Trace, place_of, trace_stencil
 from ._types import type_of
 from ._values import current
@@ -34,12 +35,12 @@ class Plan:
     stencil: _core.Stencil
     pack: Callable[..., bytes]
     surroundings: Surroundings
+    grid: weakref.ref[Grid]
+    compares_numbers: bool
 
 
-class Kernel:
+class Kernel(Wrapper):
     """What `kernel` makes of a function."""
-
-    _traced_function: Callable[..., Any] = staticmethod(print)
 
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function):
@@ -49,6 +50,7 @@ class Kernel:
         self._label = getattr(function, "__name__", "kernel").encode(errors="replace").decode()
         self._place = place_of(function)
         self._plans: dict[tuple[Any, ...], Plan] = {}
+        self._sources: weakref.WeakKeyDictionary[Grid, set[str]] = weakref.WeakKeyDictionary()
 
     def __call__(
         self, /, *arguments: Any, out: Outputs = None, box: Corners | None = None, **named: Any
@@ -70,6 +72,10 @@ class Kernel:
             The result of the reduction that the function returns, or a tuple of several.
         """
         if current.get() is not None:
+            if out is not None or box is not None:
+                raise mistake(
+                    "inside a kernel, another one is a plain function, without out or box"
+                )
             return self._traced_function(*arguments, **named)
         plan, objects, numbers = self._prepare(arguments, named, out, False)
         try:
@@ -109,8 +115,14 @@ class Kernel:
 
         plan = self._plans.get(signature := tuple(key))
         if plan is None or not (may_reuse and plan.surroundings.unchanged()):
-            plan = self._plans[signature] = self._trace(plan, arguments, list(named), outputs)
-        return plan, objects, plan.pack(*numbers) + plan.trace.constants
+            plan = self._trace(plan, arguments, list(named), outputs)
+            self._plans[signature] = plan
+        packed = plan.pack(*numbers) + plan.trace.constants
+        if plan.compares_numbers and (grid := plan.grid()):
+            tables = [one for one in objects if isinstance(one, np.ndarray)]
+            grid._meet(f"the kernel '{self._label}'", plan.trace.source.encode(), packed, *tables)
+            plan.compares_numbers = grid._checks_everything
+        return plan, objects, packed
 
     def _trace(
         self, last: Plan | None, arguments: list[Any], keywords: list[str], outputs: list[Field]
@@ -118,18 +130,23 @@ class Kernel:
         grid = grid_of([*outputs, *arguments], self._place)
         function = self._traced_function
         trace = trace_stencil(function, self._place, arguments, keywords, outputs)
-        if last and (last.trace.source, last.trace.parameters) == (trace.source, trace.parameters):
-            stencil = last.stencil
-        else:
-            stencil = _core.Stencil(library_for(grid, trace.source), self._label, trace.parameters)
-        return Plan(trace, stencil, struct.Struct(trace.packing).pack, Surroundings(function))
+        pack, surroundings = struct.Struct(trace.packing).pack, Surroundings(function)
+        if last and last.trace.runs_as(trace):
+            return replace(last, trace=trace, pack=pack, surroundings=surroundings)
+        self._plans = {key: plan for key, plan in self._plans.items() if plan.grid()}
+        # All ranks must find the same, though a number may be 0 on one and 0.0 on another.
+        is_new = trace.source not in self._sources.setdefault(grid, set())
+        self._sources[grid].add(trace.source)
+        stencil = _core.Stencil(library_for(grid, trace.source), self._label, trace.parameters)
+        compares = is_new or grid._checks_everything
+        return Plan(trace, stencil, pack, surroundings, weakref.ref(grid), compares)
 
 
 def sort_argument(given: Any, objects: list[Any], numbers: list[float], in_program: bool) -> Any:
     """Adds it to its list. Returns what a trace depends on, or `object` where that is unknown."""
     if given is None or isinstance(given, bool | str):
         return (given,)
-    if isinstance(given, int | float):
+    if isinstance(given, float) or type(given) is int:
         numbers.append(given)
         return float if isinstance(given, float) else type_of(given)
     if isinstance(given, complex):

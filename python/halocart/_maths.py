@@ -15,18 +15,17 @@ from ._values import (
     Traced,
     combine,
     common_type,
-    current,
     lift,
     lift_real,
 )
 
 
-def call(name: str, *given: Any, least: str = FLOAT) -> Any:
+def call(name: str, *given: Any) -> Any:
     """`hc::math::name`, traced or computed."""
     if any(isinstance(one, Traced) for one in given):
         operands = ", ".join(["{}"] * len(given))
         values = (lift_real(name, one) for one in given)
-        return combine(f"math::{name}({operands})", *values, least=least)
+        return combine(f"math::{name}({operands})", *values, least=FLOAT)
     arrays = np.broadcast_arrays(*(converted(f"{name}'s arguments", a, np.float64) for a in given))
     result = _core.evaluate(name, arrays[0].ravel(), arrays[-1].ravel()).reshape(arrays[0].shape)
     return result if result.ndim else float(result)
@@ -138,12 +137,12 @@ def copysign(size: Any, sign: Any) -> Any:
 
 def minimum(a: Any, b: Any) -> Any:
     """The smaller of two. Where one is NaN, it is the first."""
-    return call("min", a, b, least=BOOL)
+    return where(np.less(b, a), b, a)
 
 
 def maximum(a: Any, b: Any) -> Any:
     """The larger of two. Where one is NaN, it is the first."""
-    return call("max", a, b, least=BOOL)
+    return where(np.less(a, b), b, a)
 
 
 def clip(x: Any, lowest: Any, highest: Any) -> Any:
@@ -166,7 +165,7 @@ def flush(x: Any, threshold: Any = None) -> Any:
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the condition holds, and `b` elsewhere. Both are computed."""
-    if current.get() is None:
+    if not any(isinstance(one, Traced) for one in (condition, a, b)):
         return np.where(condition, a, b)[()]
     test, x, y = lift_real("a condition", condition), lift(a), lift(b)
     if isinstance(x, Complex) or isinstance(y, Complex):

@@ -27,7 +27,7 @@ from ._arguments import (
     whole,
 )
 from ._errors import Error
-from ._field import Field, field_list, handle_or_none, handles
+from ._field import Field, as_given, field_list, handle_or_none, handles, met_for
 from ._grid import Grid
 
 Outside = Literal["error", "nan"]
@@ -75,6 +75,7 @@ class Probes:
     ) -> None:
         self.points: Doubles = read_only(point_list(points))
         """One row (x, y, z) for each."""
+        grid._meet("hc.Probes")
         self._handle = _core.make_probes(
             grid._handle, self.points, *options(interpolation, outside)
         )
@@ -99,7 +100,8 @@ class Probes:
         They are float64 or complex128, indexed `[point]`, or `[point, component]`. A list of fields
         gives a list of such arrays.
         """
-        return by_field(self._handle.sample(handles(fields)), fields)
+        chosen = as_given(fields)
+        return by_field(self._handle.sample(met_for("sample", chosen)), chosen)
 
     def inject(self, field: Field, amounts: ArrayLike, *, scale: Field | None = None) -> None:
         """Adds an amount around each point: the transpose of `sample`. Collective.
@@ -141,11 +143,12 @@ def query(
     outside: Outside = "error",
 ) -> Any:
     """As `Probes.sample`, with the same bits, at points of each rank's own. Collective."""
-    listed = field_list(fields)
+    chosen = as_given(fields)
+    listed = field_list(chosen)
     if not listed:
         raise Error("query needs at least one field")
-    own = listed[0].grid.agree(lambda: point_list(points))
-    return by_field(_core.query(handles(listed), own, *options(interpolation, outside)), fields)
+    own = listed[0].grid._agree("hc.query", lambda: point_list(points))
+    return by_field(_core.query(handles(listed), own, *options(interpolation, outside)), chosen)
 
 
 class ProbeLog:
@@ -171,9 +174,11 @@ class ProbeLog:
         names: Iterable[str] = (),
         overwrite: bool = False,
     ) -> None:
+        self._fields = field_list(fields)
+        logged = met_for("hc.ProbeLog", self._fields)
         self._logs = [
             _core.make_probe_log(
-                path, probes._handle, handles(fields), texts("names", names), bool(overwrite)
+                path, probes._handle, logged, texts("names", names), bool(overwrite)
             )
         ]
         # The interpreter need not destroy its objects when it ends, but it does run this.
@@ -185,6 +190,7 @@ class ProbeLog:
         The first call continues a file that is there, as a restart needs: it keeps the rows before
         `step`, and drops the others.
         """
+        met_for("ProbeLog.write", self._fields)
         self._logs[0].write(whole("step", step), real("time", time))
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from . import _core
 from ._arguments import whole
 from ._errors import Error, KernelError
-from ._field import Field, field_list, handle_or_none, handles
+from ._field import Field, as_given, handle_or_none, handles
 from ._grid import Corners, Grid, as_box
 from ._kernel import Kernel, Outputs, as_results
 from ._probes import Probes, by_field
@@ -32,13 +32,9 @@ class KernelStage:
     def refresh(self, may_change: bool) -> None:
         plan, _, numbers = self.kernel._prepare(*self.call)
         place = self.kernel._place
-        if (plan.trace.source, plan.trace.parameters) != (
-            self.plan.trace.source,
-            self.plan.trace.parameters,
-        ):
+        if not plan.trace.runs_as(self.plan.trace):
             raise KernelError(
-                f"{place}: does other operations than when it was added to the Program, or a "
-                "number of it has gone from int to float; make a new Program, or start with 0.0"
+                f"{place}: does other operations than when it was added; make a new Program"
             )
         if numbers != self.numbers and not may_change:
             raise KernelError(
@@ -95,7 +91,7 @@ class Program:
         self._borrowed: list[object] = []  # by the engine's stages
         self._kernels: list[KernelStage] = []
         self.next_round: int = 0
-        """Where the next `run` goes on."""
+        """Where the next `run` goes on, after one that has ended or was interrupted."""
 
     def apply(
         self,
@@ -173,7 +169,7 @@ class Program:
         first: int = 0,
     ) -> None:
         """Adds `use(n, probes.sample(fields))`."""
-        chosen = fields if isinstance(fields, Field) else field_list(fields)
+        chosen = as_given(fields)
 
         def deliver(round: int, numbers: Any) -> None:
             use(round, by_field(numbers, chosen))
@@ -212,7 +208,7 @@ class Program:
                 self.next_round += part
                 left -= part
                 self._refresh(False)
-                if self._grid._handle.first_rank_with(bool(noted)) is not None:
+                if self._grid._first_rank_with("Program.run", bool(noted)) is not None:
                     raise KeyboardInterrupt
                 if left == 0:
                     break

@@ -8,7 +8,7 @@ import numpy as np
 from . import _core
 from ._arguments import Axis, axis_number
 from ._errors import Error, mistake
-from ._field import Component, Field
+from ._field import Component, Field, met_for
 from ._types import UINT
 from ._values import Value, current, lift_real
 
@@ -20,6 +20,9 @@ class Term:
     role: _core.Role
     value: Value
     kept_axis: int
+
+    def __repr__(self) -> str:
+        return "a reduction, to be returned"
 
 
 def reduce(role: _core.Role, given: Any, component: Component, keep: Axis | None) -> Any:
@@ -38,6 +41,7 @@ def reduce(role: _core.Role, given: Any, component: Component, keep: Axis | None
         raise Error(f"outside a kernel, {name} takes a Field and no `keep`, but got {given!r}")
     if given.dtype.kind == "c" and role != _core.Role.sum:
         raise Error(f"{name} needs a real field, but '{given.name}' is complex")
+    given.grid._meet(name)
     real, imaginary, integer = given._handle.total(role, given._number_of(component))
     by_kind = {"f": real, "c": complex(real, imaginary), "i": integer, "u": integer % (1 << 64)}
     return by_kind[given.dtype.kind]
@@ -64,9 +68,10 @@ def max(values: Any, component: Component = None, *, keep: Axis | None = None) -
 
 def dot(a: Field, b: Field, component: Component = None) -> Any:
     """The exact sum of `a * b`, with `a` conjugated where it is complex. Collective."""
+    first, second = met_for("hc.dot", [a, b])
     if a.dtype != b.dtype:
         raise Error(f"dot needs one type, but '{a.name}' has {a.dtype} and '{b.name}' {b.dtype}")
-    real, imaginary = a._handle.dot(b._handle, a._number_of(component))
+    real, imaginary = first.dot(second, a._number_of(component))
     return complex(real, imaginary) if a.dtype.kind == "c" else real
 
 

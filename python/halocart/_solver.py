@@ -6,7 +6,7 @@ from typing import NamedTuple
 from . import _core
 from ._arguments import real, small
 from ._errors import Error
-from ._field import Field, handle_or_none, handles
+from ._field import Field, handle_or_none, handles, met_for
 from ._grid import Grid
 
 
@@ -64,7 +64,7 @@ class PoissonSolver:
         fields = handles(beta) if isinstance(beta, Field | Sequence) else []
         if isinstance(beta, Sequence) and len(fields) != 3:
             raise Error(f"beta on the faces needs three fields, but got {len(fields)}")
-        unknown, given = handles([u, f])
+        unknown, given = met_for("solve", [u, f])
         found = self._handle.solve(
             unknown,
             given,

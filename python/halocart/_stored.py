@@ -190,6 +190,8 @@ class StoredSeries(Sequence[StoredState]):
         import xarray
 
         parts = [one.to_xarray() for one in self]
+        if len({tuple(part.data_vars) for part in parts}) > 1:
+            raise Error("the snapshots differ in their fields; take series[n].to_xarray() of each")
         return xarray.concat(parts, "time", data_vars="all", coords=["step"], join="outer")
 
     def __repr__(self) -> str:

@@ -6,7 +6,6 @@ none of those objects can change inside. Otherwise only a new trace can tell.
 
 import builtins
 import dis
-import enum
 import functools
 import types
 from collections.abc import Callable, Mapping
@@ -15,7 +14,8 @@ from typing import Any
 import numpy as np
 
 MISSING = object()
-UNCHANGING = (int, float, complex, str, bytes, range, np.generic, np.dtype, np.ufunc, enum.Enum)
+PLAIN = (bool, int, float, complex, str, bytes, range)
+UNCHANGING = (np.number, np.bool_, np.dtype, np.ufunc)
 PURE_MODULES = {"halocart", "math", "cmath", "_operator", "itertools", "_functools"}
 PURE_BUILTINS = (
     *(abs, all, any, bool, complex, dict, divmod, enumerate, float, int, isinstance, len, list),
@@ -47,6 +47,12 @@ def names_in(code: types.CodeType) -> tuple[set[str], set[str]] | None:
     return variables, attributes
 
 
+class Wrapper:
+    """Stands for a function, and may have attributes of the user's."""
+
+    _traced_function: Callable[..., Any]
+
+
 class Surroundings:
     """What a function could reach just after it was traced."""
 
@@ -54,9 +60,12 @@ class Surroundings:
         self.entries: list[tuple[Mapping[str, Any], str, Any]] = []
         self.members: list[tuple[Any, str, Any]] = []
         self.seen: set[int] = set()
-        self.modules: list[types.ModuleType] = []
+        self.modules: list[types.ModuleType | Wrapper] = []
         self.attributes: set[str] = set()
         self.is_watchable = self.watch(function) and self.watch_modules()
+        if not self.is_watchable:
+            self.entries, self.members = [], []
+        self.modules = []
 
     def unchanged(self) -> bool:
         for space, name, value in self.entries:
@@ -69,15 +78,18 @@ class Surroundings:
 
     def watch(self, thing: Any) -> bool:
         """Returns whether every change of the thing would be seen."""
-        if isinstance(thing, UNCHANGING) or id(thing) in PURE or id(thing) in self.seen:
+        if type(thing) in PLAIN or isinstance(thing, UNCHANGING):
+            return True
+        if id(thing) in PURE or id(thing) in self.seen:
             return True
         self.seen.add(id(thing))
         if type(thing) in (tuple, frozenset):
             return all(map(self.watch, thing))
         if isinstance(thing, types.ModuleType):
             self.modules.append(thing)
-            return True
-        if hasattr(type(thing), "_traced_function"):
+            return thing is np or "__getattr__" not in vars(thing)
+        if isinstance(thing, Wrapper):
+            self.modules.append(thing)
             return self.watch(thing._traced_function)
         if not isinstance(thing, types.FunctionType | types.BuiltinFunctionType | type):
             return False
@@ -100,6 +112,7 @@ class Surroundings:
         if names is None or vars(function) or any(cell == types.CellType() for cell in cells):
             return False
         self.attributes |= names[1]
+        self.members.append((function, "__code__", function.__code__))
         return (
             self.watch_member(function, "__defaults__")
             and all(self.watch_entry(defaults, name) for name in defaults)
@@ -109,7 +122,7 @@ class Surroundings:
 
     def watch_modules(self) -> bool:
         """A module can be handed from function to function, so any attribute may be of any."""
-        done: set[tuple[types.ModuleType, str]] = set()
+        done: set[tuple[types.ModuleType | Wrapper, str]] = set()
         while due := {(m, a) for m in self.modules for a in self.attributes if a in vars(m)} - done:
             if not all(self.watch_entry(vars(module), name) for module, name in due):
                 return False

@@ -9,7 +9,7 @@ from ._core import Role
 from ._errors import KernelError
 from ._field import Field
 from ._reductions import Term
-from ._types import DOUBLE, FLOAT, INT, PACKING, STORED_AS, type_of
+from ._types import DOUBLE, FLOAT, INT, STORED_AS, type_of
 from ._values import Code, Complex, Value, lift
 
 Shape = tuple[Offset, Offset, bool]
@@ -47,6 +47,9 @@ class Trace:
     """For `struct`: the numbers among a call's arguments."""
     constants: bytes
 
+    def runs_as(self, other: "Trace") -> bool:
+        return (self.source, self.parameters) == (other.source, other.parameters)
+
 
 def place_of(function: Callable[..., Any]) -> str:
     code = getattr(function, "__code__", None)
@@ -81,7 +84,7 @@ def stored_in(field: Field, given: Any, place: str) -> str:
             f"{place}: returns a real number for '{field.name}', which holds integers; to drop "
             f"the fraction, use .astype('{field.dtype}')"
         )
-    return f"static_cast<{type}>({value.name})"
+    return value.cast_to(type)
 
 
 class Tracer:
@@ -119,7 +122,7 @@ class Tracer:
             return Value(self.code, name, type, weak=True)
         if isinstance(given, complex):
             return Complex(self.code.number(DOUBLE), self.code.number(DOUBLE))
-        if isinstance(given, int | float) and not isinstance(given, bool):
+        if isinstance(given, float) or given.__class__ is int:
             return self.code.number(type_of(given))
         return given
 
@@ -181,7 +184,6 @@ def trace_stencil(
     code = tracer.code
     with code.tracing():
         given = [tracer.stand_in(argument) for argument in arguments]
-        packing = "".join(PACKING[type] for type in code.number_types)
         first = len(given) - len(keywords)
         returned = function(*given[:first], **dict(zip(keywords, given[first:], strict=True)))
         values, terms = tracer.sort_results(returned, outputs)
@@ -200,7 +202,7 @@ def trace_stencil(
     tracer.settle_shapes()
     signature = f"void operator()({', '.join(tracer.declarations)})"
     source = source_of(code, signature, STENCIL.format(", ".join(tracer.engine_types)))
-    return Trace(source, tracer.parameters, packing, code.constants)
+    return Trace(source, tracer.parameters, *code.packed())
 
 
 def trace_wall(function: Callable[..., Any], field: Field) -> tuple[str, bytes]:
@@ -211,4 +213,4 @@ def trace_wall(function: Callable[..., Any], field: Field) -> tuple[str, bytes]:
         result = stored_in(field, ghost, place_of(function))
         code.lines.append(f"return {result};")
     signature = f"{type} operator()(Inner<{type}> inner, int depth, const Position& at)"
-    return source_of(code, signature, WALL.format(type)), code.constants
+    return source_of(code, signature, WALL.format(type)), code.packed()[1]

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
+import inspect
+import reprlib
 import struct
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
@@ -42,7 +44,7 @@ class Code:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.number_types: list[str] = []
-        self.constants = b""
+        self.constants: list[float] = []
         self.uses_position = False
 
     @contextlib.contextmanager
@@ -59,13 +61,18 @@ class Code:
         return Value(self, name, type, weak)
 
     def number(self, type: str) -> Value:
-        self.number_types.append(type)
-        return Value(self, f"n{len(self.number_types) - 1}", type, weak=True)
+        self.number_types.append(DOUBLE)
+        return Number(self, len(self.number_types) - 1, type)
 
     def constant(self, number: float) -> Value:
-        type = type_of(number)
-        self.constants += struct.pack(PACKING[type], number)
-        return self.number(type)
+        self.constants.append(number)
+        return self.number(type_of(number))
+
+    def packed(self) -> tuple[str, bytes]:
+        """The format of the arguments' numbers for `struct`, and the bytes of the constants."""
+        formats = "".join(PACKING[type] for type in self.number_types)
+        first = len(formats) - len(self.constants)
+        return formats[:first], struct.pack(formats[first:], *self.constants)
 
 
 def code_in_use(what: str) -> Code:
@@ -93,11 +100,13 @@ def lift(given: Any) -> Value | Complex:
         return code.constant(given)
     if isinstance(given, complex):
         return Complex(code.constant(given.real), code.constant(given.imag))
+    if inspect.isfunction(given):
+        raise mistake("a function is no number; for a Program's stage, pass hc.per_round(function)")
     if callable(given):
         raise mistake(
             f"{given!r} is no number; read a field's argument by calling it: t(), t(1, 0, 0)"
         )
-    raise mistake(f"a kernel computes with single numbers, but got a {type(given).__name__}")
+    raise mistake(f"a kernel computes with single numbers, but got {reprlib.repr(given)}")
 
 
 def lift_real(what: str, given: Any) -> Value:
@@ -119,7 +128,7 @@ def common_type(*values: Value, least: str = INT) -> str:
 def combine(form: str, *values: Value, least: str = INT, result: str | None = None) -> Value:
     """Fills the C++ expression `form` with the values, all in their common type."""
     type = common_type(*values, least=least)
-    operands = (v.name if v.type == type else f"static_cast<{type}>({v.name})" for v in values)
+    operands = (value.cast_to(type) for value in values)
     return values[0].code.let(result or type, form.format(*operands), all(v.weak for v in values))
 
 
@@ -184,16 +193,19 @@ def operate_on_complex(symbol: str, a: Value | Complex, b: Value | Complex) -> A
 
 def power(base: Any, exponent: Any) -> Any:
     x = lift(base)
-    if not isinstance(exponent, int | np.integer) or abs(int(exponent)) > LONGEST_PRODUCT:
-        what = "a power whose exponent is no small whole number"
-        return combine(
-            "math::pow({}, {})", lift_real(what, x), lift_real(what, exponent), least=FLOAT
-        )
-    if isinstance(x, Value) and (x.type in (FLOAT, DOUBLE) or exponent < 0):
+    is_real = isinstance(x, Value) and x.type in (FLOAT, DOUBLE)
+    if not isinstance(exponent, int | np.integer) or (
+        is_real and abs(int(exponent)) > LONGEST_PRODUCT
+    ):
+        x, y = (lift_real("a power that is not whole", one) for one in (x, exponent))
+        if y.type in (FLOAT, DOUBLE):
+            return combine("math::pow({}, {})", x, y, least=FLOAT)
+        return combine(f"math::pow({{0}}, {y.name})", x, y, least=FLOAT)
+    if isinstance(x, Value) and (is_real or exponent < 0):
         return combine(f"math::pow({{}}, {int(exponent)})", x, least=FLOAT)
     product = x if exponent else lift(1)
-    for _ in range(abs(int(exponent)) - 1):
-        product = product * x
+    for bit in bin(abs(int(exponent)))[3:]:
+        product = product * product * x if bit == "1" else product * product
     return product if exponent >= 0 else 1 / product
 
 
@@ -272,10 +284,17 @@ class Traced:
 class Value(Traced):
     """A real number, an integer or a truth value. A weak one comes from Python numbers alone."""
 
-    __slots__ = ("code", "name", "type", "weak")
+    __slots__ = ("_name", "code", "type", "weak")
 
     def __init__(self, code: Code, name: str, type: str, weak: bool = False) -> None:
-        self.code, self.name, self.type, self.weak = code, name, type, weak
+        self.code, self._name, self.type, self.weak = code, name, type, weak
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def cast_to(self, type: str) -> str:
+        return f"static_cast<{type}>({self.name})"
 
     @property
     def real(self) -> Value:
@@ -314,6 +333,25 @@ class Value(Traced):
 
     def __repr__(self) -> str:
         return "<a kernel's value, known only when it runs>"
+
+
+class Number(Value):
+    """A member of the kernel's object. An integer is kept as a double unless it serves as an
+    integer, so that 0 and 0.0 give the same code."""
+
+    __slots__ = ("place",)
+
+    def __init__(self, code: Code, place: int, type: str) -> None:
+        super().__init__(code, f"n{place}", type, weak=True)
+        self.place = place
+
+    @property
+    def name(self) -> str:
+        self.code.number_types[self.place] = self.type
+        return self._name
+
+    def cast_to(self, type: str) -> str:
+        return f"static_cast<{type}>({self._name if type in (FLOAT, DOUBLE) else self.name})"
 
 
 class Complex(Traced):

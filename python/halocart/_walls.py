@@ -65,17 +65,24 @@ def set_wall(field: Field, condition: Condition, wall: Wall, component: int) -> 
         if not callable(g):
             raise Error(f"custom needs a function, but got {g!r}")
         source, numbers = trace_wall(g, field)
+        field.grid._meet("set_boundary", source.encode(), numbers)
         return library_for(field.grid, source).set_wall(field._handle, which, component, numbers)
 
     def values_of(given: Any, shape: tuple[int, ...]) -> Array:
         values = converted(what, given, field.dtype)
         if values.shape != shape:
-            raise Error(f"{what} must be one number at each point; set each component by itself")
+            raise Error(f"{what} must be one number, or a function that gives one")
         return np.array(values)
 
     if callable(g):
         points = field._handle.wall_points(which).reshape(-1, 3).tolist()
-        values = field.grid.agree(lambda: values_of([g(*at) for at in points], (len(points),)))
+        values = field.grid._agree(
+            "set_boundary", lambda: values_of([g(*at) for at in points], (len(points),))
+        )
     else:
         values = values_of(g, ())
+        # Later calls, which may come at every step, send no message.
+        if field._compares_walls:
+            field.grid._meet("set_boundary", values)
+            field._compares_walls = field.grid._checks_everything
     field._handle.set_wall(which, component, condition._kind, condition._a, condition._b, values)

@@ -10,17 +10,24 @@
 namespace halocart::detail {
 namespace {
 
-/// The numbers that are not finite in a field, or a column of particles, if the file has it and is
-/// sound.
-std::optional<Index> non_finite_in(const Path& path, const GridState& grid,
+/// The numbers that are not finite in a field, or a column of particles, if the file is sound.
+/// Where it lacks that name, as after a swap of handles, it is the most among those that would be
+/// lost.
+std::optional<Index> non_finite_in(const WrittenFile& written, const GridState& grid,
                                    const std::string& name) {
   try {
     std::optional<StoredFile> file;
-    agree(grid.graph, [&] { file.emplace(path); });
-    for (const FieldInfo& dataset : datasets_of(file.value().info())) {
-      if (dataset.name == name) return file.value().verify(grid.graph, dataset);
+    agree(grid.graph, [&] { file.emplace(written.path); });
+    const std::vector<FieldInfo> older = datasets_of(file.value().info());
+    const std::vector<FieldInfo> newer = datasets_of(written.info);
+    const auto same = std::ranges::find(older, name, &FieldInfo::name);
+    if (same != older.end()) return file.value().verify(grid.graph, *same);
+    std::optional<Index> most;
+    for (const FieldInfo& dataset : older) {
+      if (std::ranges::count(newer, dataset.name, &FieldInfo::name) == 0)
+        most = std::max(most.value_or(0), file.value().verify(grid.graph, dataset));
     }
-    return std::nullopt;
+    return most;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -42,13 +49,13 @@ void protect_checkpoint(const GridState& grid, const WrittenFile& written) {
   const Path& path = written.path;
   for (const auto& [name, now] : written.non_finite) {
     if (now == 0) continue;
-    const std::optional<Index> before = non_finite_in(path, grid, name);
+    const std::optional<Index> before = non_finite_in(written, grid, name);
     if (!before || now <= *before) continue;
-    fail(name.starts_with('/') ? "'" : "field '", name, "' has ", now,
-         " numbers that are NaN or infinite, where ", quoted(path), " has ", *before,
-         ", so that checkpoint was kept; write this state to another path, or in C++ pass the "
-         "option "
-         "allow_non_finite if such numbers are meant");
+    fail(
+        name.starts_with('/') ? "'" : "field '", name, "' has ", now,
+        " numbers that are NaN or infinite, where ", quoted(path), " has ", *before,
+        ", so that checkpoint was kept; write this state to another path, or in C++ or Python pass "
+        "the option allow_non_finite if such numbers are meant");
   }
 }
 
@@ -66,7 +73,7 @@ void protect_snapshot(const GridState& grid, const WrittenFile& written, bool ag
     // A new run may start over, but not at a later time.
     if (again ? is_repeated(older, newer) : newer.time <= older.time) return;
     fail(quoted(path), " already holds step ", newer.step, ", at time ", older.time,
-         ", and would be lost; give each snapshot a step of its own, as in {.step = n, .time = t}, "
+         ", and would be lost; give each snapshot a step of its own, "
          "and write all its fields in one call. If it is from an earlier run, delete it");
   });
 }

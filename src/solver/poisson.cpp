@@ -114,7 +114,7 @@ double balancing_constant(const Balance& balance, double absorption, const Field
         text("cannot solve for '", u.name(),
              "': with no Dirichlet wall and no shift, the integral of '", f.name(),
              "' must equal the flux through the walls, but its mean is off by ", balance.net,
-             "; set a dirichlet wall, or pass {.remove_imbalance = true} to take that constant off "
+             "; set a dirichlet wall, or the option remove_imbalance to take that constant off "
              "'",
              f.name(), "'"),
         balance.net);

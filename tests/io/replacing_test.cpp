@@ -34,6 +34,11 @@ MPI_TEST(Replacing, AStateThatHasBlownUpDoesNotReplaceACheckpoint, {1, 1, 1}, {2
   EXPECT_FALSE(fs::exists(scratch / "state.h5.partial"));
   save(3, {.allow_non_finite = true});
   EXPECT_EQ(hc::read_checkpoint(path, u).step, 3);
+
+  const hc::Field<float> swapped = u.like("next");
+  swapped.fill_from_host([](hc::Position) { return std::nan(""); });
+  EXPECT_ERROR("field 'next' has 64 numbers", hc::write_checkpoint(path, swapped));
+  hc::write_checkpoint(path, {u, swapped});  // nothing is lost
 }
 
 MPI_TEST(Replacing, ASnapshotIsNotReplacedByTheNextOfItsRun, {1, 1, 1}, {2, 1, 1}) {

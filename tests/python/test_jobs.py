@@ -138,6 +138,24 @@ def test_a_failure_of_one_rank_ends_the_job(tmp_path, failure, words):
     assert "rank 1: an error ended this rank" in result.stderr
 
 
+def test_a_failure_before_the_first_grid_ends_the_job(tmp_path):
+    script = f"import os, halocart\nos.mkdir('made')\n{START}"
+    result = python(tmp_path, 2, "-c", script)
+    assert result.returncode not in (0, 124) and "FileExistsError" in result.stderr
+
+
+@pytest.mark.parametrize("call", ["hc.sum(u)", "u.gather()", "hc.write_checkpoint('u.h5', u)"])
+def test_a_collective_call_on_one_rank_is_named(tmp_path, call):
+    result = python(tmp_path, 2, "-c", f"{START}if grid.rank == 0: {call}")
+    assert result.returncode not in (0, 124) and "it is collective" in result.stderr
+
+
+def test_the_check_compares_the_numbers_of_every_call(tmp_path, monkeypatch):
+    monkeypatch.setenv("HALOCART_CHECK", "1")
+    script = "k = hc.kernel(lambda u, c: c * u())\nk(u, 1, out=u)\nk(u, grid.rank, out=u)"
+    assert "other numbers on some ranks" in python(tmp_path, 2, "-c", START + script).stderr
+
+
 def test_an_error_on_all_ranks_ends_the_job_without_an_abort_and_completes_its_log(tmp_path):
     logging = "log = hc.ProbeLog('p.h5', hc.Probes(grid, [(0, 0, 0)]), u)\nlog.write(3, 0.5)\n"
     result = python(tmp_path, 2, "-c", f"{START}{logging}hc.read_checkpoint('none.h5', u)")

@@ -89,7 +89,7 @@ void bind_stored(nb::module_& module);
 
 /// For what has communicators, since freeing one is collective: the object gets one more owner, so
 /// no destructor that Python runs is its last. All ranks of the grid keep theirs in the same order.
-void keep_until_all_drop(const Grid& grid, std::shared_ptr<const void> object);
+void keep_until_all_drop(const Grid& grid, const std::shared_ptr<const void>& object);
 /// Frees what was kept for these ranks, and has no other owner on any of them. Collective.
 void free_dropped(MPI_Comm comm);
 

@@ -1,10 +1,7 @@
-#include <chrono>
-#include <thread>
-
 #include <halocart/io/checkpoint.hpp>
 
 #include "bindings/python/core.hpp"
-#include "grid/grid_state.hpp"
+#include "bindings/python/meeting.hpp"
 
 namespace halocart::python {
 namespace {
@@ -20,18 +17,23 @@ Grid make_grid(std::optional<int> comm, const Index3& cells, const Point& lower,
   });
 }
 
-/// The lowest rank on which `condition` holds. A long wait is spent asleep, and so leaves the cores
-/// to a compiler that another rank has started.
-std::optional<int> first_rank_with(const Grid& grid, bool condition) {
-  using namespace std::chrono_literals;
-  int first = condition ? grid.rank() : grid.size();
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, detail::state_of(grid).graph, &request);
-  const auto start = std::chrono::steady_clock::now();
-  for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
-    if (std::chrono::steady_clock::now() - start > 50ms) std::this_thread::sleep_for(1ms);
+/// Returns the lowest rank on which `condition` holds.
+std::optional<int> meet(const Grid& grid, const std::string& call, std::uint64_t arguments,
+                        bool condition) {
+  Meeting meeting(grid, call, arguments, condition);
+  while (!meeting.has_ended()) {
   }
-  return first < grid.size() ? std::optional(first) : std::nullopt;
+  if (!meeting.same_call()) {
+    detail::fail("rank ", grid.rank(), " is in ", call, ", but another rank has ended or is in ",
+                 "another call; it is collective, so keep it out of any `if grid.rank == ...`");
+  }
+  if (!meeting.same_arguments()) {
+    detail::fail(call,
+                 " has other numbers on some ranks, so the result would depend on the split. ",
+                 "For a rank's own values use modify(), for rank 0's scatter(), and for noise ",
+                 "hc.random or a seed");
+  }
+  return meeting.first();
 }
 
 nb::bytes broadcast_from(const Grid& grid, const nb::bytes& given, int root) {
@@ -52,7 +54,11 @@ void bind_grids(nb::module_& module) {
       .def("faces", [](const Grid& grid, int axis) { return flat_array(grid.faces(axis)); })
       .def("block", [](const Grid& grid) { return corners_of(grid.block()); })
       .def("comm", [](const Grid& grid) { return MPI_Comm_c2f(grid.comm()); })
-      .def("first_rank_with", first_rank_with)
+      .def("checks_everything",
+           [](const Grid& grid) {
+             return detail::state_of(grid).checking == detail::Checking::everything;
+           })
+      .def("meet", meet)
       .def("broadcast", broadcast_from);
   module.def("make_grid", make_grid, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg());

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "bindings/python/core.hpp"
-#include "grid/grid_state.hpp"
+#include "bindings/python/meeting.hpp"
 #include "runtime/at_mpi_end.hpp"
 #include "runtime/device.hpp"
 #include "runtime/start_kokkos.hpp"
@@ -15,6 +15,7 @@ namespace {
 
 struct Job {
   struct Kept {
+    const Grid* grid;  ///< if it is one
     MPI_Comm comm;
     std::shared_ptr<const void> object;
   };
@@ -28,8 +29,25 @@ Job& job() {
   return *only;
 }
 
+/// A rank that is still in a call on one of its grids learns here that this one has ended.
+void meet_at_the_end() {
+  std::list<Meeting> meetings;
+  for (const Job::Kept& kept : job().kept) {
+    if (kept.grid != nullptr) meetings.emplace_back(*kept.grid, "the end", 0, false);
+  }
+  while (!meetings.empty()) {
+    meetings.remove_if([](Meeting& meeting) {
+      if (!meeting.has_ended()) return false;
+      if (!meeting.same_call())
+        detail::abort_job("this rank has ended without a collective call that another one is in");
+      return true;
+    });
+  }
+}
+
 void end_job() {
-  if (job().failed && !detail::all_ranks_arrive(MPI_COMM_WORLD))
+  if (!job().failed) return meet_at_the_end();
+  if (!detail::all_ranks_arrive(MPI_COMM_WORLD))
     detail::abort_job("an error ended this rank, but not the others");
 }
 
@@ -50,8 +68,8 @@ void start_mpi() {
 
 }  // namespace
 
-void keep_until_all_drop(const Grid& grid, std::shared_ptr<const void> object) {
-  job().kept.push_back({grid.comm(), std::move(object)});
+void keep_until_all_drop(const Grid& grid, const std::shared_ptr<const void>& object) {
+  job().kept.push_back({object.get() == &grid ? &grid : nullptr, grid.comm(), object});
 }
 
 void free_dropped(MPI_Comm comm) {
@@ -98,6 +116,7 @@ Grid new_grid(std::optional<int> comm, detail::FunctionRef<Grid(MPI_Comm)> make)
 
 void bind_job(nb::module_& module) {
   module.def("note_failure", [] { job().failed = true; });
+  module.def("has_started", [] { return job().end.has_value(); });
   module.def("on_device", detail::fields_on_device);
   module.def("mpi_version", [] {
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> words{};

@@ -35,8 +35,6 @@ Flat<double> evaluate(const std::string& name, const Doubles& x, const Doubles& 
                                                          {"atan", of_first<math::atan>},
                                                          {"atan2", math::atan2},
                                                          {"copysign", math::copysign},
-                                                         {"min", math::min},
-                                                         {"max", math::max},
                                                          {"flush", math::flush}};
   std::vector<double> results(x.size());
   std::transform(x.data(), x.data() + x.size(), y.data(), results.begin(), functions.at(name));

@@ -50,9 +50,13 @@ def test_an_array_is_read_only_except_in_modify(grid, either_memory):
     with pytest.raises(ValueError, match="read-only"):
         u.array[...] = 1
     with u.modify() as a:
+        plane, copied, total = a[0].T, a.copy(), a.sum()
         a += 2
-    with pytest.raises(ValueError, match="read-only"):
-        a += 1
+    for lent in (a, plane):
+        with pytest.raises(ValueError, match="read-only"):
+            lent += 1
+    copied += 1
+    assert isinstance(total, float) and type(a + 1) is np.ndarray
     # At the blocks' shared faces, this needs fresh ghosts.
     assert hc.Probes(grid, [(1.5, 1, 0.5), (0, 1, 0.5)]).sample(u).tolist() == [2, 2]
 
@@ -100,6 +104,8 @@ def test_a_stretched_axis_takes_a_list_or_a_function():
         (lambda g: hc.Field(g, "u").fill(1j), "float64 can hold"),
         (lambda g: hc.Field(g, "u").fill(np.zeros((12, 10, 8))), r"\(8, 10, 12\)"),
         (lambda g: hc.Field(g, "u").fill(np.zeros(12)), r"\(8, 10, 12\)"),
+        (lambda g: hc.Field(g, "u").fill(None if g.rank == g.size - 1 else 0), "scatter"),
+        (lambda g: np.sum(hc.Field(g, "u")), "no array"),
         (lambda g: hc.Field(g, "u").fill(0, "v"), "no component 'v'"),
         (lambda g: hc.Field(g, "u").scatter(np.zeros(3)), r"\(8, 10, 12\)"),
         (lambda g: hc.Field(g, "u").set_boundary(0), "dirichlet"),

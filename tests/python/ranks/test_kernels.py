@@ -3,6 +3,7 @@
 import inspect
 import math
 import types
+import weakref
 
 import numpy as np
 import pytest
@@ -49,7 +50,20 @@ def test_real_operations_have_numpys_bits_in_either_precision(grid):
 
 
 def integer_operations(a, b, n):
-    return [a + b, a * b, -a, abs(a), a // n, a % n, a << n, a >> n, a ^ ~b, a**3, a | 1 & b, a < b]
+    return [
+        a + b,
+        a * b,
+        -a,
+        abs(a),
+        a // n,
+        a % n,
+        a << n,
+        a >> n,
+        a ^ ~b,
+        a**37,
+        a | 1 & b,
+        a < b,
+    ]
 
 
 @pytest.mark.filterwarnings("ignore:divide by zero", "ignore:overflow")
@@ -179,9 +193,12 @@ def test_numbers_from_anywhere_are_read_at_every_call(grid, no_compiler, monkeyp
         *map(hc.kernel, [lambda u: Model.c * u(), lambda u: vars(module)["c"] * u()]),
         Model().step,
     ]
+    record, owner = np.zeros(1, [("c", float)])[0], hc.kernel(lambda u: owner.c * u())
+    calls += [hc.kernel(lambda u: record["c"] * u()), owner]
     inner, by_argument = hc.kernel(scaled), hc.kernel(lambda u, c: c[0] * u())
     calls += [hc.kernel(lambda u: inner(u)), lambda u, out: by_argument(u, listed, out=out)]
-    for number in (2.0, 3.0, 2.0, -0.5):
+    for number in (2.0, 3, 2.0, -0.5):
+        record["c"] = owner.c = number
         near = listed[0] = table["c"] = array[0] = holder.c = module.c = Model.c = number
         monkeypatch.setitem(globals(), "SCALE", number)
         for call in calls:
@@ -200,6 +217,39 @@ def test_a_kernel_is_traced_again_only_if_it_could_differ(grid, monkeypatch):
     u.fill(2)
     kernel(u, 4.0, out=out)
     assert_holds(out, 8)
+
+
+def test_numbers_that_differ_between_ranks_are_refused(grid):
+    u, out = hc.Field(grid, "u"), hc.Field(grid, "out")
+    u.fill(1)
+    times = hc.kernel(lambda u, c: c * u())
+    times(u, 2.0, out=out)
+    times(u, 3.0 if grid.rank else 3, out=out)
+    assert_holds(out, 3)
+    own = grid.rank
+    for call in [
+        lambda: hc.kernel(lambda u: own * u())(u, out=out),
+        lambda: out.fill(own),
+        lambda: out.fill(np.full(out.shape, own)),
+        lambda: out.set_boundary(hc.dirichlet(own)),
+    ][: 4 * (grid.size > 1)]:
+        with pytest.raises(hc.Error, match="other numbers on some ranks"):
+            call()
+    assert_holds(out, 3)
+
+
+def test_a_whole_exponent_has_the_same_bits_from_anywhere(grid):
+    u, _ = random_field(grid)
+    assert hc.kernel(lambda u, n: hc.sum(u() ** 5 != u() ** n))(u, 5) == 0
+
+
+def test_a_kernel_keeps_no_dropped_grid():
+    kernel, grid = hc.kernel(lambda u: u() * field.components), hc.Grid(8)
+    field = hc.Field(grid, "u")
+    kernel(field, out=field)
+    watch = weakref.ref(grid)
+    grid = field = None
+    assert watch() is None
 
 
 def test_names_stay_text(grid, no_compiler):
@@ -231,6 +281,7 @@ MISTAKES = [
     (lambda t, q, n: q(), "choose one"),
     (lambda t, q, n: q[2](), "no component 2"),
     (lambda t, q, n: np.ones(3) * t(), "single numbers"),
+    (lambda t, q, n: t() / hc.max(t()), "to be returned"),
     (lambda t, q, n: np.mean(t()), "numpy's mean"),
     (lambda t, q, n: None, "returns nothing"),
     (lambda t, q, n: (t(), t()), "returns is 2"),
