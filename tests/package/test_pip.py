@@ -40,8 +40,8 @@ def test_the_readmes_program_runs_with_mpiexec_or_without(python, tmp_path):
     shutil.copy(SOURCE / "examples/python/heat.py", tmp_path)
     printed = run(tmp_path, *python, "heat.py")
     assert mpi(tmp_path, 2, *python, "heat.py") == printed
-    # The sine series of z (1 - z) at t = 100 / 128^2.
-    assert float(printed.split()[0]) == pytest.approx(0.25 - 200 / 128**2, rel=1e-5)
+    # Far from the walls z (1 - z) sinks by 0.2 h^2 a step, and the probe is h / 2 from two values.
+    assert float(printed.split()[0]) == pytest.approx(0.25 - 200.25 / 128**2, rel=1e-6)
 
 
 def test_the_package_has_its_version_and_its_types(python, tmp_path):

@@ -100,8 +100,8 @@ std::pair<double, double> dot_of(const HeldField& a, const HeldField& b, int com
 }
 
 void bind_names(nb::module_& module) {
-  std::vector<std::string> types;
-  for (const detail::ValueInfo& type : detail::value_infos) types.emplace_back(type.name);
+  std::array<const char*, detail::value_infos.size()> types{};
+  std::ranges::transform(detail::value_infos, types.begin(), &detail::ValueInfo::name);
   module.attr("type_names") = types;
   module.attr("location_names") = detail::location_names;
   using detail::Role, detail::WallKind;
