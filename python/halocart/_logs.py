@@ -87,7 +87,10 @@ def read_csv_log(path: Path) -> StoredLog:
         with path.open(encoding="utf-8-sig", newline="") as file:
             header = next(csv.reader(file), [])
             if header[:2] != ["step", "time"]:
-                raise Error(f"'{path}' is no log of halocart's: it must start with step,time")
+                raise Error(
+                    f"'{path}' is no log as halocart writes it: it must start with 'step,time', "
+                    f"and have commas between its columns, but starts with {','.join(header)[:40]!r}"
+                )
             lines = [line for line in file if line.strip()]
         if lines and not lines[-1].endswith(("\n", "\r")):
             warnings.warn(f"the last line of '{path}' is unfinished, and left out", stacklevel=3)

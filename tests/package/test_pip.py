@@ -31,7 +31,7 @@ def python(git_url, tmp_path_factory):
     python = place / "a venv/bin/python"
     settings = ["build-dir=build", "cmake.define.MPI_EXECUTABLE_SUFFIX=.openmpi"]
     install = ["-m", "pip", "install", *(f"--config-settings={one}" for one in settings)]
-    environment = ["env", f"TMPDIR={place}", "CMAKE_GENERATOR=Unix Makefiles"]
+    environment = ["env", f"TMPDIR={place}", "CMAKE_GENERATOR=Unix Makefiles", "CXX=c++"]
     run(place, *environment, python, *install, f"git+{git_url}")
     return ["env", f"HALOCART_CACHE_DIR={place}/kernels", python]
 
