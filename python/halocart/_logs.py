@@ -89,7 +89,7 @@ def read_csv_log(path: Path) -> StoredLog:
             if header[:2] != ["step", "time"]:
                 raise Error(
                     f"'{path}' is no log as halocart writes it: it must start with 'step,time', "
-                    f"and have commas between its columns, but starts with {','.join(header)[:40]!r}"
+                    f"with commas between columns, but starts with {','.join(header)[:40]!r}"
                 )
             lines = [line for line in file if line.strip()]
         if lines and not lines[-1].endswith(("\n", "\r")):
