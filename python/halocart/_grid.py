@@ -204,7 +204,10 @@ def handle_of(comm: MPI.Intracomm | None) -> int | None:
 
 @atexit.register
 def note_an_uncaught_exception() -> None:
-    """mpi4py ends MPI before the process's status is known."""
+    """Tells `_core` that this rank has failed, so that it ends the job and leaves no rank waiting.
+
+    The exit status would come too late for that where mpi4py ends MPI.
+    """
     if not hasattr(sys, "last_value"):
         return
     _core.note_failure()

@@ -185,7 +185,8 @@ def kernel(function: Callable[..., Any]) -> Kernel:
 
     The function is *traced*: it is called with stand-ins that record its arithmetic as C++, which
     is then compiled. Its loops and helper functions are unrolled by that. Its numbers, also those
-    from globals and closures, are read at every call, and new ones need no new compilation.
+    from globals and closures, are read at every call. A new value needs no new compilation, unless
+    it is an offset, a whole exponent or the length of a loop.
     """
     return Kernel(function)
 

@@ -16,7 +16,7 @@ from ._kernel import Kernel, Outputs, as_results
 from ._probes import Probes, by_field
 
 WINDOW = 64
-"""The engine's rounds between two deliveries, so a run that is cut there gives the same results."""
+"""As `rounds_in_window` in src/stencil/rounds.cpp. A run that is cut there has the same results."""
 
 
 class KernelStage:
@@ -47,7 +47,10 @@ class KernelStage:
 
 @contextlib.contextmanager
 def noting_ctrl_c() -> Iterator[list[int]]:
-    """Unless the program has a handler of its own."""
+    """Gives a list that the first Ctrl-C adds to, in the place of raising KeyboardInterrupt.
+
+    A handler of the program's own stays in place, and the list then stays empty.
+    """
     noted: list[int] = []
     ours = (
         threading.current_thread() is threading.main_thread()
